@@ -1,0 +1,1 @@
+"""Honest model reports from a table."""

@@ -1,0 +1,80 @@
+"""What can be set, and its defaults."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        coerce_numbers_to_str=True,
+        validate_by_name=True,
+    )
+
+
+class DataSettings(Section):
+    source: str | None = None  # None when Python passes a DataFrame
+    query: str | None = None
+    max_age_days: float | None = Field(default=None, gt=0)
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    missing: tuple[str, ...] = ()
+    dayfirst: bool | None = None
+
+    target: str | None = None
+    task: Literal["classification", "regression"] | None = None
+    positive: str | None = None
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    group: str | None = None
+    time: str | None = None
+    predict: str | None = None
+
+    truth: str | None = None
+    prediction: tuple[str, ...] = ()
+    probability: tuple[str, ...] = ()
+    segment: tuple[str, ...] = ()
+
+
+class EvaluationSettings(Section):
+    models: tuple[str, ...] = ()
+    metric: str | None = None
+    folds: int | None = Field(default=None, ge=2, le=100)
+    holdout: float | None = Field(default=None, gt=0, lt=1)
+    threshold: float | None = Field(default=None, allow_inf_nan=False)
+    cost_ratio: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    jobs: int | None = Field(default=None, ge=1)
+    scheduler: str | None = None
+    strict: bool = False
+
+
+class ReportSettings(Section):
+    pdf: bool = True
+    title: str | None = None
+    author: str | None = None
+    logo: Path | None = None
+    accent: str | None = None
+    paper: Literal["a4", "letter"] = "a4"
+    sections: tuple[str, ...] | None = None
+    intended_use: str | None = None
+    templates: Path | None = None
+
+
+class Settings(Section):
+    name: str
+    output: Path = Path("output")
+    data: DataSettings = DataSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    report: ReportSettings = ReportSettings()
+
+
+Options = Mapping[str, Any]

@@ -1,0 +1,26 @@
+"""Failures that reach the user as one message: the problem first, then the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ReporterError(Exception):
+    """A failure that is not the input's fault, such as mail that was not delivered."""
+
+    exit_status = 1
+
+
+class InputError(ReporterError, ValueError):
+    """Bad input or usage."""
+
+    exit_status = 2
+
+
+def suggestion(given: str, known: Iterable[str]) -> str:
+    """A sentence offering the nearest known name, or listing the first few."""
+    names = list(known)
+    by_folded = {name.casefold(): name for name in names}
+    if nearest := get_close_matches(given.casefold(), by_folded, n=1):
+        return f"Did you mean “{by_folded[nearest[0]]}”?"
+    more = f" and {len(names) - 15:,} more" if len(names) > 15 else ""
+    return f"Choose from: {', '.join(names[:15])}{more}."

@@ -1,0 +1,14 @@
+"""How a run tells its caller where it is."""
+
+
+class Progress:
+    """Says nothing. The command line overrides it with a bar or plain lines."""
+
+    def stage(self, text: str, steps: int | None = None) -> None:
+        """A new stage begins, of so many steps where that is known."""
+
+    def advance(self) -> None:
+        """One step of the current stage is done."""
+
+    def say(self, text: str) -> None:
+        """Something the user should read, such as a damaged old run being skipped."""

@@ -1,0 +1,371 @@
+"""`RunResult` and its parts: all that `result.json` holds and reports, mail and history read.
+
+Every string is plain text. Stored runs must keep opening, so a new field needs a default.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT = 1
+BASELINE = "baseline"
+
+Task = Literal["binary", "multiclass", "regression"]
+ColumnKind = Literal["number", "category", "date", "text"]
+OutputKind = Literal["probability", "score", "label", "value"]
+Scheme = Literal["kfold", "holdout", "group", "time", "given"]
+Status = Literal["signal", "no_signal", "suspect"]
+Severity = Literal["info", "warning", "critical"]
+ChangeStatus = Literal["first_run", "steady", "better", "worse", "not_comparable"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class Estimate(Record):
+    """A score with its 95% interval. None is undefined, or too few rows to say."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+
+class Curve(Record):
+    x: list[float]
+    y: list[float]
+
+
+class Histogram(Record):
+    edges: list[float]
+    counts: list[int]
+
+
+class Source(Record):
+    """Where a table came from and how it was read."""
+
+    name: str  # the file's name, or a short stand-in for it
+    location: str  # path or URL, without credentials
+    sha256: str
+    modified: datetime | None = None
+    format: str  # for people: "comma-separated text", "Excel workbook"
+    encoding: str | None = None
+    header: bool = True
+    notes: list[str] = []  # one sentence for each thing skipped or decided
+
+
+class ColumnSummary(Record):
+    name: str
+    kind: ColumnKind
+    missing: int
+    distinct: int
+    min: float | str | None = None  # ISO 8601 for dates
+    max: float | str | None = None
+    mean: float | None = None
+    sd: float | None = None
+    cdf: Curve | None = None  # numbers: the share y of non-blank values that are at most x
+    levels: dict[str, int] = {}  # categories: rows of the most common values
+    notes: list[str] = []  # one sentence for each thing merged or counted as blank
+
+
+class RowSample(Record):
+    """Short hashes of rows, by which the next run tells added rows from old ones."""
+
+    cutoff: int  # only hashes up to this are kept, which bounds the size
+    hashes: str  # base64 of little-endian 32-bit integers
+
+
+class DataSummary(Record):
+    source: Source
+    rows_read: int
+    rows_used: int
+    dropped: dict[str, int] = {}  # reason in words: rows
+    target: str
+    target_assumed: bool = False  # nobody named it, so it is the last column
+    classes: list[str] | None  # negative first
+    class_rows: list[int] | None = None
+    positive: str | None
+    target_histogram: Histogram | None = None  # regression only
+    features: list[str]
+    excluded: dict[str, str]  # column: reason code, mostly a finding's
+    columns: list[ColumnSummary]  # all of them; identifiers and free text show no values
+    row_sample: RowSample | None = None
+
+
+class Validation(Record):
+    scheme: Scheme
+    folds: int
+    holdout: float | None = None
+    group: str | None = None
+    time: str | None = None
+    rows_tested: int
+    text: str  # how rows were held out
+    interval_text: str  # how intervals were made, or why some are missing
+
+
+class MetricInfo(Record):
+    label: str  # as in mid-sentence: "AUC", "balanced accuracy"
+    meaning: str  # one line for a reader who does not know the term
+    higher_is_better: bool
+
+
+class ModelResult(Record):
+    label: str  # "Random forest", or the column's name under `evaluate`
+    output: OutputKind
+    metrics: dict[str, Estimate]
+    training_score: float | None = None  # the verdict's metric on rows it was fitted to
+    threshold: float | None = None
+    confusion: list[list[int]] | None = None  # rows are the truth
+    roc: Curve | None = None  # two classes: false positive rate, recall
+    precision_recall: Curve | None = None  # two classes: rising recall, precision up to it
+    settings: str = ""
+    sampled_rows: int | None = None  # set where it trained on a sample of each fold
+    omitted: list[str] = []  # one sentence for each figure its output cannot support
+
+
+class Verdict(Record):
+    status: Status
+    model: str  # the best scorer; under no_signal it is not recommended
+    metric: str
+    value: float | None  # corrected for having picked the winner
+    low: float | None
+    high: float | None
+    baseline: float | None
+    ties: list[str]
+    simplest: str  # among the winner and its ties
+    headline: str  # one short sentence
+    text: str  # two or three more
+    metric_reliable: bool = True  # False where a few extreme rows rule the metric
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(value=self.value, low=self.low, high=self.high)
+
+
+class Alternative(Record):
+    """The winner's score, in the verdict's metric, when tested another way."""
+
+    label: str  # "Without “boat”"
+    score: Estimate
+
+
+class Finding(Record):
+    code: str
+    severity: Severity
+    columns: list[str] = []
+    title: str  # a short sentence, set in bold before the text
+    text: str  # what was seen, and what was done or what to do
+    alternative: Alternative | None = None
+
+
+class CheckOutcome(Record):
+    code: str
+    question: str  # "Does a column give the answer away?"
+    status: Literal["passed", "failed", "not_applicable"]
+    detail: str = ""  # why it does not apply
+
+
+class ClassScores(Record):
+    """One class against the rest."""
+
+    label: str
+    rows: int
+    metrics: dict[str, Estimate]  # recall, precision, f1, roc_auc, average_precision
+    roc: Curve | None = None
+    precision_recall: Curve | None = None
+
+
+class ThresholdCurve(Record):
+    threshold: list[float]
+    recall: list[float]
+    precision: list[float | None]
+    false_positive_rate: list[float]
+
+
+class Cost(Record):
+    """Cost per 100 rows, where a false alarm costs 1 and a miss `ratio`."""
+
+    ratio: float
+    model: float
+    flag_none: float
+    flag_all: float
+    by_threshold: Curve
+
+
+class Classification(Record):
+    """The winner in detail."""
+
+    per_class: list[ClassScores] = []  # multiclass only
+    calibration: Curve | None = None  # predicted, observed; of the chosen class if multiclass
+    thresholds: ThresholdCurve | None = None
+    top_tenth: float | None = None  # share of all positives among the top-scored tenth of rows
+    speaks_of_ranking: bool = False  # page one gives top_tenth rather than the confusion matrix
+    cost: Cost | None = None
+
+
+class Regression(Record):
+    """The winner in detail."""
+
+    points: Curve  # a sample: predicted, actual
+    residuals: Histogram  # actual less predicted
+    within: Curve  # error, share of rows within it
+    baseline_within: Curve
+    median_error: float
+    error_of_nine_in_ten: float  # nine rows in ten are closer than this
+
+
+class Importance(Record):
+    column: str
+    value: float  # how much worse the metric gets when the column is shuffled
+    spread: float  # standard deviation over folds and shuffles
+    effect: str = ""  # for the top few: "Higher values raise the prediction"
+
+
+class WeakSegment(Record):
+    column: str
+    condition: str  # follows the column's name: "is “North”", "is above 40"
+    rows: int
+    error: float  # share of rows wrong, or mean absolute error
+    error_elsewhere: float
+
+
+class SegmentScores(Record):
+    """The verdict's metric for one value of a `--segment` column."""
+
+    column: str
+    level: str
+    rows: int
+    scores: dict[str, Estimate]  # by model
+
+
+class Drivers(Record):
+    importance_metric: str = ""
+    importance: list[Importance] = []  # largest first
+    note: str = ""  # what was measured on a sample, or why nothing was
+    weak_segments: list[WeakSegment] = []
+    segments: list[SegmentScores] = []
+
+
+class Coefficients(Record):
+    """The largest, averaged over folds. Numbers count per standard deviation."""
+
+    model: str
+    unit: str  # "log-odds of “Yes”"
+    terms: list[str]
+    values: list[float]
+    total: int
+
+
+class TreeNode(Record):
+    rows: int
+    prediction: str  # "“M” (82%)" or "5.6"
+    strength: float  # 0 to 1, for shading
+    question: str | None = None  # "alcohol ≤ 10.5"; None at a leaf
+    yes: "TreeNode | None" = None  # both None where the drawing stops
+    no: "TreeNode | None" = None
+    leaves: int = 1  # at or below this node
+
+
+class Tree(Record):
+    """The first fold's tree, to a depth that fits on a page."""
+
+    root: TreeNode
+    depth: int
+    pruning: Curve | None  # leaves, error on rows held out inside the training rows
+    pruning_error: str  # what that error is called
+
+
+class OutOfBag(Record):
+    model: str
+    error: str  # what the error is called
+    curve: Curve | None  # trees, error; the last point is the out-of-bag score
+    note: str = ""  # how copies were handled, or why there is no curve
+
+
+class Network(Record):
+    layers: list[int]  # inputs, hidden units, outputs
+    solver: str
+    iterations: list[int]  # by fold
+    converged: list[bool]
+
+
+class Insides(Record):
+    coefficients: list[Coefficients] = []
+    tree: Tree | None = None
+    out_of_bag: list[OutOfBag] = []
+    network: Network | None = None
+
+
+class Comparison(Record):
+    models: tuple[str, str]
+    p_value: float | None
+    difference: Estimate  # first less second
+    method: str
+
+
+class AddedRows(Record):
+    """The winner on rows that the previous run did not have, and on those that it had."""
+
+    rows: int
+    score: Estimate
+    old_score: Estimate
+
+
+class Drift(Record):
+    column: str
+    text: str  # "Mean rose from 3.1 to 4.2."
+
+
+class TrendPoint(Record):
+    created: datetime
+    score: Estimate
+
+
+class Change(Record):
+    status: ChangeStatus = "first_run"
+    drifted: list[str] = []
+    headline: str = ""  # one short sentence
+    text: str = ""
+    data_unchanged: bool = False
+    drift: list[Drift] = []
+    trend: list[TrendPoint] = []  # comparable runs, oldest first, ending with this one
+
+
+class Scoring(Record):
+    """What `--predict` did."""
+
+    source: str
+    rows: int
+    flagged: int | None = None
+
+
+class Reproduction(Record):
+    command: str
+    seed: int
+    versions: dict[str, str]
+
+
+class RunResult(Record):
+    format: int = FORMAT
+    name: str
+    title: str | None = None  # the job's, kept so that `render` alone gives the same report
+    created: datetime  # local time, with its offset
+    task: Task
+    data: DataSummary
+    validation: Validation
+    verdict: Verdict
+    metrics: dict[str, MetricInfo]
+    models: dict[str, ModelResult]  # the baseline, then simplest first
+    failed_models: dict[str, str] = {}  # name: reason
+    comparisons: list[Comparison] = []
+    findings: list[Finding]  # most important first
+    checks: list[CheckOutcome]
+    classification: Classification | None = None
+    regression: Regression | None = None
+    drivers: Drivers = Drivers()
+    insides: Insides = Insides()
+    added_rows: AddedRows | None = None
+    change: Change = Change()
+    scoring: Scoring | None = None
+    reproduction: Reproduction

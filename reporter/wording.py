@@ -1,0 +1,104 @@
+"""Numbers and names as they appear in sentences, the same in every output."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+
+from reporter.records import Estimate
+
+UNDEFINED = "–"
+LONGEST_NAME = 80
+
+
+def printable(text: str) -> str:
+    """Text without the control characters that break SVG, terminals and mail headers."""
+    return "".join(" " if _is_control(character) else character for character in text)
+
+
+def _is_control(character: str) -> bool:
+    reorders_text = character in "\u202a\u202b\u202d\u202e\u2066\u2067\u2068"
+    invalid_in_xml = character in "\ufffe\uffff"
+    category = unicodedata.category(character)
+    return reorders_text or invalid_in_xml or category in ("Cc", "Cs", "Zl", "Zp")
+
+
+def shorten(text: str, length: int = LONGEST_NAME) -> str:
+    """Cut out the middle, since long names tend to differ at their ends."""
+    text = printable(text)
+    if len(text) <= length:
+        return text
+    tail = (length - 1) // 3
+    return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+def quote(name: str) -> str:
+    return f"“{shorten(name)}”"
+
+
+def listing(items: Sequence[str], most: int = 5) -> str:
+    """'a, b and c', or 'a, b and 7 more'."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def quote_all(names: Sequence[str], most: int = 5) -> str:
+    return listing([quote(name) for name in names], most)
+
+
+def count(amount: int, noun: str, plural: str | None = None) -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """Never rounds a small share to 0% or a large one to 100%."""
+    for digits in range(4):
+        text = f"{share:.{digits}%}"
+        near_an_end = not 0.095 <= abs(share) < 0.995 and share not in (0, 1)
+        if not near_an_end or (digits and float(text[:-1]) not in (0, 100)):
+            break
+    return text.replace(".0%", "%")
+
+
+def number(value: float | None, places: int | None = None) -> str:
+    """To so many decimal places (negative for tens and hundreds), or three significant digits."""
+    if value is None or not math.isfinite(value):
+        return UNDEFINED
+    if value and not 1e-5 <= abs(value) < 1e13 and (places is None or abs(places) > 7):
+        return f"{value:.3g}"
+    if places is None:
+        text = number(value, max(0, 2 - _magnitude(value)))
+        return text.rstrip("0").rstrip(".") if "." in text else text
+    return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
+
+
+def places_for(estimate: Estimate) -> int:
+    """Decimal places that the interval supports."""
+    size = abs(estimate.value or 0)
+    width = 0.0 if estimate.low is None or estimate.high is None else estimate.high - estimate.low
+    if not width:
+        return 2 if size == 0 or 0.1 <= size < 10 else 2 - _magnitude(size)
+    # Scores between 0 and 1 are read to two places, however wide their interval.
+    fewest = 2 if size <= 1 else 1 - _magnitude(size)
+    return max(-_magnitude(width / 4), fewest)
+
+
+def score(estimate: Estimate) -> str:
+    return number(estimate.value, places_for(estimate))
+
+
+def interval(estimate: Estimate) -> str:
+    """'0.88 to 0.98', or nothing where there is no interval."""
+    if estimate.low is None or estimate.high is None:
+        return ""
+    places = places_for(estimate)
+    return f"{number(estimate.low, places)} to {number(estimate.high, places)}"
+
+
+def score_with_interval(estimate: Estimate) -> str:
+    limits = interval(estimate)
+    return f"{score(estimate)} ({limits})" if limits else score(estimate)
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value))) if value else 0

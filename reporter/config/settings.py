@@ -4,17 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        defer_build=True,
-        coerce_numbers_to_str=True,
-        validate_by_name=True,
-    )
+from reporter.config.email import EmailSettings
+from reporter.config.section import Section
 
 
 class DataSettings(Section):
@@ -75,6 +68,7 @@ class Settings(Section):
     data: DataSettings = DataSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     report: ReportSettings = ReportSettings()
+    email: EmailSettings | None = None
 
 
 Options = Mapping[str, Any]

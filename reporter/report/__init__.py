@@ -1,0 +1,1 @@
+"""A `RunResult` as a web page and a PDF. Nothing here fits or scores."""

@@ -1,0 +1,37 @@
+"""The sections after page one. Each is drawn by `templates/sections/<name>.html.j2`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reporter.records import Drivers, Insides, RunResult
+
+PAGE_ONE = "summary"
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    applies: Callable[[RunResult], bool] = lambda _: True
+
+
+SECTIONS = (
+    Section(
+        "change", "What has changed", lambda r: len(r.change.trend) > 1 or bool(r.change.drift)
+    ),
+    Section("models", "Models compared"),
+    Section("classification", "Right and wrong answers", lambda r: r.task != "regression"),
+    Section("regression", "The size of the errors", lambda r: r.task == "regression"),
+    Section("drivers", "What drives the predictions", lambda r: r.drivers != Drivers()),
+    Section("insides", "Inside the models", lambda r: r.insides != Insides()),
+    Section("data", "Data"),
+    Section("checks", "Checks"),
+    Section("method", "Method"),
+)
+
+
+def chosen_sections(result: RunResult, names: tuple[str, ...] | None) -> list[Section]:
+    """Those with something to show, in the order asked for."""
+    available = {section.name: section for section in SECTIONS if section.applies(result)}
+    wanted = available if names is None else dict.fromkeys(names)
+    return [available[name] for name in wanted if name in available]

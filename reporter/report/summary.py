@@ -1,0 +1,203 @@
+"""What page one says besides the verdict. Mail and notebooks show the same."""
+
+from dataclasses import dataclass
+
+from reporter import wording
+from reporter.config.settings import ReportSettings
+from reporter.records import BASELINE, Estimate, Finding, RunResult
+from reporter.report.environment import sentence
+
+MOST_FINDINGS = 3
+FEWEST_ROWS = 10  # of a class, for a rate among them to mean something
+LONGEST_TITLE = 160
+TOO_FEW = "Too few rows"
+_PLAIN_NAMES = {
+    "roc_auc": "Ranking (AUC)",
+    "rmse": "Typical error (RMSE)",
+    "mae": "Average error (MAE)",
+    "r2": "Variation explained (R²)",
+}
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    unit: str
+    note: str
+
+
+def title_of(result: RunResult, style: ReportSettings) -> str:
+    title = style.title or result.title or f"Predicting {wording.quote(result.data.target)}"
+    return wording.shorten(title, LONGEST_TITLE)
+
+
+def page_one_findings(result: RunResult) -> list[Finding]:
+    """The most important, where one that changes the score outranks a plain warning."""
+    ranked = sorted(
+        result.findings, key=lambda found: (found.severity != "critical", not found.alternative)
+    )
+    return [found for found in result.findings if found in ranked[:MOST_FINDINGS]]
+
+
+def key_figures(result: RunResult) -> list[KeyFigure]:
+    """The headline, then two or three figures that say what it means in practice."""
+    if result.verdict.status == "no_signal":
+        others = _nothing_to_use(result)
+    elif result.verdict.status == "suspect":
+        others = [*_alternatives(result), *_in_practice(result)][:2]
+    else:
+        others = _in_practice(result)
+    return [_headline(result), *others]
+
+
+def baseline_name(result: RunResult) -> str:
+    """The baseline as the subject of a sentence."""
+    return "Guessing the average" if result.task == "regression" else "Guessing"
+
+
+def _headline(result: RunResult) -> KeyFigure:
+    verdict = result.verdict
+    label = _PLAIN_NAMES.get(verdict.metric) or sentence(result.metrics[verdict.metric].label)
+    if verdict.status == "suspect":
+        label += ", in doubt"
+    if verdict.value is None:
+        return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to give a score.")
+    notes = [_likely(verdict.estimate)]
+    if not verdict.metric_reliable:
+        notes = ["Unreliable: a few extreme rows rule it."]
+    if verdict.baseline is not None and verdict.status != "no_signal":
+        notes.append(f"{baseline_name(result)} scores {_baseline_score(result)}.")
+    if verdict.metric in ("rmse", "mae"):
+        notes.append(f"In units of {_name(result.data.target)}.")
+    return KeyFigure(label, wording.score(verdict.estimate), "", " ".join(notes))
+
+
+def _likely(estimate: Estimate) -> str:
+    limits = wording.interval(estimate)
+    return f"Likely {limits}." if limits else f"{TOO_FEW} for an interval."
+
+
+def _baseline_score(result: RunResult) -> str:
+    return wording.number(result.verdict.baseline, wording.places_for(result.verdict.estimate))
+
+
+def _nothing_to_use(result: RunResult) -> list[KeyFigure]:
+    return [
+        KeyFigure(baseline_name(result), _baseline_score(result), "", "The score to beat."),
+        KeyFigure("Model recommended", "None", "", "No model has been shown to help."),
+    ]
+
+
+def _alternatives(result: RunResult) -> list[KeyFigure]:
+    doubts = sorted(page_one_findings(result), key=lambda found: found.severity != "critical")
+    return [
+        KeyFigure(other.label, wording.score(other.score), "", _likely(other.score))
+        for found in doubts
+        if (other := found.alternative) and other.score.value is not None
+    ]
+
+
+def _in_practice(result: RunResult) -> list[KeyFigure]:
+    if result.task == "regression":
+        return _error_sizes(result)
+    if result.task == "multiclass":
+        return _right_answers(result)
+    return [*(_top_tenth(result) or _found_and_flagged(result)), *_cost(result)]
+
+
+def _error_sizes(result: RunResult) -> list[KeyFigure]:
+    if (detail := result.regression) is None:
+        return []
+    return [
+        KeyFigure(
+            label, f"±{wording.number(error)}", "", f"of the true {_name(result.data.target)}."
+        )
+        for label, error in (
+            ("Half the rows are within", detail.median_error),
+            ("Nine in ten are within", detail.error_of_nine_in_ten),
+        )
+    ]
+
+
+def _right_answers(result: RunResult) -> list[KeyFigure]:
+    if not (confusion := result.models[result.verdict.model].confusion):
+        return []
+    tested = [sum(row) for row in confusion]
+    right = [row[index] for index, row in enumerate(confusion)]
+    figures = [_rate("Right answers", sum(right), sum(tested), "rows tested")]
+    if measurable := [index for index, rows in enumerate(tested) if rows >= FEWEST_ROWS]:
+        worst = min(measurable, key=lambda index: right[index] / tested[index])
+        rows = f"{_name((result.data.classes or [])[worst])} rows were found"
+        figures.append(_rate("Hardest class", right[worst], tested[worst], rows))
+    return figures
+
+
+def _found_and_flagged(result: RunResult) -> list[KeyFigure]:
+    if not (confusion := result.models[result.verdict.model].confusion):
+        return []
+    (passed, false_alarms), (missed, found) = confusion
+    negative, positive = map(_name, result.data.classes or [])
+    return [
+        _rate(f"{positive} found", found, found + missed, f"{positive} rows tested"),
+        _rate("False alarms", false_alarms, false_alarms + passed, f"{negative} rows tested"),
+    ]
+
+
+def _top_tenth(result: RunResult) -> list[KeyFigure]:
+    detail = result.classification
+    if not (detail and detail.speaks_of_ranking and detail.top_tenth is not None):
+        return []
+    positive = _name(result.data.positive or "")
+    positives, rows = tested_positives(result)
+    if positives < FEWEST_ROWS:
+        return [_rate("In the top-scored tenth", 0, positives, f"{positive} rows tested")]
+    hit_rate = min(1.0, detail.top_tenth * positives / (rows / 10))
+    return [
+        KeyFigure(
+            "The top-scored tenth holds",
+            per_hundred(detail.top_tenth),
+            "of 100",
+            f"{positive} rows. A tenth picked at random would hold 10.",
+        ),
+        KeyFigure(
+            "Hit rate in that tenth",
+            per_hundred(hit_rate),
+            "of 100",
+            f"rows are {positive}, against {per_hundred(positives / rows)} of 100 overall.",
+        ),
+    ]
+
+
+def _cost(result: RunResult) -> list[KeyFigure]:
+    if not (cost := result.classification and result.classification.cost):
+        return []
+    note = (
+        f"Flagging none costs {wording.number(cost.flag_none)}, and all "
+        f"{wording.number(cost.flag_all)}. A miss costs {wording.number(cost.ratio)}, "
+        "a false alarm 1."
+    )
+    return [KeyFigure("Cost per 100 rows", wording.number(cost.model), "", note)]
+
+
+def tested_positives(result: RunResult) -> tuple[int, int]:
+    """Rows of the positive class, and all rows, among those tested. Two classes only."""
+    for name in (result.verdict.model, BASELINE):
+        if name in result.models and (confusion := result.models[name].confusion):
+            return sum(confusion[1]), sum(map(sum, confusion))
+    rows = result.data.class_rows or [0, 0]
+    return rows[1], sum(rows)
+
+
+def per_hundred(share: float) -> str:
+    return wording.percent(share).removesuffix("%")
+
+
+def _rate(label: str, hits: int, rows: int, what: str) -> KeyFigure:
+    if rows < FEWEST_ROWS:
+        return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to say: only {rows} {what}.")
+    return KeyFigure(label, per_hundred(hits / rows), "of 100", f"{hits:,} of the {rows:,} {what}.")
+
+
+def _name(text: str) -> str:
+    return wording.quote(wording.shorten(text, 32))

@@ -1,18 +1,28 @@
 """What can be set, and its defaults."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from reporter.config.email import EmailSettings
-from reporter.config.section import Section
+from reporter.config.section import Section, without_none
+
+# Keys that a job file has and the command line does not.
+JOB_ONLY = frozenset(
+    {"query", "max_age_days", "password_env", "password_command", "token_env", "token_command"}
+)
 
 
 class DataSettings(Section):
     source: str | None = None  # None when Python passes a DataFrame
     query: str | None = None
+    password_env: str | None = None  # for the user named in the source's URL
+    password_command: str | None = None
+    token_env: str | None = None  # a bearer token for an http(s) source
+    token_command: str | None = None
     max_age_days: float | None = Field(default=None, gt=0)
 
     encoding: str | None = None
@@ -49,6 +59,12 @@ class EvaluationSettings(Section):
     scheduler: str | None = None
     strict: bool = False
 
+    @field_validator("models")
+    @classmethod
+    def _split_models(cls, models: tuple[str, ...]) -> tuple[str, ...]:
+        names = [name.strip() for text in models for name in text.split(",") if name.strip()]
+        return tuple(dict.fromkeys(name if ":" in name else name.lower() for name in names))
+
 
 class ReportSettings(Section):
     pdf: bool = True
@@ -65,10 +81,24 @@ class ReportSettings(Section):
 class Settings(Section):
     name: str
     output: Path = Path("output")
+    job_file: Path | None = None  # absolute
+    folder: Path | None = None  # the job file's, where its commands run
+    demo: bool = False
     data: DataSettings = DataSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     report: ReportSettings = ReportSettings()
     email: EmailSettings | None = None
+
+
+@cache
+def known_keys() -> dict[str, list[str]]:
+    """A job file's keys by section, where "" is the top of the file."""
+    sections = {
+        name: [field.alias or key for key, field in section.model_fields.items()]
+        for name, outer in Settings.model_fields.items()
+        if issubclass(section := without_none(outer.annotation), Section)
+    }
+    return {"": ["name", "output", *sections], **sections}
 
 
 Options = Mapping[str, Any]

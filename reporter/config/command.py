@@ -1,0 +1,47 @@
+"""The shell command that reproduces a run."""
+
+import shlex
+from collections.abc import Iterator
+
+from reporter.config.locations import public_location
+from reporter.config.settings import JOB_ONLY, Settings
+
+_FLAGS = {
+    "header": ("--no-header", "--header"),
+    "dayfirst": ("--monthfirst", "--dayfirst"),
+}
+_OF_EVALUATE = {"truth", "prediction", "probability", "segment"}
+# These change where and how the work is done, and none of its figures.
+_INCIDENTAL = {"source", "jobs", "scheduler", "strict"}
+
+
+def command_line(settings: Settings) -> str:
+    if settings.demo:
+        return f"reporter demo {settings.name}"
+    left_out = JOB_ONLY | _INCIDENTAL
+    if settings.job_file:
+        words = ["run", _as_argument(settings.job_file.name), "--no-email"]
+        left_out |= _OF_EVALUATE
+    else:
+        source = public_location(settings.data.source or "DATA")
+        words = ["evaluate" if settings.data.truth else "run", _as_argument(source)]
+    for section in (settings.data, settings.evaluation):
+        for key, value in section.model_dump(exclude_defaults=True, exclude=set(left_out)).items():
+            words += _option(key, value)
+    return shlex.join(["reporter", *words])
+
+
+def _as_argument(path: str) -> str:
+    return f"./{path}" if path.startswith("-") and path != "-" else path
+
+
+def _option(key: str, value: object) -> Iterator[str]:
+    if isinstance(value, bool):
+        yield _FLAGS[key][value]
+        return
+    values = value if isinstance(value, tuple) else (value,)
+    if key == "models":
+        values = (",".join(values),)
+    for item in values:
+        yield f"--{key.replace('_', '-')}"
+        yield public_location(str(item))

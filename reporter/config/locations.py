@@ -1,0 +1,74 @@
+"""What kind of source a text names, and how to show it without its credentials."""
+
+import re
+from pathlib import Path, PurePosixPath
+from typing import Literal
+from urllib.parse import quote, unquote
+
+STANDARD_INPUT = "-"
+HIDDEN = "***"
+SCHEME = r"[A-Za-z][A-Za-z0-9_+.-]{1,40}://"
+
+# People type "/", "?", "#" and "@" into passwords unescaped, so credentials run to the last "@".
+_URL = re.compile(
+    rf"(?P<scheme>{SCHEME})"
+    r"(?:(?P<credentials>[^/?#:]*:(?!\d+[/?]).*|[^/?#]*)@)?"
+    r"(?P<address>[^?#]*)(?:\?(?P<query>[^#]*))?(?P<fragment>#.*)?",
+    re.DOTALL,
+)
+_RELATIVE_SQLITE = re.compile(r"(sqlite(?:\+\w+)?:///(?:file:)?+)(?![/:]|[A-Za-z]:)(.+)", re.I)
+
+SourceKind = Literal["file", "standard input", "web", "database"]
+
+
+def source_kind(source: str) -> SourceKind:
+    if source == STANDARD_INPUT:
+        return "standard input"
+    if not re.match(SCHEME, source):
+        return "file"
+    return "web" if source.lower().startswith(("http://", "https://")) else "database"
+
+
+def public_location(source: str) -> str:
+    """A source without user, password or query values, any of which may be a secret."""
+    url = _URL.fullmatch(source)
+    if url is None:
+        return source
+    shown = url["scheme"] + url["address"]
+    if url["query"] and "@" in url["query"] and re.search(r":\d+$", url["address"]):
+        return url["scheme"] + HIDDEN  # what looks like a port may be the start of a password
+    if not url["query"]:
+        return shown
+    pairs = [pair.partition("=") for pair in url["query"].split("&")]
+    hidden = [f"{key}={HIDDEN}" if value.strip("=") else HIDDEN for key, _, value in pairs]
+    return f"{shown}?{'&'.join(hidden)}"
+
+
+def typed_credentials(source: str) -> str:
+    """The `user:password` of a URL as it was typed, or nothing."""
+    url = _URL.fullmatch(source)
+    return (url and url["credentials"]) or ""
+
+
+def source_name(source: str) -> str:
+    """The file's name, or for a URL the last part of its address."""
+    if source_kind(source) == "file":
+        return Path(source).name
+    address = public_location(source).partition("://")[2].partition("?")[0]
+    return PurePosixPath(unquote(address)).name or source_kind(source)
+
+
+def anchor(source: str, folder: Path) -> str:
+    """A source as seen from `folder`."""
+    if sqlite := _RELATIVE_SQLITE.fullmatch(source):
+        return f"{sqlite[1]}{quote(folder.as_posix())}/{sqlite[2]}"
+    if source_kind(source) != "file":
+        return source
+    if not (folder / source).exists():
+        source = source.replace("\\", "/")  # job files move between Windows and servers
+    return str(folder / expand_home(source))
+
+
+def expand_home(path: str) -> Path:
+    """Only "~/" is home: "~old.csv" is a file's name."""
+    return Path(path).expanduser() if Path(path).parts[:1] == ("~",) else Path(path)

@@ -1,0 +1,119 @@
+"""Options and job files both become `Settings`, checked before any work starts."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from reporter.config.job_file import read_job_file
+from reporter.config.locations import source_kind, source_name
+from reporter.config.problems import Origin
+from reporter.config.settings import Options, Settings, known_keys
+from reporter.errors import InputError, suggestion
+from reporter.wording import printable, quote
+
+_RIVALS = (
+    ("evaluation", "folds", "holdout"),
+    ("evaluation", "threshold", "cost_ratio"),
+    ("data", "target", "truth"),
+    ("data", "password_env", "password_command"),
+    ("data", "token_env", "token_command"),
+)
+_LONGEST_NAME_BYTES = 200
+
+
+def settings_from_options(options: Options, job: Path | None = None) -> Settings:
+    """Options are named as the settings' fields, and override the job file.
+
+    None or an empty list means "not given".
+    """
+    given = {key: value for key, value in options.items() if _is_given(value)}
+    origin = Origin(job, given)
+    values = read_job_file(job) if job else {}
+    for key in values:
+        if key not in known_keys()[""]:
+            raise InputError(origin.unknown_key("", key))
+    _override(values, given)
+    if job:
+        job_file = job.resolve()
+        values |= {"job_file": job_file, "folder": job_file.parent}
+    values.setdefault("name", _default_name(str(values.get("job_file", given.get("source", "")))))
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as failure:
+        # A mistyped key is often why another one is missing, so it comes first.
+        errors = sorted(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        raise InputError("\n".join(dict.fromkeys(map(origin.explain, errors)))) from None
+    _check_name(settings.name, origin)
+    _check_rivals(settings, origin)
+    _check_source(settings, origin)
+    return settings
+
+
+def _is_given(value: object) -> bool:
+    return bool(value) if isinstance(value, list | tuple) else value is not None
+
+
+def _override(values: dict[str, Any], given: Options) -> None:
+    homes = {"name": "", "output": ""} | {
+        key: section
+        for section in ("data", "evaluation", "report")
+        for key in known_keys()[section]
+    }
+    for key, value in given.items():
+        if key not in homes:
+            raise InputError(f"Unknown option {quote(key)}. {suggestion(key, homes)}")
+        table = values.setdefault(homes[key], {}) if homes[key] else values
+        if not isinstance(table, dict):
+            continue  # validation refuses a section that is not a table
+        table[key] = value
+        for rival in (name for _, *pair in _RIVALS if key in pair for name in pair):
+            if rival not in given:
+                table.pop(rival, None)
+
+
+def _default_name(source: str) -> str:
+    if source_kind(source) == "standard input":
+        return "stdin"
+    name = re.sub(r"\.(gz|zip|bz2|xz)$", "", source_name(source), flags=re.IGNORECASE)
+    stem = re.sub(r"\.(?!\d+$)[^.]+$", "", printable(name))
+    safe = re.sub(r'[ _-]*[<>:"/\\|?*][<>:"/\\|?* _-]*', "-", stem)
+    return safe.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").strip(" .-") or "table"
+
+
+def _check_name(name: str, origin: Origin) -> None:
+    if (
+        not name.strip(". ")
+        or re.search(r"[/\\]|^[A-Za-z]:", name)
+        or printable(name) != name
+        or len(name.encode()) > _LONGEST_NAME_BYTES
+    ):
+        raise InputError(
+            f"{origin.label('', 'name')} must be a short name for one folder, such as churn, not "
+            f"{quote(name)}. To put the runs somewhere else, set {origin.label('', 'output')}."
+        )
+
+
+def _check_rivals(settings: Settings, origin: Origin) -> None:
+    for section, *pair in _RIVALS:
+        if all(getattr(getattr(settings, section), key) is not None for key in pair):
+            first, second = (origin.label(section, key) for key in pair)
+            first = first if first.startswith("--") else pair[0]
+            raise InputError(f"{first} and {second} cannot be used together. Give one of them.")
+
+
+def _check_source(settings: Settings, origin: Origin) -> None:
+    data = settings.data
+    if not data.source:
+        if origin.job:
+            raise InputError(
+                f'{origin.job} names no data. Under [data], add a line like: source = "churn.csv"'
+            )
+        return
+    kind = source_kind(data.source)
+    if data.query and kind != "database":
+        raise InputError(
+            f"{origin.label('data', 'query')} needs a database URL as the source, such as "
+            "sqlite:///sales.db or postgresql://user@host/sales. For a file, remove the query."
+        )

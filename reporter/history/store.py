@@ -1,0 +1,182 @@
+"""Run folders. Each appears whole or not at all, and none is ever changed or removed."""
+
+import errno
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from secrets import token_hex
+
+from pydantic import BaseModel, ValidationError
+
+from reporter.config.settings import Settings
+from reporter.errors import InputError, ReporterError
+from reporter.progress import Progress
+from reporter.records import FORMAT, RunResult
+
+RESULT_FILE = "result.json"
+LATEST = "latest"
+
+_RUN_NAME = re.compile(r"(?P<stamp>\d{4}-\d\d-\d\dT\d{6}Z)(?:-(?P<number>\d{6}))?")
+_UNFINISHED = ".unfinished-"
+_ABANDONED_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    folder: Path
+    result: RunResult
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+def job_folder(settings: Settings) -> Path:
+    return settings.output / settings.name
+
+
+def ensure_writable(folder: Path) -> None:
+    """Refuses early a folder that could not take a run. Leaves nothing behind."""
+    try:
+        existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        with _staging(existing):
+            pass
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder}: {error.strerror}. Choose another folder with --output."
+        ) from None
+
+
+def save_run(
+    job_folder: Path, result: RunResult, files: Mapping[str, Callable[[Path], object]]
+) -> SavedRun:
+    """Writes `result.json`, has each writer make its file, and only then shows the folder."""
+    try:
+        job_folder.mkdir(parents=True, exist_ok=True)
+        _clear_abandoned(job_folder)
+        with _staging(job_folder) as staging:
+            text = result.model_dump_json(indent=2) + "\n"
+            (staging / RESULT_FILE).write_text(text, encoding="utf-8")
+            for name, write in files.items():
+                write(staging / name)
+            for path in staging.iterdir():
+                with path.open("rb+") as file:
+                    os.fsync(file.fileno())  # else a power cut can leave a run of empty files
+            folder = _publish(staging, result.created)
+        _move_latest(job_folder)
+    except OSError as error:
+        raise ReporterError(
+            f"Cannot save the run in {job_folder}: {error.strerror or error}. "
+            "Earlier runs are untouched. Check the folder's free space and permissions."
+        ) from error
+    return SavedRun(folder, result)
+
+
+def load_result(run_folder: Path) -> RunResult:
+    path = run_folder / RESULT_FILE
+    try:
+        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(
+            f"{run_folder} has no {RESULT_FILE}. A run's folder looks like output/NAME/{LATEST}."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+    with suppress(ValidationError):
+        if (result := RunResult.model_validate_json(content)).format <= FORMAT:
+            return result
+    with suppress(ValidationError):
+        if (version := _Versioned.model_validate_json(content).format) > FORMAT:
+            raise InputError(
+                f"{path} is in format {version}, from a newer reporter; this one reads up to "
+                f"format {FORMAT}. Upgrade reporter."
+            )
+    raise InputError(f"{path} is damaged. Restore it from a backup, or move that run elsewhere.")
+
+
+def past_runs(job_folder: Path, progress: Progress) -> list[SavedRun]:
+    """Every readable run, oldest first."""
+    runs = []
+    for folder in _run_folders(job_folder):
+        try:
+            runs.append(SavedRun(folder, load_result(folder)))
+        except InputError as error:
+            progress.say(f"Warning: skipped an earlier run. {error}")
+    return runs
+
+
+def latest_run(job_folder: Path) -> SavedRun:
+    """The newest run. If that is damaged, an older one does not stand in for it."""
+    if not (folders := _run_folders(job_folder)):
+        raise InputError(f"There is no run in {job_folder} yet. Make one with: reporter run")
+    return SavedRun(folders[-1], load_result(folders[-1]))
+
+
+def _run_folders(job_folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in job_folder.iterdir() if _RUN_NAME.fullmatch(path.name))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {job_folder}: {error.strerror}. Check the path and its permissions."
+        ) from None
+
+
+@contextmanager
+def _staging(parent: Path) -> Iterator[Path]:
+    # Not tempfile's, which only its owner may read.
+    folder = parent / f"{_UNFINISHED}{token_hex(8)}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_abandoned(job_folder: Path) -> None:
+    """Removes what killed runs left half written, once no live run can own it."""
+    for path in job_folder.glob(_UNFINISHED + "[0-9a-f]" * 16):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(path)
+
+
+def _publish(staging: Path, created: datetime) -> Path:
+    while True:
+        folder = staging.with_name(_next_name(staging.parent, created))
+        try:
+            return staging.rename(folder)
+        except OSError as error:
+            if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):  # else another run took it
+                raise
+
+
+def _next_name(job_folder: Path, created: datetime) -> str:
+    """The time in UTC, or where that would not sort last, the last name counted on."""
+    stamp = f"{created.astimezone(UTC):%Y-%m-%dT%H%M%SZ}"
+    folders = _run_folders(job_folder)
+    last = _RUN_NAME.fullmatch(folders[-1].name) if folders else None
+    if last is None or stamp > last["stamp"]:
+        return stamp
+    return f"{last['stamp']}-{int(last['number'] or 1) + 1:06}"
+
+
+def _move_latest(job_folder: Path) -> None:
+    link, newest = job_folder / LATEST, _run_folders(job_folder)[-1].name
+    with _staging(job_folder) as staging:
+        try:
+            (staging / LATEST).symlink_to(newest, target_is_directory=True)
+        except OSError:
+            if link.is_symlink():
+                raise
+            return  # some shared drives have no links, and nothing here depends on this one
+        if link.exists() and not link.is_symlink():  # as after a copy that followed links
+            link.rename(job_folder / f"{LATEST}-before-{newest}")
+        (staging / LATEST).replace(link)

@@ -23,6 +23,10 @@ def bare_address(mailbox: str) -> str:
     return parseaddr(mailbox)[1]
 
 
+def _distinct_addresses(mailboxes: tuple[str, ...]) -> list[str]:
+    return list({address.lower(): address for address in map(bare_address, mailboxes)}.values())
+
+
 def _check_mailbox(text: str) -> str:
     mailbox = text.strip()
     if not _MAILBOX.fullmatch(mailbox) or not bare_address(mailbox):
@@ -62,12 +66,12 @@ class EmailSettings(Section):
     token_command: str | None = None
 
     @property
-    def readers(self) -> tuple[str, ...]:
-        return self.to + self.cc + self.bcc
+    def readers(self) -> list[str]:
+        return _distinct_addresses(self.to + self.cc + self.bcc)
 
     @property
-    def maintainers(self) -> tuple[str, ...]:
-        return self.on_failure or (self.sender,)
+    def maintainers(self) -> list[str]:
+        return _distinct_addresses(self.on_failure or (self.sender,))
 
     @property
     def encryption(self) -> Security:

@@ -1,0 +1,1 @@
+"""Getting reports to people: mail, cron, and the records that keep both honest."""

@@ -1,0 +1,127 @@
+"""Mailing a run to its readers, once each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from email.message import EmailMessage
+from functools import cached_property, partial
+
+from reporter.config.email import EmailSettings
+from reporter.config.settings import Settings
+from reporter.delivery.audience import has_news, missed_changes
+from reporter.delivery.connection import mail_secret
+from reporter.delivery.journal import Journal
+from reporter.delivery.ledger import Ledger
+from reporter.delivery.report_mail import long_date, report_message
+from reporter.delivery.smtp import Outcome, deliver, describe_failures
+from reporter.errors import InputError, ReporterError
+from reporter.history.store import SavedRun, past_runs
+from reporter.progress import Progress
+
+_IN_DOUBT = Outcome("unknown", "outcome unknown, as an earlier attempt was cut short.")
+
+
+@dataclass
+class Mailing:
+    """Use it under the job's lock."""
+
+    run: SavedRun
+    settings: Settings
+    email: EmailSettings
+    progress: Progress
+
+    def send_when_due(self) -> None:
+        """After a run: to all readers, or under `when = "changed"` to those with news."""
+        readers = self.email.readers
+        if self.email.when == "changed":
+            readers = [name for name in readers if has_news(name, self._history, self._ledger)]
+        if readers:
+            self._send(readers)
+        else:
+            self._tell('Nothing has changed and the job has when = "changed", so no mail is sent.')
+
+    def send_outstanding(self, *, again: bool) -> None:
+        addresses = self.outstanding(again=again)
+        doubtful = [] if again else self._doubtful()
+        if addresses or doubtful:
+            self._send(addresses, doubtful)
+        else:
+            self._tell("Everyone has had the latest run. To send it once more, add --again.")
+
+    def outstanding(self, *, again: bool) -> list[str]:
+        """Readers who certainly have not had this run, or with `again` all of them."""
+        if again:
+            return self.email.readers
+        doubtful = self._doubtful()
+        return [
+            address
+            for address in self.email.readers
+            if not (self._ledger.received(self.run.folder.name, address) or address in doubtful)
+        ]
+
+    def message(self, addresses: Sequence[str]) -> EmailMessage:
+        notes = [
+            f"The report of {long_date(missed)} did not reach every reader. "
+            f"It said: {missed.change.headline}"
+            for missed in missed_changes(addresses, self._history, self._ledger)
+        ]
+        attempt = self._journal.last("started", "saved")
+        if attempt and attempt.kind == "started":
+            notes.append(
+                f"The job has failed since this report was made on {long_date(self.run.result)}, "
+                "so it may be out of date."
+            )
+            self.progress.say(f"Warning: {notes[-1]}")
+        return report_message(self.run, self.email, self.settings.report, notes)
+
+    def _send(self, addresses: Sequence[str], doubtful: Sequence[str] = ()) -> None:
+        outcomes = dict.fromkeys(doubtful, _IN_DOUBT)
+        if addresses:
+            self.progress.stage("Sending the report")
+            outcomes |= self._deliver(addresses)
+        if sent := [address for address in addresses if outcomes[address].state == "sent"]:
+            self._tell(f"Sent the report to {', '.join(sent)}.")
+        if problems := describe_failures(outcomes):
+            lines = ["The report may not have reached everyone.", *problems, self._remedy()]
+            raise ReporterError("\n".join(lines))
+
+    def _deliver(self, addresses: Sequence[str]) -> dict[str, Outcome]:
+        message = self.message(addresses)
+        try:
+            secret = mail_secret(self.email, self.settings.folder)
+        except InputError as error:
+            return dict.fromkeys(addresses, Outcome("refused", str(error)))
+        record = partial(self._ledger.record, self.run.folder.name)
+        return deliver(message, addresses, self.email, secret, record)
+
+    def _remedy(self) -> str:
+        remedy = (
+            f"It is kept in {self.run.folder}. `reporter send {self.settings.job_file}` sends it "
+            "to those who have not had it."
+        )
+        if self._doubtful():
+            remedy += (
+                " Where the outcome is unknown it may have arrived, so only --again sends it, "
+                "and then to everyone."
+            )
+        return remedy
+
+    def _doubtful(self) -> list[str]:
+        run = self.run.folder.name
+        return [address for address in self.email.readers if self._ledger.in_doubt(run, address)]
+
+    def _tell(self, text: str) -> None:
+        self._journal.write("mail", text)
+        self.progress.say(text)
+
+    @cached_property
+    def _history(self) -> list[SavedRun]:
+        runs = past_runs(self.run.folder.parent, Progress())
+        return [*(run for run in runs if run.folder.name < self.run.folder.name), self.run]
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger(self.run.folder.parent)
+
+    @cached_property
+    def _journal(self) -> Journal:
+        return Journal(self.run.folder.parent)

@@ -1,0 +1,84 @@
+"""The message that carries a report: page one as text and HTML, with the PDF attached."""
+
+from collections.abc import Sequence
+from email.message import EmailMessage
+
+from reporter import wording
+from reporter.config.email import EmailSettings
+from reporter.config.settings import ReportSettings
+from reporter.delivery.message import new_message
+from reporter.history.store import SavedRun
+from reporter.records import ChangeStatus, RunResult, Status
+from reporter.report.environment import blaming_templates, template_environment
+from reporter.report.figures import leaderboard_png, trend_png
+from reporter.report.style import accent_of
+from reporter.report.summary import key_figures, page_one_findings, title_of
+
+_CHART_ID = "chart@reporter"
+_LONGEST_TITLE = 60  # leaves room for the verdict in a list of messages
+_VERDICTS: dict[Status, str] = {
+    "signal": "signal found",
+    "no_signal": "no signal",
+    "suspect": "suspect result",
+}
+_CHANGES: dict[ChangeStatus, str] = {
+    "first_run": "",
+    "steady": "steady",
+    "better": "better",
+    "worse": "worse",
+    "not_comparable": "not comparable",
+}
+
+
+def report_message(
+    run: SavedRun, email: EmailSettings, style: ReportSettings, notes: Sequence[str]
+) -> EmailMessage:
+    """`notes` are sentences about the delivery itself, shown above the verdict."""
+    result = run.result
+    pdf = run.folder / "report.pdf"
+    pdf_name = f"{result.name}-{result.created:%Y-%m-%d}.pdf" if pdf.is_file() else None
+    shows_trend = len(result.change.trend) > 1
+    context = {
+        "result": result,
+        "title": title_of(result, style),
+        "date": long_date(result),
+        "style": style,
+        "accent": accent_of(style),
+        "figures": key_figures(result),
+        "findings": page_one_findings(result),
+        "notes": notes,
+        "chart_id": _CHART_ID,
+        "shows_trend": shows_trend,
+        "pdf_name": pdf_name,
+    }
+    templates = template_environment(style.templates)
+    with blaming_templates(style.templates):
+        text = templates.get_template("email/report.txt.j2").render(context)
+        html = templates.get_template("email/report.html.j2").render(context)
+    chart = trend_png(result, style) if shows_trend else leaderboard_png(result, style)
+
+    message = new_message(_subject(result, style), email.sender, email.to, email.cc)
+    message.set_content(text)
+    message.add_alternative(html, subtype="html")
+    _, html_part = message.iter_parts()
+    html_part.add_related(
+        chart, "image", "png", cid=f"<{_CHART_ID}>", disposition="inline", filename="chart.png"
+    )
+    if pdf_name:
+        message.add_attachment(pdf.read_bytes(), "application", "pdf", filename=pdf_name)
+    return message
+
+
+def long_date(result: RunResult) -> str:
+    return f"{result.created.day} {result.created:%B %Y}"
+
+
+def _subject(result: RunResult, style: ReportSettings) -> str:
+    """'Customer churn: steady, signal found (AUC 0.84)'."""
+    verdict = result.verdict
+    title = wording.shorten(style.title or result.title or result.name, _LONGEST_TITLE)
+    words = ", ".join(filter(None, [_CHANGES[result.change.status], _VERDICTS[verdict.status]]))
+    if verdict.status != "signal" or verdict.value is None or not verdict.metric_reliable:
+        return f"{title}: {words}"  # a score that cannot be trusted is not shown alone
+    score = f"{result.metrics[verdict.metric].label} {wording.score(verdict.estimate)}"
+    return f"{title}: {words} ({score})"

@@ -1,0 +1,131 @@
+"""Handing one message to the mail server, and learning what became of it for each recipient."""
+
+import smtplib
+import ssl
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from email.message import EmailMessage
+from typing import Literal
+
+from reporter.config.email import EmailSettings, bare_address
+from reporter.config.secrets import redact
+from reporter.delivery.connection import connect
+from reporter.delivery.ledger import Event
+from reporter.wording import printable
+
+RETRY_WAITS = (1, 3)
+LAST_RETRY_SECONDS = 8  # since the first attempt began
+ACCEPT_SECONDS = 60  # servers scan a message before they answer, and giving up settles nothing
+
+Recorder = Callable[[Event, Sequence[str]], None]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: Literal["sent", "refused", "deferred", "unknown"]
+    reason: str = ""
+
+
+def deliver(
+    message: EmailMessage,
+    addresses: Sequence[str],
+    email: EmailSettings,
+    secret: str | None,
+    record: Recorder = lambda event, addresses: None,
+) -> dict[str, Outcome]:
+    """Tries again only for those who certainly have not had it, and whom waiting may help."""
+    content = message.as_bytes()
+    deadline = time.monotonic() + LAST_RETRY_SECONDS
+    outcomes = _attempt(content, addresses, email, secret, record)
+    for wait in RETRY_WAITS:
+        deferred = [address for address in addresses if outcomes[address].state == "deferred"]
+        if not deferred or time.monotonic() + wait > deadline:
+            break
+        time.sleep(wait)
+        outcomes |= _attempt(content, deferred, email, secret, record)
+    return outcomes
+
+
+def describe_failures(outcomes: Mapping[str, Outcome]) -> list[str]:
+    """A line for each reason, naming everyone that it applies to."""
+    by_reason: dict[str, list[str]] = {}
+    for address, outcome in outcomes.items():
+        if outcome.state != "sent":
+            by_reason.setdefault(outcome.reason, []).append(address)
+    return [f"{', '.join(addresses)}: {reason}" for reason, addresses in by_reason.items()]
+
+
+def _attempt(
+    content: bytes,
+    addresses: Sequence[str],
+    email: EmailSettings,
+    secret: str | None,
+    record: Recorder,
+) -> dict[str, Outcome]:
+    outcomes: dict[str, Outcome] = {}
+    try:
+        with connect(email, secret) as server:
+            size = [f"SIZE={len(content)}"] if server.has_extn("size") else []
+            code, reply = server.mail(bare_address(email.sender), size)
+            if code != 250:
+                raise smtplib.SMTPResponseException(code, reply)
+            for address in addresses:
+                code, reply = server.rcpt(address)
+                if code not in (250, 251):
+                    outcomes[address] = _refusal(code, reply)
+            if accepted := [address for address in addresses if address not in outcomes]:
+                record("claimed", accepted)
+                outcome = _transmit(server, content)
+                outcomes |= dict.fromkeys(accepted, outcome)
+                if outcome.state != "unknown":
+                    record("sent" if outcome.state == "sent" else "released", accepted)
+    except OSError as error:  # smtplib's and ssl's errors are all of this kind
+        return dict.fromkeys(addresses, _failure(error, email)) | outcomes
+    return outcomes
+
+
+def _transmit(server: smtplib.SMTP, content: bytes) -> Outcome:
+    if server.sock:
+        server.sock.settimeout(ACCEPT_SECONDS)
+    try:
+        code, reply = server.data(content)
+    except smtplib.SMTPDataError as error:  # refused before the body
+        return _refusal(error.smtp_code, error.smtp_error)
+    except OSError:
+        return Outcome("unknown", "outcome unknown, as the connection ended with no answer.")
+    if code == 250:
+        return Outcome("sent")
+    if 400 <= code < 600:
+        return _refusal(code, reply)
+    return Outcome("unknown", "outcome unknown, as the server's answer made no sense.")
+
+
+def _refusal(code: int, reply: bytes | str, what: str = "the server said") -> Outcome:
+    text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
+    reason = f"{what} “{code} {printable(redact(text))}”."
+    return Outcome("deferred" if 400 <= code < 500 else "refused", reason)
+
+
+def _failure(error: OSError, email: EmailSettings) -> Outcome:
+    """What went wrong before any of the message was sent."""
+    server = f"{email.host}:{email.server_port}"
+    advice = "Check host, port and security under [email]."
+    match error:
+        case smtplib.SMTPAuthenticationError():
+            what = f"{server} refused the login of “{email.user}”, saying"
+            return _refusal(error.smtp_code, error.smtp_error, what)
+        case smtplib.SMTPResponseException():
+            return _refusal(error.smtp_code, error.smtp_error)
+        case ssl.SSLCertVerificationError():
+            return Outcome(
+                "refused",
+                f"the certificate of {server} is not trusted ({error.verify_message}). Check "
+                "host, or set SSL_CERT_FILE to your organisation's certificate authority.",
+            )
+        case smtplib.SMTPServerDisconnected() | ssl.SSLEOFError():
+            return Outcome("deferred", f"{server} stopped answering ({error}). {advice}")
+        case smtplib.SMTPException() | ssl.SSLError():
+            return Outcome("refused", f"no secure session with {server} ({error}). {advice}")
+        case _:
+            return Outcome("deferred", f"sending through {server} failed ({error}). {advice}")

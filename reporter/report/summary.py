@@ -69,7 +69,7 @@ def _headline(result: RunResult) -> KeyFigure:
     if verdict.baseline is not None and verdict.status != "no_signal":
         notes.append(f"{baseline_name(result)} scores {_baseline_score(result)}.")
     if verdict.metric in ("rmse", "mae"):
-        notes.append(f"In units of {_name(result.data.target)}.")
+        notes.append(f"In units of {short_quote(result.data.target)}.")
     return KeyFigure(label, wording.score(verdict.estimate), "", " ".join(notes))
 
 
@@ -111,7 +111,10 @@ def _error_sizes(result: RunResult) -> list[KeyFigure]:
         return []
     return [
         KeyFigure(
-            label, f"±{wording.number(error)}", "", f"of the true {_name(result.data.target)}."
+            label,
+            f"±{wording.number(error)}",
+            "",
+            f"of the true {short_quote(result.data.target)}.",
         )
         for label, error in (
             ("Half the rows are within", detail.median_error),
@@ -128,7 +131,7 @@ def _right_answers(result: RunResult) -> list[KeyFigure]:
     figures = [_rate("Right answers", sum(right), sum(tested), "rows tested")]
     if measurable := [index for index, rows in enumerate(tested) if rows >= FEWEST_ROWS]:
         worst = min(measurable, key=lambda index: right[index] / tested[index])
-        rows = f"{_name((result.data.classes or [])[worst])} rows were found"
+        rows = f"{short_quote((result.data.classes or [])[worst])} rows were found"
         figures.append(_rate("Hardest class", right[worst], tested[worst], rows))
     return figures
 
@@ -137,7 +140,7 @@ def _found_and_flagged(result: RunResult) -> list[KeyFigure]:
     if not (confusion := result.models[result.verdict.model].confusion):
         return []
     (passed, false_alarms), (missed, found) = confusion
-    negative, positive = map(_name, result.data.classes or [])
+    negative, positive = map(short_quote, result.data.classes or [])
     return [
         _rate(f"{positive} found", found, found + missed, f"{positive} rows tested"),
         _rate("False alarms", false_alarms, false_alarms + passed, f"{negative} rows tested"),
@@ -148,7 +151,7 @@ def _top_tenth(result: RunResult) -> list[KeyFigure]:
     detail = result.classification
     if not (detail and detail.speaks_of_ranking and detail.top_tenth is not None):
         return []
-    positive = _name(result.data.positive or "")
+    positive = short_quote(result.data.positive or "")
     positives, rows = tested_positives(result)
     if positives < FEWEST_ROWS:
         return [_rate("In the top-scored tenth", 0, positives, f"{positive} rows tested")]
@@ -199,5 +202,5 @@ def _rate(label: str, hits: int, rows: int, what: str) -> KeyFigure:
     return KeyFigure(label, per_hundred(hits / rows), "of 100", f"{hits:,} of the {rows:,} {what}.")
 
 
-def _name(text: str) -> str:
+def short_quote(text: str) -> str:
     return wording.quote(wording.shorten(text, 32))

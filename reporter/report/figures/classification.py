@@ -1,0 +1,217 @@
+"""Charts of how well scores separate classes, and of where to cut them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reporter import wording
+from reporter.records import ClassScores, Curve, Estimate, ModelResult, RunResult
+from reporter.report.figures.palette import INK, Palette
+from reporter.report.figures.plot import Line, Plot, dots, reference
+from reporter.report.figures.rows import left_over
+from reporter.report.figures.scale import scale_for, share_scale
+from reporter.report.figures.scores import ranked_models
+from reporter.report.summary import FEWEST_ROWS, per_hundred, short_quote, tested_positives
+
+MOST_CURVES = 7
+LEADING = 1.8  # the width of the line that matters
+_WELL_CALIBRATED = 0.05
+
+
+@dataclass(frozen=True)
+class _Series:
+    label: str
+    curve: Curve
+    area: Estimate
+    colour: str
+
+
+def roc(result: RunResult, palette: Palette) -> Plot | None:
+    series, rest = _series(result, palette, "roc", "roc_auc")
+    if not series:
+        return None
+    lines = [*_lines(result, series), reference([0, 1], [0, 1], "Guessing 0.50")]
+    if result.task == "binary":
+        found = per_hundred(_height_at(series[0].curve, 0.1))
+        heading = f"At 10 false alarms in 100, it finds {found} in 100"
+        subject = f"{_positive(result)} rows found as more false alarms are allowed"
+    else:
+        weakest = min(series, key=lambda each: each.area.value or 0)
+        heading = _class_heading(
+            series, f"{short_quote(weakest.label)} is the hardest to tell apart"
+        )
+        subject = "each class against the rest"
+    caption = f"ROC curves, with AUC in the key: {subject}. Nearer the top left is better.{rest}"
+    x, y = share_scale("False alarms (false positive rate)"), share_scale("Found (recall)")
+    return Plot(heading, caption, x, y, lines)
+
+
+def precision_recall(result: RunResult, palette: Palette) -> Plot | None:
+    series, rest = _series(result, palette, "precision_recall", "average_precision")
+    if not series:
+        return None
+    lines = _lines(result, series, steps=True)
+    if result.task == "binary":
+        positives, rows = tested_positives(result)
+        share, curve = positives / max(rows, 1), series[0].curve
+        lines.append(reference([0, 1], [share, share], f"Guessing {share:.2f}"))
+        right = next((y for x, y in zip(curve.x, curve.y, strict=True) if x >= 0.8), curve.y[-1])
+        heading = f"Finding 80 in 100, {wording.percent(right)} of its flags are right"
+        reading = f"Flags at random would be right {wording.percent(share)} of the time."
+    else:
+        weakest = min(series, key=lambda each: each.area.value or 0)
+        heading = _class_heading(
+            series, f"Flags for {short_quote(weakest.label)} are the least sure"
+        )
+        reading = "Nearer the top right is better."
+    caption = f"Precision against recall, with average precision in the key. {reading}{rest}"
+    x, y = share_scale("Found (recall)"), share_scale("Flags that are right (precision)")
+    return Plot(heading, caption, x, y, lines)
+
+
+def calibration(result: RunResult, palette: Palette) -> Plot | None:
+    curve = result.classification and result.classification.calibration
+    if not curve or not curve.x or _too_few(result):
+        return None
+    said, seen = max(zip(curve.x, curve.y, strict=True), key=lambda at: abs(at[0] - at[1]))
+    if any(finding.code == "poor_calibration" for finding in result.findings):
+        heading = "Its probabilities cannot be taken at face value"
+    elif abs(said - seen) <= _WELL_CALIBRATED:
+        heading = "Its probabilities match what happens"
+    else:
+        heading = f"Its probabilities are out by up to {100 * abs(said - seen):.0f} points"
+    event = f"were {_positive(result)}" if result.task == "binary" else "were right"
+    caption = (
+        f"The widest gap: of rows given about {said:.0%}, {seen:.0%} {event}. "
+        "Small steps are noise, as each may rest on few rows."
+    )
+    lines = [
+        Line(curve.x, curve.y, palette.lead, _winner(result), LEADING),
+        reference([0, 1], [0, 1], "Perfect calibration"),
+    ]
+    return Plot(heading, caption, share_scale("Probability given"), share_scale("Observed"), lines)
+
+
+def threshold(result: RunResult, palette: Palette) -> Plot | None:
+    curve = result.classification and result.classification.thresholds
+    if not curve or len(curve.threshold) < 2 or _too_few(result):
+        return None
+    cuts, chosen = curve.threshold, result.models[result.verdict.model].threshold
+    defined = {cut: y for cut, y in zip(cuts, curve.precision, strict=True) if y is not None}
+    lines = [
+        Line(cuts, curve.recall, palette.lead, "Found", LEADING),
+        Line(list(defined), list(defined.values()), palette.others[0], "Flags right", 1.2),
+        Line(cuts, curve.false_positive_rate, INK, "False alarms"),
+        *_chosen_cut(chosen, 0, 1),
+    ]
+    heading = "A lower threshold finds more, and flags more"
+    caption = "Recall, precision and false positive rate at every threshold."
+    points = zip(cuts, curve.recall, curve.false_positive_rate, strict=True)
+    if generous := [point for point in points if point[1] >= 0.9]:
+        cut, found, alarms = max(generous)
+        caption = (
+            f"A threshold of {_cut(cut)} would find {per_hundred(found)} of every 100 "
+            f"{_positive(result)} rows, and wrongly flag {per_hundred(alarms)} of every 100 others."
+        )
+    return Plot(
+        heading, caption, scale_for([*cuts, chosen], "Threshold"), share_scale("Rate"), lines
+    )
+
+
+def cost(result: RunResult, palette: Palette) -> Plot | None:
+    costs = result.classification and result.classification.cost
+    if not costs or not costs.by_threshold.x:
+        return None
+    curve, chosen = costs.by_threshold, result.models[result.verdict.model].threshold
+    simple, rule = min((costs.flag_none, "flagging no row"), (costs.flag_all, "flagging every row"))
+    x = scale_for([*curve.x, chosen], "Threshold")
+    y = scale_for([0, simple, costs.model, *curve.y], "Cost per 100 rows", most=4)
+    lines = [
+        Line(curve.x, curve.y, palette.lead, _winner(result), LEADING),
+        Line([x.low, x.high], [simple, simple], palette.others[0], rule.capitalize(), 1.2),
+        *_chosen_cut(chosen, y.low, y.high),
+    ]
+    if chosen is not None:
+        lines.insert(0, dots([chosen], [costs.model], x, palette.lead, 6))
+    heading = f"It costs no less than {rule}"
+    if costs.model < simple:
+        heading = f"It costs {wording.percent(1 - costs.model / simple)} less than {rule}"
+    caption = (
+        f"If a false alarm costs 1 and a miss {wording.number(costs.ratio)}, 100 rows cost "
+        f"{wording.number(costs.model)} with the model, {wording.number(costs.flag_none)} when "
+        f"none is flagged and {wording.number(costs.flag_all)} when all are."
+    )
+    return Plot(heading, caption, x, y, lines)
+
+
+def _series(
+    result: RunResult, palette: Palette, kind: Literal["roc", "precision_recall"], area: str
+) -> tuple[list[_Series], str]:
+    """The best models' or the largest classes' curves, and a sentence about any others."""
+    owners: list[ModelResult | ClassScores]
+    if result.task == "binary" and not _too_few(result):
+        names = ranked_models(result)
+        owners, nouns = [result.models[name] for name in names], "models"
+        colours = [palette.models[name] for name in names]
+    elif result.task == "multiclass" and result.classification:
+        classes = [each for each in result.classification.per_class if each.rows >= FEWEST_ROWS]
+        owners, nouns = [*sorted(classes, key=lambda each: -each.rows)], "classes"
+        colours = [palette.lead, *palette.others]
+    else:
+        return [], ""
+    series = [
+        _Series(owner.label, curve, owner.metrics.get(area, Estimate(value=None)), colour)
+        for owner, colour in zip(owners, colours, strict=False)
+        if (curve := getattr(owner, kind)) and curve.x
+    ][:MOST_CURVES]
+    return series, left_over(len(series), len(owners), nouns)
+
+
+def _lines(result: RunResult, series: list[_Series], *, steps: bool = False) -> list[Line]:
+    widths = [LEADING, *[0.8] * len(series)] if result.task == "binary" else [1.2] * len(series)
+    return [
+        Line(
+            each.curve.x,
+            each.curve.y,
+            each.colour,
+            f"{wording.shorten(each.label, 24)} \u200e{wording.number(each.area.value, 2)}",
+            width,
+            steps=steps,
+        )
+        for each, width in zip(series, widths, strict=False)
+    ]
+
+
+def _class_heading(series: list[_Series], weakest: str) -> str:
+    alike = len({wording.number(each.area.value, 2) for each in series}) == 1
+    return "The classes are told apart equally well" if alike and len(series) > 1 else weakest
+
+
+def _height_at(curve: Curve, x: float) -> float:
+    """Along the straight line between the points on either side."""
+    points = sorted(zip(curve.x, curve.y, strict=True))
+    left = max((point for point in points if point[0] <= x), default=(0, 0))
+    right = min((point for point in points if point[0] > x), default=(1, 1))
+    return left[1] + (right[1] - left[1]) * (x - left[0]) / (right[0] - left[0])
+
+
+def _chosen_cut(chosen: float | None, low: float, high: float) -> list[Line]:
+    return [] if chosen is None else [reference([chosen] * 2, [low, high], f"Used: {_cut(chosen)}")]
+
+
+def _cut(value: float) -> str:
+    return wording.number(float(f"{value:.2g}") if abs(value) < 0.99 else value)
+
+
+def _too_few(result: RunResult) -> bool:
+    if result.task != "binary":
+        return False
+    positives, rows = tested_positives(result)
+    return min(positives, rows - positives) < FEWEST_ROWS
+
+
+def _winner(result: RunResult) -> str:
+    return wording.shorten(result.models[result.verdict.model].label, 24)
+
+
+def _positive(result: RunResult) -> str:
+    return short_quote(result.data.positive or "")

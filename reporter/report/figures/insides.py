@@ -1,0 +1,73 @@
+"""Charts of how the tree was pruned and how the ensembles settled."""
+
+import math
+
+from reporter import wording
+from reporter.records import RunResult
+from reporter.report.environment import sentence
+from reporter.report.figures.palette import Palette
+from reporter.report.figures.plot import Line, Plot, dots, reference
+from reporter.report.figures.scale import Scale, scale_for
+
+_SETTLED = 0.05  # of the final error
+
+
+def pruning(result: RunResult, palette: Palette) -> Plot | None:
+    tree = result.insides.tree
+    if not tree or not tree.pruning or len(tree.pruning.x) < 2:
+        return None
+    sizes, errors = zip(*sorted(zip(tree.pruning.x, tree.pruning.y, strict=True)), strict=True)
+    kept, colour = tree.root.leaves, palette.models.get("tree", palette.lead)
+    x = _doubling_scale(max(*sizes, kept), "Leaves")
+    y = scale_for(errors, sentence(tree.pruning_error), most=4)
+    across = [math.log2(size) for size in sizes]
+    lines = [
+        dots(across, errors, x, colour, 3.5),
+        Line(across, errors, colour, "Decision tree", 1.4),
+        reference([math.log2(kept)] * 2, [y.low, y.high], "Size kept"),
+    ]
+    best = int(sizes[errors.index(min(errors))])
+    caption = (
+        f"Error was lowest at {wording.count(best, 'leaf', 'leaves')}, on rows set aside within "
+        "the training rows. The simplest tree within one standard error of that is kept."
+    )
+    return Plot(f"Pruning kept {wording.count(kept, 'leaf', 'leaves')}", caption, x, y, lines)
+
+
+def out_of_bag(result: RunResult, palette: Palette) -> Plot | None:
+    ensembles = [(each, each.curve) for each in result.insides.out_of_bag if each.curve]
+    lines = [
+        Line(curve.x, curve.y, palette.models[each.model], result.models[each.model].label, 1.4)
+        for each, curve in ensembles
+        if curve.x
+    ]
+    if not lines:
+        return None
+    settled = max(_settles_at(line) for line in lines)
+    heading = "Error was still moving at the last tree"
+    if settled < max(line.x[-1] for line in lines):
+        heading = f"Error settles after about {wording.count(int(settled), 'tree')}"
+    finals = [f"{wording.number(line.y[-1])} ({line.label.lower()})" for line in lines]
+    caption = (
+        "Each row is judged only by trees that never saw it. "
+        f"This out-of-bag error ends at {wording.listing(finals)}."
+    )
+    x = scale_for([0, *(line.x[-1] for line in lines)], "Trees", whole=True, most=6)
+    errors = [error for line in lines for error in line.y]
+    return Plot(
+        heading, caption, x, scale_for(errors, sentence(ensembles[0][0].error), most=4), lines
+    )
+
+
+def _settles_at(line: Line) -> float:
+    """The first number of trees from which the error stays close to its last value."""
+    final = line.y[-1]
+    astray = [at for at, error in enumerate(line.y) if abs(error - final) > _SETTLED * final]
+    return line.x[astray[-1] + 1 if astray else 0]
+
+
+def _doubling_scale(largest: float, title: str) -> Scale:
+    """For base-2 logarithms, since small trees differ more than large ones."""
+    top = max(math.ceil(math.log2(largest)), 1)
+    powers = range(0, top + 1, math.ceil(top / 6))
+    return Scale(0, top, {power: f"{2**power:,}" for power in powers}, title)

@@ -1,0 +1,81 @@
+"""Charts of how far predicted values fall from true ones."""
+
+from statistics import fmean
+
+from reporter import wording
+from reporter.records import Curve, RunResult
+from reporter.report.figures.palette import Palette
+from reporter.report.figures.plot import Line, Plot, dots, histogram, reference
+from reporter.report.figures.scale import scale_for, share_scale
+from reporter.report.summary import baseline_name, short_quote
+
+_LAYERS = 6  # dots in one layer do not darken each other
+
+
+def predicted_against_actual(result: RunResult, palette: Palette) -> Plot | None:
+    if not result.regression or not result.regression.points.x:
+        return None
+    points, target = result.regression.points, short_quote(result.data.target)
+    values = [*points.x, *points.y]
+    x, y = scale_for(values, "Predicted", most=6), scale_for(values, f"Actual {target}", most=6)
+    lines = [reference([x.low, x.high], [x.low, x.high])]
+    lines += [
+        dots(points.x[layer::_LAYERS], points.y[layer::_LAYERS], x, palette.lead, 2.6, 0.3)
+        for layer in range(_LAYERS)
+    ]
+    shown = f"{len(points.x):,} rows"
+    if len(points.x) < result.validation.rows_tested:
+        shown = f"A sample of {shown}"
+    caption = f"{shown}, one dot each. Exact predictions would lie on the dashed line."
+    return Plot(_fit_heading(points), caption, x, y, lines)
+
+
+def residuals(result: RunResult, palette: Palette) -> Plot | None:
+    if not result.regression or not sum(result.regression.residuals.counts):
+        return None
+    bins = result.regression.residuals
+    too_low = sum(
+        rows * (min(max(right / (right - left), 0), 1) if right > left else 0.5)
+        for left, right, rows in zip(bins.edges, bins.edges[1:], bins.counts, strict=False)
+    ) / sum(bins.counts)
+    heading = "It errs high about as often as low"
+    if abs(too_low - 0.5) > 0.1:
+        heading = f"It predicts too {'low' if too_low > 0.5 else 'high'} more often than not"
+    caption = f"About {too_low:.0%} of predictions were too low (right of zero), the rest too high."
+    return histogram(heading, caption, "Actual less predicted", bins, palette.lead)
+
+
+def within_error(result: RunResult, palette: Palette) -> Plot | None:
+    if not (detail := result.regression) or not detail.within.x:
+        return None
+    model, guess = detail.within, detail.baseline_within
+    winner = wording.shorten(result.models[result.verdict.model].label, 24)
+    half, most = detail.median_error, detail.error_of_nine_in_ten
+    x = scale_for([0, *model.x, *guess.x], f"Error in {short_quote(result.data.target)}", most=6)
+    lines = [
+        dots([half, most], [0.5, 0.9], x, palette.lead, 5),
+        Line(model.x, model.y, palette.lead, winner, 1.8),
+        reference(guess.x, guess.y, baseline_name(result)),
+    ]
+    heading = f"Nine predictions in ten are within {wording.number(most)}"
+    caption = (
+        f"Half are within {wording.number(half)}. Choose the error you can live with, and read "
+        "off the share of rows that meet it. The gap above the dashed line is what the model adds."
+    )
+    return Plot(heading, caption, x, share_scale("Rows within that error"), lines)
+
+
+def _fit_heading(points: Curve) -> str:
+    """Compares how far apart the top and bottom quarters are, as predicted and in truth."""
+    ordered = sorted(zip(points.y, points.x, strict=True), key=lambda point: point[0])
+    quarter = max(len(ordered) // 4, 1)
+    actual, predicted = (
+        fmean(point[axis] for point in ordered[-quarter:])
+        - fmean(point[axis] for point in ordered[:quarter])
+        for axis in (0, 1)
+    )
+    if predicted < 0.1 * actual:
+        return "Predictions barely follow the true values"
+    if predicted < 0.75 * actual:
+        return "Predictions rise with the truth, but miss extremes"
+    return "Predictions follow the true values"

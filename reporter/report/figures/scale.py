@@ -1,0 +1,59 @@
+"""An axis: its range, and a few round ticks with short labels."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from matplotlib.ticker import MaxNLocator
+
+from reporter import wording
+
+_SUFFIXES = ((1e9, "bn"), (1e6, "m"), (1e3, "k"))
+_LONG_LABEL = 6
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    ticks: dict[float, str]
+    title: str = ""
+
+    def at(self, value: float) -> float:
+        """The percentage of the way along the axis."""
+        return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
+
+
+def scale_for(
+    values: Iterable[float | None], title: str = "", *, whole: bool = False, most: int = 5
+) -> Scale:
+    """Spans the values, from one round number to another."""
+    known = [value for value in values if value is not None] or [0.0, 1.0]
+    low, high = min(known), max(known)
+    if math.isclose(low, high):
+        margin = max(abs(low) / 10, whole) or 1
+        low, high = (low if low == 0 else low - margin), high + margin
+    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
+    ticks = [float(tick) for tick in locator.tick_values(low, high)]
+    labels = dict(zip(ticks, _labels(ticks), strict=True))
+    if max(map(len, labels.values())) > _LONG_LABEL and len(ticks) > 3:
+        labels = dict(list(labels.items())[1::2])
+    return Scale(ticks[0], ticks[-1], labels, title)
+
+
+def share_scale(title: str, high: float = 1) -> Scale:
+    """From 0%, to 100% or to a round share that is at least `high`."""
+    ticks = [0, 0.25, 0.5, 0.75, 1] if high > 0.6 else list(scale_for([0, high]).ticks)
+    return Scale(0, ticks[-1], {tick: f"{100 * tick:.3g}%" for tick in ticks}, title)
+
+
+def _labels(ticks: list[float]) -> list[str]:
+    step, largest = ticks[1] - ticks[0], max(map(abs, ticks))
+    unit, suffix = next(
+        (pair for pair in _SUFFIXES if largest >= 10 * pair[0] and step >= pair[0] / 10), (1, "")
+    )
+    places = -math.floor(math.log10(step / unit) + 1e-6)
+    return [
+        "0" if abs(tick) < step / 1e6 else wording.number(tick / unit, places) + suffix
+        for tick in ticks
+    ]

@@ -1,0 +1,109 @@
+"""The web page as a PDF."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from io import StringIO
+from typing import Any
+
+from reporter.errors import ReporterError
+from reporter.report.environment import template_environment
+from reporter.report.fonts import FAMILY, FILES, font_faces
+
+_END_OF_PAGE_ONE = "end-of-summary"  # the id of an empty element in report.html.j2
+_SMALLEST_SCALE = 0.55
+
+
+def require_pango() -> None:
+    try:
+        with redirect_stdout(StringIO()):  # WeasyPrint prints advice of its own
+            import weasyprint  # noqa: F401
+    except OSError as error:
+        command = (
+            "brew install weasyprint"
+            if sys.platform == "darwin"
+            else "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+        )
+        raise ReporterError(
+            f"Writing a PDF needs the Pango library, which is not installed. Run `{command}`, "
+            "or pass --no-pdf."
+        ) from error
+
+
+def warm_up() -> None:
+    """Does the work that needs no result, so that it can overlap with fitting."""
+    from reporter.report.figures import warm_up_figures
+
+    with _no_garbage_collection():
+        warm_up_figures()
+        font_faces()
+        environment = template_environment(None)
+        for name in environment.list_templates(filter_func=_belongs_to_report):
+            environment.get_template(name)
+        render_pdf('<html lang="en"><title>-</title><table><tr><td>-</table>')
+
+
+def render_pdf(html: str) -> bytes:
+    """Reads no file or URL that the page names: only what is embedded in it."""
+    require_pango()
+    from weasyprint import CSS, HTML, URLFetcher
+
+    with _no_garbage_collection(), _typeface() as fonts:
+        # The page's copy of the typeface is for browsers, and is slow to parse.
+        source = HTML(
+            string=html.replace(font_faces(), ""),
+            url_fetcher=URLFetcher(allowed_protocols={"data"}),
+        )
+        document = source.render(fonts, pdf_tags=True)
+        scale = 1.0
+        while (pages := _length_of_page_one(document)) > 1 and scale > _SMALLEST_SCALE:
+            # Smaller type also needs fewer lines, so length falls faster than size.
+            scale = max(_SMALLEST_SCALE, scale * 0.98 / pages**0.8)
+            smaller = CSS(string=f"#summary {{ font-size: {scale:.0%} !important }}")
+            document = source.render(fonts, stylesheets=[smaller], pdf_tags=True)
+        content: bytes = document.write_pdf(pdf_variant="pdf/ua-1")
+    return content
+
+
+def _length_of_page_one(document: Any) -> float:
+    """In pages: 1 if it fits, 1.25 if it runs a quarter of the way down the next."""
+    for number, page in enumerate(document.pages):
+        if number and _END_OF_PAGE_ONE in page.anchors:
+            return float(number + page.anchors[_END_OF_PAGE_ONE][1] / page.height)
+    return 1
+
+
+def _belongs_to_report(name: str) -> bool:
+    return not name.startswith(("default/", "email/"))
+
+
+@contextmanager
+def _typeface() -> Iterator[Any]:
+    from weasyprint import CSS
+    from weasyprint.text.fonts import FontConfiguration
+
+    fonts = FontConfiguration()
+    faces = "".join(
+        f'@font-face {{ font-family: "{FAMILY}"; font-weight: {weight}; '
+        f'src: url("{path.as_uri()}") }}'
+        for weight, path in FILES.items()
+    )
+    try:
+        CSS(string=faces, font_config=fonts)
+        yield fonts
+    finally:
+        # Removes its temporary folder, which a worker process would exit without doing.
+        fonts.__del__()
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Layout makes many objects that all stay alive, so searching them for garbage is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

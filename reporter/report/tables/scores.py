@@ -1,0 +1,168 @@
+"""Tables of scores: by model, by pair of models, by metric and by segment."""
+
+from reporter import wording
+from reporter.records import BASELINE, Estimate, RunResult, SegmentScores
+from reporter.report.environment import sentence
+from reporter.report.figures.palette import Palette
+from reporter.report.figures.rows import left_over
+from reporter.report.figures.scores import ranked_models, score_of, shared_places
+from reporter.report.summary import short_quote
+from reporter.report.tables.table import Cell, Column, Table, cells, score_cell, words
+
+MOST_METRICS = 5
+MOST_MODELS = 20
+MOST_PAIRS = 10
+MOST_LEVELS = 12
+MOST_SEGMENT_MODELS = 4
+_MAIN_METRICS = {
+    "binary": ("roc_auc", "average_precision", "accuracy", "f1", "log_loss"),
+    "multiclass": ("balanced_accuracy", "accuracy", "f1", "roc_auc", "log_loss"),
+    "regression": ("rmse", "mae", "r2"),
+}
+_NOT_GIVEN = " A dash marks a figure that is undefined or rests on too few rows."
+
+
+def models(result: RunResult, _: Palette) -> Table:
+    ranked, verdict = ranked_models(result), result.verdict
+    names = [*ranked[:MOST_MODELS], *([BASELINE] if BASELINE in result.models else [])]
+    scores = {
+        metric: [score_of(result, name, metric) for name in names]
+        for metric in (verdict.metric, *_MAIN_METRICS[result.task])
+        if any(score_of(result, name, metric).value is not None for name in ranked)
+    }
+    shown = list(scores)[:MOST_METRICS]
+    rows = [
+        [
+            Cell(wording.shorten(result.models[name].label), _standing(result, name)),
+            *(score_cell(scores[each][place], shared_places(scores[each])) for each in shown),
+        ]
+        for place, name in enumerate(names)
+    ]
+    lower = [info.label for each in shown if not (info := result.metrics[each]).higher_is_better]
+    caption = "Small figures are 95% intervals." if _has_notes(rows) else "No intervals are given."
+    if lower:
+        caption += f" Lower is better for {wording.listing(lower)}."
+    if not verdict.metric_reliable:
+        label = sentence(result.metrics[verdict.metric].label)
+        caption += f" {label} is unreliable here: a few extreme rows rule it."
+    caption += _dash_note(rows) + left_over(MOST_MODELS, len(ranked), "models")
+    columns = [words("Model", 25), *(Column(sentence(result.metrics[m].label)) for m in shown)]
+    return Table("", caption, columns, rows, None if verdict.status == "no_signal" else 0)
+
+
+def comparisons(result: RunResult, _: Palette) -> Table | None:
+    pairs = sorted(result.comparisons, key=lambda pair: result.verdict.model not in pair.models)
+    if not pairs:
+        return None
+    rows = [
+        [
+            Cell(" less ".join(short_quote(result.models[name].label) for name in pair.models)),
+            *cells(
+                wording.score(pair.difference),
+                wording.interval(pair.difference) or wording.UNDEFINED,
+                _p_value(pair.p_value),
+            ),
+        ]
+        for pair in pairs[:MOST_PAIRS]
+    ]
+    clear = sum(pair.p_value is not None and pair.p_value < 0.05 for pair in pairs)
+    heading = f"{clear} of the {len(pairs)} pairs differ by more than chance"
+    if len(pairs) == 1 or not clear:
+        heading = f"The models differ by {'' if clear else 'no '}more than chance"
+    methods = wording.listing(list(dict.fromkeys(pair.method for pair in pairs)))
+    caption = (
+        f"Differences in {result.metrics[result.verdict.metric].label} on the same rows. "
+        f"A p-value under 0.05 counts as more than chance. Method: {methods.rstrip('.')}."
+    )
+    columns = [words("Pair", 46), Column("Difference"), Column("95% interval", 24), Column("p")]
+    return Table(heading, caption + left_over(len(rows), len(pairs), "pairs"), columns, rows)
+
+
+def metrics(result: RunResult, _: Palette) -> Table | None:
+    winner = result.models[result.verdict.model]
+    rows = [
+        cells(
+            sentence(info.label),
+            wording.score(estimate),
+            wording.interval(estimate) or wording.UNDEFINED,
+            sentence(info.meaning),
+        )
+        for name, info in result.metrics.items()
+        if (estimate := score_of(result, result.verdict.model, name)).value is not None
+    ]
+    if not rows:
+        return None
+    missing = [
+        result.metrics[name].label for name, each in winner.metrics.items() if each.value is None
+    ]
+    caption = "Each class counts equally in averages. " if result.task == "multiclass" else ""
+    if missing:
+        caption += f"Undefined, or with too few rows to say: {wording.listing(missing, 20)}."
+    wide = 6 if result.task == "regression" else 0
+    columns = [
+        words("Measure", 22 - wide),
+        Column("Score", 8 + wide),
+        Column("95% interval", 16 + wide),
+        words("Meaning"),
+    ]
+    return Table("Every measure, and what it means", caption, columns, rows)
+
+
+def segments(result: RunResult, _: Palette) -> list[Table]:
+    by_column: dict[str, list[SegmentScores]] = {}
+    for segment in result.drivers.segments:
+        by_column.setdefault(segment.column, []).append(segment)
+    return [_segment_table(result, levels) for levels in by_column.values()]
+
+
+def _segment_table(result: RunResult, levels: list[SegmentScores]) -> Table:
+    names, metric = (
+        ranked_models(result)[:MOST_SEGMENT_MODELS],
+        result.metrics[result.verdict.metric],
+    )
+    shown = sorted(levels, key=lambda level: -level.rows)[:MOST_LEVELS]
+    scores = [[level.scores.get(name, Estimate(value=None)) for name in names] for level in shown]
+    places = shared_places([row[0] for row in scores])
+    rows = [
+        [
+            *cells(wording.shorten(level.level), f"{level.rows:,}"),
+            *(score_cell(score, places) for score in row),
+        ]
+        for level, row in zip(shown, scores, strict=True)
+    ]
+    column = short_quote(levels[0].column)
+    heading = f"{sentence(metric.label)} by {column}"
+    if len(known := [row[0].value for row in scores if row[0].value is not None]) > 1:
+        low, high = (wording.number(end, places) for end in (min(known), max(known)))
+        heading += f" runs from {low} to {high}"
+    caption = "Small figures are 95% intervals; where they overlap, the gap may be chance."
+    titles = [Column(wording.shorten(result.models[name].label, 32)) for name in names]
+    return Table(
+        heading,
+        caption + _dash_note(rows) + left_over(len(shown), len(levels), "values"),
+        [words(wording.shorten(levels[0].column), 28), Column("Rows", 10), *titles],
+        rows,
+    )
+
+
+def _standing(result: RunResult, name: str) -> str:
+    verdict = result.verdict
+    if verdict.status == "no_signal" or name == BASELINE or len(result.models) < 3:
+        return ""
+    if name == verdict.model:
+        return "best score"
+    simplest = name == verdict.simplest and result.validation.scheme != "given"
+    return ("tied, and simplest" if simplest else "tied") if name in verdict.ties else ""
+
+
+def _p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else wording.number(p, 3)
+
+
+def _has_notes(rows: list[list[Cell]]) -> bool:
+    return any(cell.note for row in rows for cell in row[1:])
+
+
+def _dash_note(rows: list[list[Cell]]) -> str:
+    dashed = any(cell.text == wording.UNDEFINED for row in rows for cell in row)
+    return _NOT_GIVEN if dashed else ""

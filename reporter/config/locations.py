@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 STANDARD_INPUT = "-"
 HIDDEN = "***"
+TOKEN_PLACE = "{token}"  # in a URL that takes its token in the address rather than in a header
 SCHEME = r"[A-Za-z][A-Za-z0-9_+.-]{1,40}://"
 
 # People type "/", "?", "#" and "@" into passwords unescaped, so credentials run to the last "@".

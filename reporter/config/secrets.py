@@ -11,6 +11,7 @@ from reporter.config.locations import HIDDEN, SCHEME, public_location
 from reporter.errors import InputError
 
 COMMAND_SECONDS = 60
+SECRET_KEY = re.compile(r"pass|pwd|token|secret|key$|sig(nature)?$|auth$|cred|odbc", re.IGNORECASE)
 _SHORT_SECRET = 8
 _NOT_FOUND = 127
 

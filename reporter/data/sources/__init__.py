@@ -1,5 +1,6 @@
 """Fetches a table's bytes or rows from wherever the settings point."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from reporter.config.locations import source_kind
@@ -23,6 +24,11 @@ def fetch(data: DataSettings, folder: Path | None = None) -> Payload:
 
             return download(data.source, data, folder)
         case "database":
+            if find_spec("sqlalchemy") is None:
+                raise InputError(
+                    "Reading from a database needs SQLAlchemy. In the project's folder, run: "
+                    'pip install ".[sql]", or for PostgreSQL: pip install ".[postgres]"'
+                )
             from reporter.data.sources.database import run_query
 
             return run_query(data.source, data, folder)

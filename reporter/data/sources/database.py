@@ -1,0 +1,160 @@
+"""The rows of a SQL query, read without any way to change the database."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from sqlalchemy import URL, Connection, CursorResult, NullPool, create_engine, exc, make_url
+
+from reporter.config.locations import public_location, source_name, typed_credentials
+from reporter.config.secrets import SECRET_KEY, read_secret, redact, remember_secret
+from reporter.config.settings import DataSettings
+from reporter.data import limits
+from reporter.data.payload import Payload
+from reporter.data.sources.files import check_size
+from reporter.errors import InputError, ReporterError
+
+CONNECT_SECONDS = 15
+QUERY_SECONDS = 3600
+_CHUNK_CELLS = 500_000
+_READS = re.compile(r"(?:[\s(]|--[^\n]*|/\*.*?\*/)*+(?:select|with|values|table)\b", re.I | re.S)
+_ONE_SELECT = "The query must be one SELECT that only reads."
+
+
+def run_query(source: str, data: DataSettings, folder: Path | None) -> Payload:
+    location = public_location(source)
+    url = _with_password(_parse(source, location), data, folder)
+    if not data.query:
+        raise InputError(
+            f"{location} is a database, so it needs a query. In a job file, add a line under "
+            '[data] like: query = "select * from churn"'
+        )
+    _check_query(data.query, url)
+    try:
+        with _read_only(url, location) as connection:
+            # Straight to the driver, so that colons and percent signs stay as typed.
+            options = {"no_parameters": True, "stream_results": True}
+            with connection.exec_driver_sql(data.query, execution_options=options) as result:
+                return Payload(_collect(result), source_name(source), location)
+    except exc.SQLAlchemyError as error:
+        raise InputError(
+            f"The query failed on {location}: {_cause(error)}. Check the query under [data]. "
+            f"{_ONE_SELECT}"
+        ) from None
+
+
+def _parse(source: str, location: str) -> URL:
+    if "@" in typed_credentials(source).partition(":")[2]:
+        raise InputError(
+            f"The password for {location} has an @ in it. Write it as %40, or use password_env."
+        )
+    with suppress(exc.ArgumentError, ValueError):
+        url = make_url(source)
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            # Whatever driver is named: psycopg2's cursors would let a second statement through.
+            url = url.set(drivername="postgresql+psycopg")
+        url.get_dialect()
+        return url
+    raise InputError(
+        f"{location} is not a source that can be read. Give a file's path, an http(s) URL, or a "
+        "database URL such as postgresql://user@host/sales whose SQLAlchemy dialect is installed."
+    )
+
+
+def _with_password(url: URL, data: DataSettings, folder: Path | None) -> URL:
+    remember_secret(url.password or "")
+    for key, values in url.normalized_query.items():
+        if SECRET_KEY.search(key):
+            for value in values:
+                remember_secret(value)
+    if not (data.password_env or data.password_command):
+        return url
+    what = "the database password"
+    return url.set(password=read_secret(data.password_env, data.password_command, what, folder))
+
+
+def _check_query(query: str, url: URL) -> None:
+    # SQLite and PostgreSQL refuse a second statement themselves, and know a quoted ";" from it.
+    guarded = url.get_backend_name() in ("sqlite", "postgresql")
+    if not _READS.match(query) or (not guarded and ";" in query.rstrip("; \t\r\n")):
+        raise InputError(f"{_ONE_SELECT} Change the query under [data].")
+
+
+@contextmanager
+def _read_only(url: URL, location: str) -> Iterator[Connection]:
+    """A connection whose transaction is always rolled back."""
+    with _connect(url, location) as connection:
+        if connection.dialect.name == "postgresql":
+            connection.execution_options(postgresql_readonly=True)
+            connection.exec_driver_sql(f"SET LOCAL statement_timeout = '{QUERY_SECONDS}s'")
+        yield connection
+
+
+def _connect(url: URL, location: str) -> Connection:
+    backend = url.get_backend_name()
+    try:
+        if backend == "sqlite":
+            engine = create_engine("sqlite://", poolclass=NullPool, creator=lambda: _sqlite(url))
+        else:
+            if backend == "postgresql" and "connect_timeout" not in url.query:
+                url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS)})
+            engine = create_engine(url, poolclass=NullPool)
+        return engine.connect()
+    except ImportError:
+        remedy = (
+            'In the project\'s folder, run: pip install ".[postgres]"'
+            if backend == "postgresql"
+            else f"Install the one that SQLAlchemy calls {url.get_driver_name()}."
+        )
+        raise InputError(f"The driver for {location} is not installed. {remedy}") from None
+    except exc.SQLAlchemyError as error:
+        raise ReporterError(
+            f"Cannot connect to {location}: {_cause(error)}. "
+            "Check the address and the login, and that the database is up."
+        ) from None
+
+
+def _sqlite(url: URL) -> sqlite3.Connection:
+    path = Path((url.database or "").removeprefix("file:")).absolute()
+    if not path.is_file():
+        raise InputError(
+            f"There is no database file {path}. A relative path follows sqlite:/// and an "
+            "absolute one has a fourth slash."
+        )
+    connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=CONNECT_SECONDS)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # attached files would be writable
+    deadline = time.monotonic() + QUERY_SECONDS
+    connection.set_progress_handler(lambda: time.monotonic() > deadline, 1_000_000)
+    return connection
+
+
+def _collect(result: CursorResult[Any]) -> pd.DataFrame:
+    names = list(result.keys())
+    chunks, rows, size = [], 0, 0
+    for records in result.partitions(max(1, _CHUNK_CELLS // max(1, len(names)))):
+        rows += len(records)
+        if rows > limits.MAX_ROWS:
+            raise InputError(
+                f"The query gives more than the limit of {limits.MAX_ROWS:,} rows. "
+                "Narrow it with WHERE or LIMIT."
+            )
+        chunks.append(pd.DataFrame.from_records(map(tuple, records), coerce_float=True))
+        size += int(chunks[-1].memory_usage(deep=True).sum())
+        check_size(size, "The query's result")
+    if not chunks:
+        raise InputError(
+            "The query gave no rows. Check its conditions, and that the data is there."
+        )
+    # A chunk in which a column is all NULL leaves that column untyped until now.
+    return pd.concat(chunks, ignore_index=True).infer_objects().set_axis(names, axis="columns")
+
+
+def _cause(error: exc.SQLAlchemyError) -> str:
+    """The driver's first line. Later ones repeat the statement."""
+    cause = error.orig if isinstance(error, exc.StatementError) else error
+    return redact(str(cause)).strip().partition("\n")[0].rstrip(".")

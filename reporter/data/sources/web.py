@@ -1,0 +1,187 @@
+"""A table from an http(s) URL."""
+
+import re
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http.client import responses
+from pathlib import Path
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3 import exceptions
+from urllib3.util import Url, make_headers, parse_url
+
+from reporter.config.locations import TOKEN_PLACE, public_location, source_name, typed_credentials
+from reporter.config.secrets import read_secret, redact, remember_secret
+from reporter.config.settings import DataSettings
+from reporter.data.payload import Payload
+from reporter.data.sources.files import check_size, read_limited
+from reporter.errors import InputError, ReporterError
+
+TIMEOUT = urllib3.Timeout(connect=10, read=60)
+DOWNLOAD_SECONDS = 1800
+RETRIES = 3
+_TEMPORARY = (408, 429, 500, 502, 503, 504)
+_RETRY = urllib3.Retry(
+    total=None,
+    connect=RETRIES,
+    read=RETRIES,
+    status=RETRIES,
+    other=0,  # such as a certificate that cannot be trusted
+    redirect=10,
+    status_forcelist=_TEMPORARY,
+    raise_on_status=False,
+    backoff_factor=0.5,
+    retry_after_max=60,
+)
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
+
+
+def download(source: str, data: DataSettings, folder: Path | None) -> Payload:
+    location = public_location(source)
+    token = _token(data, folder)
+    if TOKEN_PLACE in source and not token:
+        raise InputError(f"The source has {TOKEN_PLACE} in it. Give token_env or token_command.")
+    url = _parse(source.replace(TOKEN_PLACE, token), location)
+    headers = make_headers(accept_encoding=True, user_agent="model-reporter")
+    headers |= _authorization(url, "" if TOKEN_PLACE in source else token, data, folder)
+    try:
+        with _connections(url) as pool:
+            content, modified = _get(pool, url._replace(auth=None).url, headers, location)
+    except exceptions.HTTPError as error:
+        raise _failure(error, location) from None
+    return Payload(content, source_name(source), location, modified)
+
+
+def _parse(source: str, location: str) -> Url:
+    # The library's own message would quote the URL, password and all.
+    with suppress(exceptions.LocationParseError):
+        url = parse_url(source)
+        if url.host and not re.search("[/?#]", typed_credentials(source)):
+            return url
+    raise InputError(
+        f"{location} is not a valid URL. Check its host and port. In a password, write / ? # "
+        "as %2F %3F %23, or use password_env in a job file."
+    )
+
+
+def _token(data: DataSettings, folder: Path | None) -> str:
+    if not (data.token_env or data.token_command):
+        return ""
+    token = read_secret(data.token_env, data.token_command, "the URL's token", folder).strip()
+    if not re.fullmatch(r"[ -~]+", token):
+        raise InputError("The URL's token must be one line of ASCII. Check what gives it.")
+    return token
+
+
+def _authorization(url: Url, token: str, data: DataSettings, folder: Path | None) -> dict[str, str]:
+    user, _, password = map(unquote, (url.auth or "").partition(":"))
+    has_password = data.password_env or data.password_command
+    if not (url.auth or token or has_password):
+        return {}
+    if url.scheme != "https" and not _LOOPBACK.fullmatch(url.host or ""):
+        raise InputError(f"Over http, the login for {url.host} is sent in the clear. Use https.")
+    if token:
+        return {"Authorization": f"Bearer {token}"}
+    if has_password:
+        if not user:
+            raise InputError("A password needs a user. Write the source as https://USER@host/path.")
+        password = read_secret(
+            data.password_env, data.password_command, "the URL's password", folder
+        )
+    remember_secret(password)
+    return make_headers(basic_auth=f"{user}:{password}", basic_auth_encoding="utf-8")
+
+
+def _connections(url: Url) -> urllib3.PoolManager:
+    proxies = getproxies()
+    address = proxies.get(url.scheme or "") or proxies.get("all")
+    if not address or proxy_bypass(url.netloc or ""):
+        return urllib3.PoolManager()
+    try:
+        proxy = parse_url(address if "://" in address else f"http://{address}")
+        login = make_headers(proxy_basic_auth=unquote(proxy.auth)) if proxy.auth else None
+        return urllib3.ProxyManager(proxy._replace(auth=None).url, proxy_headers=login)
+    except exceptions.LocationValueError:
+        raise InputError(
+            f"The proxy set in the environment for {url.scheme} cannot be used. "
+            f"Set {url.scheme}_proxy to an address such as http://proxy:3128."
+        ) from None
+
+
+def _get(
+    pool: urllib3.PoolManager, url: str, headers: dict[str, str], location: str
+) -> tuple[bytes, datetime | None]:
+    """urllib3 retries until the headers arrive. A body that breaks off is retried here."""
+    retry = _RETRY
+    while True:
+        with pool.request(
+            "GET", url, headers=headers, retries=retry, timeout=TIMEOUT, preload_content=False
+        ) as response:
+            _check_status(response.status, location)
+            try:
+                return _body(response, location), _last_modified(response)
+            except (exceptions.ProtocolError, exceptions.ReadTimeoutError) as error:
+                retry = (response.retries or retry).increment("GET", url, error=error)
+        retry.sleep()
+
+
+def _body(response: urllib3.BaseHTTPResponse, location: str) -> bytes:
+    deadline = time.monotonic() + DOWNLOAD_SECONDS
+
+    def read(size: int) -> bytes:
+        if time.monotonic() > deadline:
+            raise ReporterError(
+                f"{location} took over {DOWNLOAD_SECONDS // 60} minutes to download. "
+                "Download it separately, and name the file."
+            )
+        return response.read1(size, decode_content=True)
+
+    check_size(response.length_remaining or 0, location)
+    return read_limited(read, location)
+
+
+def _check_status(status: int, location: str) -> None:
+    answer = f"{location} answered {status} {responses.get(status, '')}".rstrip()
+    if status in _TEMPORARY or status >= 500:
+        raise ReporterError(f"{answer}. The fault is the server's; try again later.")
+    if status in (401, 403):
+        raise InputError(
+            f"{answer}. Check the login: a job file takes token_env or password_env under [data]."
+        )
+    if status != 200:
+        raise InputError(f"{answer}. Check that the URL leads straight to the table.")
+
+
+def _last_modified(response: urllib3.BaseHTTPResponse) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(response.headers.get("Last-Modified", ""))
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone()
+    return None
+
+
+def _failure(error: exceptions.HTTPError, location: str) -> ReporterError:
+    """In our own words, since urllib3's messages quote the query string."""
+    cause = error.reason if isinstance(error, exceptions.MaxRetryError) else error
+    match cause:
+        case exceptions.SSLError():
+            reason = (
+                f"the connection is not secure ({redact(str(cause))}). For a company's own "
+                "certificate authority, set SSL_CERT_FILE to its file."
+            )
+        case exceptions.ProxyError():
+            reason = "the proxy failed. Check http_proxy, https_proxy and no_proxy."
+        case exceptions.NameResolutionError():
+            reason = "its host was not found. Check the URL and the network."
+        case exceptions.NewConnectionError():
+            reason = "nothing answers there. Check the URL, and that the server is up."
+        case exceptions.TimeoutError():
+            reason = "the server did not answer in time. Try again later."
+        case exceptions.ResponseError():
+            reason = "it redirects without end. Check whether it needs a login."
+        case _:
+            reason = "the answer was cut short or garbled. Try again later."
+    return ReporterError(f"Cannot download {location}: {reason}")

@@ -1,0 +1,199 @@
+"""Whether a run is better or worse than those before it, by more than noise."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Self
+
+from reporter.history.comparability import difference
+from reporter.history.drift import find_drift
+from reporter.records import Change, ChangeStatus, Estimate, RunResult, TrendPoint
+from reporter.wording import count, number, places_for, quote_all, score_with_interval
+
+FIRST_RUNS = 4
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class _Score:
+    value: float
+    margin: float  # half the 95% interval, which is 1.96 standard errors
+
+    @classmethod
+    def of(cls, estimate: Estimate | None) -> Self | None:
+        if not estimate or estimate.value is None or estimate.low is None or estimate.high is None:
+            return None
+        return cls(estimate.value, (estimate.high - estimate.low) / 2)
+
+    @classmethod
+    def mean(cls, scores: Sequence[Self]) -> Self:
+        margin = math.hypot(*(score.margin for score in scores)) / len(scores)
+        return cls(fmean(score.value for score in scores), margin)
+
+
+@dataclass(frozen=True)
+class _Gap:
+    before: _Score
+    after: _Score
+    higher_is_better: bool
+
+    @property
+    def noise(self) -> float:
+        return math.hypot(self.before.margin, self.after.margin)
+
+    @property
+    def status(self) -> ChangeStatus:
+        rise = self.after.value - self.before.value
+        if abs(rise) <= self.noise + _ROUNDING * abs(self.before.value):
+            return "steady"
+        return "better" if (rise > 0) == self.higher_is_better else "worse"
+
+    def show(self, value: float) -> str:
+        """To as many places as the noise supports."""
+        return number(value, places_for(Estimate(value=self.after.value, low=0, high=self.noise)))
+
+
+@dataclass(frozen=True)
+class _Judgement:
+    status: ChangeStatus
+    headline: str
+    text: str
+
+
+def describe_change(current: RunResult, earlier: Sequence[RunResult]) -> Change:
+    """`earlier` is oldest first."""
+    comparable = [run for run in earlier if difference(current, run) is None]
+    trend = [
+        TrendPoint(created=run.created, score=run.verdict.estimate)
+        for run in [*comparable, current]
+        if run.verdict.value is not None
+    ]
+    if not earlier:
+        text = "Later runs of this name will be compared with it."
+        return Change(headline="This is the first run.", text=text, trend=trend)
+    previous = earlier[-1]
+    unchanged = current.data.source.sha256 == previous.data.source.sha256
+    judgement = _judge(current, previous, comparable, unchanged)
+    drift = [] if unchanged else find_drift(current, previous)
+    sentences = [judgement.text]
+    if unchanged:
+        sentences.append(f"The data is unchanged since {_unchanged_since(current, earlier)}.")
+    if judgement.status in ("better", "worse"):
+        sentences += _other_columns(current, comparable[-1])
+    return Change(
+        status=judgement.status,
+        headline=judgement.headline,
+        text=" ".join(sentences),
+        data_unchanged=unchanged,
+        drift=drift,
+        drifted=[item.column for item in drift],
+        trend=trend,
+    )
+
+
+def _judge(
+    current: RunResult, previous: RunResult, comparable: Sequence[RunResult], unchanged: bool
+) -> _Judgement:
+    if not comparable:
+        text = f"{difference(current, previous)} The trend starts again from this run."
+        return _Judgement("not_comparable", "Not comparable with the last run.", text)
+    metric = _steadiest_metric(current, comparable[-1])
+    info = current.metrics[metric]
+    now = _score(current, metric)
+    scored = [(run, score) for run in comparable if (score := _score(run, metric))]
+    if now is None or not scored:
+        which = "This run has" if now is None else "Earlier runs have"
+        text = f"{which} no interval for {info.label}, so a change cannot be told from noise."
+        return _Judgement("not_comparable", "Too few rows to compare with the last run.", text)
+
+    last, before = scored[-1]
+    name = "the last run" if last is previous else "the last comparable run"
+    recent = _since_last(_Gap(before, now, info.higher_is_better), info.label, name, _day(last))
+    # Reruns on one table are a single piece of evidence, and its last run had the settled options.
+    first = list({run.data.source.sha256: score for run, score in scored}.values())[:FIRST_RUNS]
+    long_term = _Gap(_Score.mean(first), now, info.higher_is_better)
+    slide = _slide(long_term, info.label) if len(first) == FIRST_RUNS else None
+    collapse = _collapse(current)
+
+    if collapse:
+        leading = collapse
+    elif slide and recent.status == "steady" and not unchanged:
+        leading = slide
+    else:
+        leading = recent
+    others = [other for other in (recent, slide) if other and other is not leading]
+    text = " ".join(judgement.text for judgement in (leading, *others))
+    return _Judgement(leading.status, leading.headline, text)
+
+
+def _steadiest_metric(current: RunResult, last: RunResult) -> str:
+    """Where a few extreme rows rule the headline, its interval understates the noise."""
+    if current.verdict.metric_reliable and last.verdict.metric_reliable:
+        return current.verdict.metric
+    return "mae" if "mae" in current.metrics else current.verdict.metric
+
+
+def _score(run: RunResult, metric: str) -> _Score | None:
+    if metric == run.verdict.metric:
+        return _Score.of(run.verdict.estimate)
+    return _Score.of(run.models[run.verdict.model].metrics.get(metric))
+
+
+def _since_last(gap: _Gap, label: str, name: str, day: str) -> _Judgement:
+    after, before, noise = map(gap.show, (gap.after.value, gap.before.value, gap.noise))
+    figures = f"Overall {label} is {after}, against {before} on {day}"
+    if gap.status == "steady":
+        text = f"{figures}. A change smaller than {noise} cannot be told from noise."
+        return _Judgement("steady", f"Steady since {name}.", text)
+    text = f"{figures}. Noise would explain a change of up to {noise}."
+    return _Judgement(gap.status, f"{gap.status.capitalize()} than {name}.", text)
+
+
+def _slide(gap: _Gap, label: str) -> _Judgement | None:
+    if gap.status != "worse":
+        return None
+    text = (
+        f"The first four runs averaged {gap.show(gap.before.value)}, and {label} is now worse "
+        "than that by more than noise."
+    )
+    return _Judgement("worse", "Worse than in the first runs.", text)
+
+
+def _collapse(current: RunResult) -> _Judgement | None:
+    if (added := current.added_rows) is None:
+        return None
+    info = current.metrics[current.verdict.metric]
+    old, new = _Score.of(added.old_score), _Score.of(added.score)
+    if old is None or new is None or _Gap(old, new, info.higher_is_better).status != "worse":
+        return None
+    text = (
+        f"On the {count(added.rows, 'row')} added since the last run, {info.label} is "
+        f"{score_with_interval(added.score)}, against {score_with_interval(added.old_score)} on "
+        "the older rows. Check how the new rows were collected."
+    )
+    return _Judgement("worse", "Worse on the newly added rows.", text)
+
+
+def _other_columns(current: RunResult, last: RunResult) -> list[str]:
+    """The likeliest cause of a change, where there is one."""
+    now, then = set(current.data.features), set(last.data.features)
+    sentences = []
+    if lost := sorted(then - now):
+        sentences.append(f"The models no longer use {quote_all(lost, 3)}.")
+    if gained := sorted(now - then):
+        sentences.append(f"The models now also use {quote_all(gained, 3)}.")
+    return sentences
+
+
+def _unchanged_since(current: RunResult, earlier: Sequence[RunResult]) -> str:
+    first = current
+    for run in reversed(earlier):
+        if run.data.source.sha256 != current.data.source.sha256:
+            break
+        first = run
+    return _day(first)
+
+
+def _day(run: RunResult) -> str:
+    return f"{run.created.day} {run.created:%B %Y}"

@@ -1,0 +1,54 @@
+"""Whether two runs' headlines measure the same thing."""
+
+from reporter.records import RunResult, Validation
+from reporter.wording import number, percent, quote
+
+_TASKS = {"binary": "two classes", "multiclass": "several classes", "regression": "a number"}
+_FREE_OF_THRESHOLD = {"roc_auc", "average_precision", "log_loss", "brier"}
+
+
+def difference(current: RunResult, earlier: RunResult) -> str | None:
+    """A sentence on the first thing that rules a comparison out, if anything does."""
+    now, then = _terms(current), _terms(earlier)
+    for term, value in now.items():
+        # An export that turns "Yes" into "YES" still means the same class.
+        if then.get(term, value).casefold() != value.casefold():
+            return f"The {term} changed from {then[term]} to {value}."
+    classes, earlier_classes = current.data.classes or [], earlier.data.classes or []
+    if len(classes) != len(earlier_classes):  # guessing scores differently, and so does a model
+        return f"The number of classes changed from {len(earlier_classes)} to {len(classes)}."
+    return None
+
+
+def _terms(run: RunResult) -> dict[str, str]:
+    terms = {
+        "target": quote(run.data.target),
+        "task": f"predicting {_TASKS[run.task]}",
+        "metric": run.metrics[run.verdict.metric].label,
+        "split": _split(run.validation),
+    }
+    if run.data.positive is not None:
+        terms["positive class"] = quote(run.data.positive)
+    if run.task == "binary" and run.verdict.metric not in _FREE_OF_THRESHOLD:
+        terms |= _cut_off(run)
+    return terms
+
+
+def _cut_off(run: RunResult) -> dict[str, str]:
+    # A cut-off that follows from a cost ratio moves with the data, so the ratio is what counts.
+    if run.classification and run.classification.cost:
+        return {"cut-off": f"a cost ratio of {number(run.classification.cost.ratio)}"}
+    threshold = run.models[run.verdict.model].threshold
+    return {} if threshold is None else {"cut-off": f"{threshold:g}"}
+
+
+def _split(validation: Validation) -> str:
+    if validation.scheme == "given":
+        return "predictions made elsewhere"
+    held = validation.holdout
+    parts = [f"a {percent(held)} holdout" if held else f"{validation.folds} folds"]
+    if validation.group:
+        parts.append(f"grouped by {quote(validation.group)}")
+    if validation.time:
+        parts.append(f"in order of {quote(validation.time)}")
+    return " ".join(parts)

@@ -72,9 +72,9 @@ class _Job:
 
     def _produce_and_mail(self, on_saved: Callable[[SavedRun], None]) -> SavedRun:
         # Imported here so that a broken numerical library is reported like any other crash.
-        from reporter import pipeline
+        from reporter.pipeline import produce
 
-        run = pipeline.produce(self.settings, self.progress)
+        run = produce(self.settings, self.progress)
         self.journal.write("saved", str(run.folder))
         on_saved(run)
         require_fresh(run, self.settings)
@@ -99,7 +99,7 @@ class _Job:
             cause = f"The run was stopped by {stop} before it finished."
             self._report("failed", cause)
             raise ReporterError(cause) from None
-        except (Exception, SystemExit) as error:  # whatever it is, someone must hear of it
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - someone must hear of any crash
             cause = redact(f"The run crashed with {type(error).__name__}: {error}")
             self._log("note", traceback.format_exc())
             self._report("failed", cause)

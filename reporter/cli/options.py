@@ -21,6 +21,9 @@ Missing = Annotated[
 DayFirst = Annotated[
     bool | None, Option("--dayfirst/--monthfirst", help="How to read a date like 01/02/2025.")
 ]
+Decimal = Annotated[
+    str | None, Option(metavar="MARK", help="point or comma: how to read a number like 1.234.")
+]
 
 Target = Annotated[
     str | None,

@@ -31,6 +31,7 @@ class DataSettings(Section):
     sheet: str | None = None
     missing: tuple[str, ...] = ()
     dayfirst: bool | None = None
+    decimal: Literal["point", "comma", ".", ","] | None = None
 
     target: str | None = None
     task: Literal["classification", "regression"] | None = None

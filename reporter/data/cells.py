@@ -1,0 +1,104 @@
+"""A table between its format and its meaning: columns of cells that have no kind yet."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Moments = NDArray[np.datetime64]
+Mask = NDArray[np.bool_]
+
+# From here on, a float cannot hold every whole number.
+EXACT_BELOW = 2**53
+_PADDING = " \t\n\r\x00\x1a\xa0\u2007\u2009\u202f\u200b\u200e\u200f\u3000\ufeff"
+
+
+def trim(text: str) -> str:
+    return text.strip(_PADDING)
+
+
+def number_text(value: float) -> str:
+    """The shortest spelling of a number: "1" rather than "1.0", and nothing for NaN."""
+    return "" if value != value else repr(float(value) + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A column of text. Each distinct spelling is held, and so examined, only once."""
+
+    spellings: list[str]
+    codes: NDArray[np.integer[Any]]
+
+    @classmethod
+    def of(cls, cells: Sequence[str] | NDArray[np.object_]) -> Self:
+        codes, spellings = pd.factorize(np.asarray(cells, dtype=object))
+        return cls(spellings.tolist(), codes)
+
+    @cached_property
+    def trimmed(self) -> list[str]:
+        return [text.strip(_PADDING) for text in self.spellings]
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.codes, minlength=len(self.spellings))
+
+    def among(self, wanted: Iterable[str]) -> Mask:
+        """Which spellings are one of these, padding aside."""
+        return np.fromiter(map(frozenset(wanted).__contains__, self.trimmed), bool)
+
+    def pick(self, chosen: Mask) -> list[str]:
+        return list(compress(self.trimmed, chosen.tolist()))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Mask) -> Self:
+        codes, used = pd.factorize(self.codes[rows])
+        return type(self)([self.spellings[code] for code in used.tolist()], codes)
+
+
+# An array holds the numbers or moments of a format that has such types.
+Cells = Texts | NDArray[Any]
+
+
+def text_at(cells: Cells, row: int) -> str:
+    if isinstance(cells, Texts):
+        return cells.trimmed[cells.codes[row]]
+    if cells.dtype.kind == "f":
+        return number_text(cells[row])
+    return "" if np.isnat(cells[row]) else str(pd.Timestamp(cells[row])).removesuffix(" 00:00:00")
+
+
+def as_texts(cells: Cells) -> Texts:
+    if isinstance(cells, Texts):
+        return cells
+    values, codes = np.unique(cells, return_inverse=True)
+    return Texts([text_at(values, row) for row in range(len(values))], codes)
+
+
+def empty_cells(cells: Cells) -> Mask:
+    return cells.among([""])[cells.codes] if isinstance(cells, Texts) else np.isnan(cells)
+
+
+def _row_number(row: int) -> str:
+    return f"row {row + 1:,}"
+
+
+@dataclass(frozen=True)
+class Grid:
+    names: list[str] | None  # as written, so perhaps blank or repeated; None without a header
+    columns: list[Cells]
+    format: str
+    encoding: str | None = None
+    delimiter: str | None = None
+    notes: list[str] = field(default_factory=list)
+    locate: Callable[[int], str] = _row_number  # where the user finds a row: "line 12"
+    # What the text showed in the columns that were parsed straight to numbers.
+    decimal_marks: frozenset[str] = frozenset()
+    number_blanks: frozenset[str] = frozenset()

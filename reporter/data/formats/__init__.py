@@ -1,0 +1,1 @@
+"""Bytes and DataFrames become a grid of cells, one module for each format."""

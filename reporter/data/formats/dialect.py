@@ -1,0 +1,122 @@
+"""How delimited text is encoded and what separates its cells."""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from reporter.data.formats.layout import LEADING_ROWS, is_comment, is_value
+from reporter.data.limits import MAX_BYTES
+from reporter.errors import InputError
+from reporter.wording import quote
+
+SPACES = " "
+# In order of preference, since a comma or a space is the likeliest to be part of a value.
+DELIMITERS = {"\t": "tab", "|": "pipe", ";": "semicolon", ",": "comma", SPACES: "space"}
+_BY_NAME = {name: mark for mark, name in DELIMITERS.items()} | {
+    r"\t": "\t",
+    "spaces": SPACES,
+    "whitespace": SPACES,
+}
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 gb18030 cp932"
+)
+_UNSPLIT = re.compile(r"[\t|;,]|\d +-?\d")
+_JUDGED_CELLS = 2000
+
+
+def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text as UTF-8 with one kind of line end, and the name of the encoding it had."""
+    import chardet
+
+    encoding = (
+        encoding
+        or (
+            chardet.detect(
+                content,
+                max_bytes=len(content) or 1,
+                include_encodings=_ENCODINGS.split(),
+                compat_names=False,
+                prefer_superset=False,
+            )["encoding"]
+        )
+    )
+    if encoding is None:
+        raise InputError("it is not text or a known kind of table. Save it as CSV.")
+    try:
+        # ASCII is UTF-8 already, and copying a large file twice is slow.
+        text = (
+            content
+            if encoding == "ascii" and content.isascii()
+            else (content.decode(encoding).encode())
+        )
+    except LookupError:
+        raise InputError(
+            f"--encoding {quote(encoding)} is not a text encoding. Try utf-8 or cp1252."
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"it is not valid {encoding} text. Name its encoding with --encoding."
+        ) from None
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text.removeprefix(codecs.BOM_UTF8), "utf-8" if encoding == "ascii" else encoding
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    padded: bool = False  # spaces follow the delimiter, so a quote may open after them
+
+    @property
+    def description(self) -> str:
+        return f"{DELIMITERS.get(self.delimiter) or quote(self.delimiter)}-separated text"
+
+    def split(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        csv.field_size_limit(MAX_BYTES)
+        if self.delimiter == SPACES:
+            lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
+        padded = self.padded or self.delimiter == SPACES
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=padded, strict=strict)
+
+
+def named_delimiter(given: str) -> str:
+    delimiter = _BY_NAME.get(given.casefold(), given)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise InputError(
+            f"--delimiter {quote(given)} cannot separate cells. Give one ASCII character, or one "
+            f"of {', '.join(DELIMITERS.values())}."
+        )
+    return delimiter
+
+
+def find_dialect(lines: list[str], delimiter: str | None) -> Dialect:
+    if delimiter is not None:
+        return _dialect(delimiter, lines)
+    fits = {dialect: _fit(dialect, lines) for dialect in (_dialect(d, lines) for d in DELIMITERS)}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] else Dialect(",")
+
+
+def _dialect(delimiter: str, lines: list[str]) -> Dialect:
+    text = "".join(lines[:LEADING_ROWS])
+    everywhere = text.count(delimiter + " ") > 0.9 * text.count(delimiter)
+    return Dialect(delimiter, everywhere or f'{delimiter} "' in text)
+
+
+def _fit(dialect: Dialect, lines: list[str]) -> float:
+    """High if rows have the same number of cells, and few cells need splitting further."""
+    rows = [row for row in islice(dialect.split(lines), LEADING_ROWS) if any(map(str.strip, row))]
+    rows = [row for row in rows if row[0] != "#" and not is_comment(row)] or rows
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if widths.total() <= len(rows) * (0.6 if dialect.delimiter == SPACES else 0.3):
+        return 0
+    width, agreeing = widths.most_common(1)[0]
+    filled = (cell.strip() for row in rows if len(row) == width for cell in row)
+    cells = list(islice(filter(None, filled), _JUDGED_CELLS))
+    unsplit = sum(bool(_UNSPLIT.search(cell)) and not is_value(cell) for cell in cells)
+    fit = agreeing / len(rows) * (2 - unsplit / len(cells))
+    return fit * 0.8 if dialect.delimiter == SPACES else fit

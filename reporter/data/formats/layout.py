@@ -1,0 +1,187 @@
+"""Where the table starts among the first rows of a sheet or file, and whether it has a header."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from statistics import median_high
+
+from reporter.data.cells import trim
+from reporter.data.table import name_key
+from reporter.data.values.blanks import ALWAYS_BLANK, BLANK_AMONG_NUMBERS
+from reporter.data.values.dates import looks_like_date
+from reporter.data.values.numbers import is_number, parse_number
+from reporter.errors import InputError
+from reporter.wording import count
+
+Row = Sequence[str]
+
+LEADING_ROWS = 200
+_EDGE_COLUMNS = 40
+_BLANKS = ALWAYS_BLANK | BLANK_AMONG_NUMBERS
+_RULE = re.compile(r"[-=:+| ]*(?:---|===)[-=:+| ]*")
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: int | None  # the row of names
+    start: int  # the first row of data
+    notes: list[str]
+
+
+@lru_cache(maxsize=2**14)
+def is_value(cell: str) -> bool:
+    return is_number(cell) or looks_like_date(cell)
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row) and row[0] != "#" and row[0].startswith(("#", "//")) and row[0] not in _BLANKS
+
+
+def span(row: Row) -> int:
+    """The number of cells up to the last that is filled."""
+    return next((end for end in range(len(row), 0, -1) if trim(row[end - 1])), 0)
+
+
+def find_layout(leading: Sequence[Row], header: bool | None, known: Collection[str] = ()) -> Layout:
+    """`known` are names to expect, which find the header however few rows follow it."""
+    rows = _edges(leading[:LEADING_ROWS])
+    if not any(map(any, rows)):
+        raise InputError("it is empty. Check that the export finished.")
+    body = _Body(rows)
+    top = next(position for position, row in enumerate(rows) if body.is_full(row))
+    if header is False:
+        return Layout(None, top, _skipped(rows[:top]))
+    names = _row_naming(rows, known)
+    if names is None:
+        names = _likeliest_header(rows, body)
+    if names is None and not header:
+        return Layout(None, top, _skipped(rows[:top]))
+    names = top if names is None else names
+    start, notes = names + 1, _skipped(rows[:names])
+    if start < len(rows) and _RULE.fullmatch("".join(rows[start])):
+        start += 1
+    elif start + 1 < len(rows) and body.holds_units(rows[start]):
+        start += 1
+        notes.append("Skipped a row of units or descriptions below the header.")
+    return Layout(names, start, notes)
+
+
+def _edges(rows: Sequence[Row]) -> list[Row]:
+    """Trimmed rows, without the middle of a wide table, which would only repeat the evidence."""
+    width = max(map(span, rows), default=0)
+    resume = max(_EDGE_COLUMNS, width - _EDGE_COLUMNS)
+    return [[trim(cell) for cell in (*row[:_EDGE_COLUMNS], *row[resume:width])] for row in rows]
+
+
+def _skipped(rows: Sequence[Row]) -> list[str]:
+    filled = sum(map(any, rows))
+    return [f"Skipped {count(filled, 'line')} above the table."] if filled else []
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _row_naming(rows: Sequence[Row], known: Collection[str]) -> int | None:
+    keys = set(map(name_key, known))
+    matches = [len(keys.intersection(map(name_key, row))) for row in rows] if keys else [0]
+    best = matches.index(max(matches))
+    return best if matches[best] * 2 > _filled(rows[best]) else None
+
+
+class _Body:
+    """What the later rows, which are surely data, hold in each column."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        filled = [row for row in rows if any(row)]
+        filled = [row for row in filled if not is_comment(row)] or filled
+        later = filled[len(filled) // 2 :]
+        self.cells = median_high(map(_filled, later))
+        self.length = median_high(map(len, later))
+        self.comments_are_data = is_comment(later[0])
+        self.rows = [row for row in filled if _filled(row) * 2 > self.cells]
+        self.copies = Counter(map(tuple, self.rows))
+        self.seen = [
+            Counter(row[column] for row in self.rows if row[column:] and row[column] not in _BLANKS)
+            for column in range(max(map(len, rows)))
+        ]
+        self.holds_values = [_mostly_values(later, column) for column in range(len(self.seen))]
+
+    def is_full(self, row: Row) -> bool:
+        if is_comment(row) and not self.comments_are_data:
+            return False
+        return _filled(row) * 2 > self.cells or self.is_record(row)
+
+    def is_record(self, row: Row) -> bool:
+        values = (is_value(cell) for cell, v in zip(row, self.holds_values, strict=False) if v)
+        return len(row) >= self.length and _filled(row) > 1 and any(values)
+
+    def header_votes(self, row: Row) -> int:
+        """Above zero if the cells look more like the columns' names than like their values."""
+        numbered = _is_series(row) and sum(map(_is_series, self.rows[-5:])) < min(2, len(self.rows))
+        votes = int(numbered)
+        for cell, seen, holds_values in zip(row, self.seen, self.holds_values, strict=False):
+            if cell in _BLANKS:
+                continue
+            if is_value(cell):
+                votes -= 0 if numbered or not holds_values else 1 if cell.isdecimal() else 2
+            elif seen[cell] > self.copies[tuple(row)]:
+                votes -= 1
+            elif holds_values:
+                votes += 2
+            elif len(seen) * 2 <= seen.total():
+                votes += 1
+        return votes
+
+    def holds_units(self, row: Row) -> bool:
+        cells = [cell for cell in row if cell not in _BLANKS]
+        words = sum(c not in _BLANKS and v for c, v in zip(row, self.holds_values, strict=False))
+        recurs = any(seen[cell] > 1 for cell, seen in zip(row, self.seen, strict=False))
+        if not words or recurs or any(map(is_value, cells)):
+            return False
+        return words > 1 or len(cells) == 1 or any(map(_BRACKETED.fullmatch, cells))
+
+
+def _mostly_values(rows: Sequence[Row], column: int) -> bool:
+    cells = [row[column] for row in rows[:30] if row[column:] and row[column] not in _BLANKS]
+    return sum(map(is_value, cells)) * 2 > len(cells)
+
+
+def _is_series(row: Row) -> bool:
+    """Whether the numbers in a row could name columns: 0, 1, 2, or years, or wavelengths."""
+    values = [parse_number(cell, ".") for cell in row if is_number(cell)]
+    steps = [after - before for before, after in pairwise(values)]
+    if len(values) > 1 and all(1900 <= value <= 2100 and value % 1 == 0 for value in values):
+        return 0 not in steps
+    if sum(map(looks_like_date, row)) >= max(3, len(row) - 3):
+        return True
+    counts_up = len(values) > 2 and values[0] in (0, 1) and set(steps) == {1}
+    return counts_up or (len(values) >= 10 and (min(steps) > 0 or max(steps) < 0))
+
+
+def _likeliest_header(rows: Sequence[Row], body: _Body) -> int | None:
+    """The fullest row of names with no data just above it. Blank rows divide blocks."""
+    ranks: dict[int, tuple[bool, int, int]] = {}
+    first_full = next(position for position, row in enumerate(rows) if body.is_full(row))
+    gaps = [-1, *(position for position, row in enumerate(rows) if not any(row)), len(rows)]
+    records = 0
+    for before, after in pairwise(gaps):
+        for position in range(before + 1, after):
+            row = rows[position]
+            if _filled(row) * 2 < body.cells or (_filled(row) < min(2, body.cells) and row[0]):
+                continue
+            votes = body.header_votes(row)
+            plain = position == first_full and not any(map(is_value, row))
+            if (votes > 0 or (votes == 0 and plain)) and records * 2 < len(body.rows):
+                distinct = len(set(row) - {""}) + (not row[0])
+                ranks[position] = (not is_comment(row), min(distinct, body.cells), after - position)
+            elif not is_comment(row) and _filled(row) >= body.cells:
+                records += after - position
+                break
+        if ranks and records:
+            break
+    return max(ranks, key=ranks.__getitem__, default=None)

@@ -1,0 +1,86 @@
+"""The slow walk through delimited text that names a line. It runs only once something is amiss."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from reporter.data.formats.dialect import SPACES, Dialect
+from reporter.data.formats.layout import is_comment, span
+from reporter.errors import InputError
+from reporter.wording import count
+
+
+@dataclass(frozen=True)
+class Body:
+    """The rows of data in a text."""
+
+    text: bytes
+    dialect: Dialect
+    offset: int  # in bytes
+    first_line: int
+    width: int
+
+    def stream(self) -> io.BytesIO:
+        stream = io.BytesIO(self.text)
+        stream.seek(self.offset)
+        return stream
+
+    def occurrences(self, character: str) -> int:
+        return self.text.count(character.encode(), self.offset)
+
+    def records(self) -> Iterator[tuple[int, list[str], list[str]]]:
+        """Each row's line number, cells and lines."""
+        taken: list[str] = []
+
+        def lines() -> Iterator[str]:
+            for line in self.stream():
+                taken.append(line.decode())
+                yield taken[-1]
+
+        number = self.first_line
+        for cells in self.dialect.split(lines()):
+            yield number, cells, taken
+            number += len(taken)
+            taken.clear()
+
+    def locate(self, row: int) -> str:
+        number, _, _ = next(islice(self.records(), row, None), (self.first_line + row, [], []))
+        return f"line {number}"
+
+    def audit(self) -> list[str]:
+        """Refuses a row that cannot be matched to the columns, and notes those that end early."""
+        short: list[int] = []
+        for number, cells, lines in self.records():
+            if len(lines) > 1 or lines[0].count('"') % 2:
+                self._check_quotes(number, lines)
+            if len(cells) == self.width or is_comment(cells):
+                continue
+            if span(cells) > self.width:
+                raise InputError(
+                    f"line {number} has {count(span(cells), 'cell')}, but the table has "
+                    f"{count(self.width, 'column')}. Put quotes around a value that contains the "
+                    "delimiter, or name another with --delimiter."
+                )
+            if 1 < len(cells) < self.width and span(cells):
+                short.append(number)
+        if short and self.dialect.delimiter == SPACES:
+            raise InputError(
+                f"line {short[0]} has fewer than {self.width} cells, and spaces do not show which "
+                "is missing. Write NA in its place."
+            )
+        return [
+            f"{count(len(short), 'row')} ended early, first on line {number}; the missing cells "
+            "count as blank."
+            for number in short[:1]
+        ]
+
+    def _check_quotes(self, number: int, lines: list[str]) -> None:
+        try:
+            list(self.dialect.split(lines, strict=True))
+        except csv.Error as error:
+            if len(lines) > 1 or "end of data" in str(error):
+                raise InputError(
+                    f"line {number} opens a quotation mark that is not closed. Close or remove it."
+                ) from None

@@ -1,0 +1,72 @@
+"""From bytes or a DataFrame to a `Table`."""
+
+import hashlib
+
+import pandas as pd
+
+from reporter.config.settings import DataSettings
+from reporter.data.cells import Grid
+from reporter.data.formats import workbook
+from reporter.data.formats.delimited import read_delimited
+from reporter.data.formats.dialect import to_utf8
+from reporter.data.formats.frames import content_hash, read_frame
+from reporter.data.formats.json_lines import is_json, read_json
+from reporter.data.formats.parquet import is_parquet, read_parquet
+from reporter.data.formats.unpacking import refuse_other_files, unpack
+from reporter.data.limits import check_shape
+from reporter.data.payload import Payload
+from reporter.data.table import Table
+from reporter.data.tidying import tidy_columns, tidy_rows
+from reporter.data.values.columns import read_columns
+from reporter.errors import InputError
+from reporter.records import Source
+
+
+def read_table(payload: Payload, options: DataSettings, like: Table | None = None) -> Table:
+    """With `like`, columns of the same name get that table's kinds and conventions."""
+    try:
+        return _read(payload, options, like)
+    except InputError as error:
+        raise InputError(f"Cannot read {payload.name}: {error}") from None
+
+
+def _read(payload: Payload, options: DataSettings, like: Table | None) -> Table:
+    if isinstance(payload.content, pd.DataFrame):
+        grid, notes = read_frame(payload.content), list[str]()
+        sha256 = content_hash(grid)
+    else:
+        content, notes = unpack(payload.content)
+        grid = _read_file(content, options, like)
+        sha256 = hashlib.sha256(payload.content).hexdigest()
+    grid, names = tidy_columns(tidy_rows(grid), like)
+    check_shape(len(grid.columns[0]), len(names))
+    columns = read_columns(grid, names, options, like)
+    return Table(
+        frame=pd.DataFrame({name: column.values for name, column in columns.items()}),
+        kinds={name: column.kind for name, column in columns.items()},
+        source=Source(
+            name=payload.name,
+            location=payload.location,
+            sha256=sha256,
+            modified=payload.modified,
+            format=grid.format,
+            encoding=grid.encoding,
+            header=grid.names is not None,
+            notes=notes + grid.notes,
+        ),
+        ambiguous_dates=frozenset(name for name, column in columns.items() if column.ambiguous),
+        notes={name: column.notes for name, column in columns.items()},
+        conventions={name: column.conventions for name, column in columns.items()},
+    )
+
+
+def _read_file(content: bytes, options: DataSettings, like: Table | None) -> Grid:
+    refuse_other_files(content)
+    if content.startswith(workbook.SIGNATURES):
+        return workbook.read_workbook(content, options, like)
+    if is_parquet(content):
+        return read_parquet(content)
+    text, encoding = to_utf8(content, options.encoding)
+    if is_json(text):
+        return read_json(text, encoding)
+    return read_delimited(text, encoding, options, like)

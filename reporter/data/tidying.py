@@ -1,0 +1,190 @@
+"""Takes out what is not data (empty rows, totals, footnotes, row numbers) and names the columns."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.data.cells import Cells, Floats, Grid, Mask, Texts, empty_cells, text_at, trim
+from reporter.data.formats.layout import is_comment, is_value
+from reporter.data.table import Table, name_key
+from reporter.data.values.numbers import is_number, parse_numbers, shown_mark
+from reporter.errors import InputError
+from reporter.wording import count, quote_all
+
+_SUMMARY = re.compile(
+    r"(?:grand |overall )?(?:totals?|totale|totaal|totalt|sum|summe|summa|suma|somme|gesamt\w*"
+    r"|insgesamt|razem|celkem|average|mean|всего|итого|合计|总计|合計|総計)(?:\W.{0,30})?",
+    re.IGNORECASE,
+)
+_PANDAS_BLANK_NAME = re.compile(r"Unnamed: \d+")
+_LONGEST_FOOTER = 20
+
+
+def tidy_rows(grid: Grid) -> Grid:
+    """The rows of data alone. `locate` still finds them in the file."""
+    keep = ~_all_empty(grid.columns)
+    notes = list(grid.notes)
+    for what, find in (
+        ("comment", _comments),
+        ("repeated header row", _repeated_headers),
+        ("line", _footer),
+    ):
+        if rows := list(find(grid, keep)) if keep.any() else []:
+            keep[rows] = False
+            where = " of totals or notes below the table" if find is _footer else ""
+            notes.append(f"Skipped {count(len(rows), what)}{where}.")
+    if not keep.any():
+        raise InputError("it has no rows of data. Check that the export finished.")
+    if keep.all():
+        return grid
+    return replace(
+        grid,
+        columns=[cells[keep] for cells in grid.columns],
+        notes=notes,
+        locate=lambda row: grid.locate(int(np.flatnonzero(keep)[row])),
+    )
+
+
+def _all_empty(columns: list[Cells]) -> Mask:
+    empty = np.ones(len(columns[0]) if columns else 0, bool)
+    for cells in sorted(columns, key=lambda cells: isinstance(cells, Texts)):
+        if empty.any():
+            empty &= empty_cells(cells)
+    return empty
+
+
+def _comments(grid: Grid, keep: Mask) -> list[int]:
+    first, *others = grid.columns
+    if not (grid.delimiter and others and isinstance(first, Texts)):
+        return []
+    if not (lone := keep & _all_empty(others[-1:])).any():
+        return []
+    marked = np.array([is_comment([text]) for text in first.trimmed])[first.codes]
+    # Where rows that are complete start with # too, it belongs to the values.
+    return [] if (marked & ~lone).any() else np.flatnonzero(marked & lone).tolist()
+
+
+def _repeated_headers(grid: Grid, keep: Mask) -> list[int]:
+    if grid.names is None or len(grid.names) < 2 or not grid.encoding:
+        return []
+    same = keep.copy()
+    for name, cells in zip(grid.names, grid.columns, strict=True):
+        if not same.any() or (trim(name) and not isinstance(cells, Texts)):
+            return []
+        if isinstance(cells, Texts):
+            same &= cells.among([trim(name)])[cells.codes]
+    return np.flatnonzero(same).tolist()
+
+
+def _footer(grid: Grid, keep: Mask) -> Iterator[int]:
+    rows = np.flatnonzero(keep)
+    for end in range(len(rows) - 1, max(len(rows) - _LONGEST_FOOTER, 1), -1):
+        row = int(rows[end])
+        cells = [text_at(column, row) for column in grid.columns]
+        labels = [
+            text
+            for text, column in zip(cells, grid.columns, strict=True)
+            if isinstance(column, Texts)
+            and text
+            and column.counts[column.codes[row]] == 1
+            and not is_value(text)
+        ]
+        if not (_is_footnote(cells, labels) or _is_summary(grid, cells, labels, rows[: end + 1])):
+            return
+        yield row
+
+
+def _is_footnote(cells: list[str], labels: list[str]) -> bool:
+    alone = len(cells) > 1 and labels == cells[:1] and not any(cells[1:])
+    return alone and (" " in cells[0] or not any(map(str.isalnum, cells[0])))
+
+
+def _is_summary(grid: Grid, cells: list[str], labels: list[str], rows: np.ndarray) -> bool:
+    """Whether the last of `rows` sums up the others. `labels` are its words that no other has."""
+    columns = [column for column, text in zip(grid.columns, cells, strict=True) if is_number(text)]
+    values = (_numbers(column)[rows] for column in columns)
+    if any(map(_SUMMARY.fullmatch, labels)):
+        # A firm may be called Total, so the word alone is not enough.
+        first = next(text for text in cells if text)
+        bare = len(labels) == 1 and len(columns) + 1 == sum(map(bool, cells))
+        exact = _SUMMARY.fullmatch(first) and len(first.split()) < 3 and bare and "" in cells
+        return bool(exact) or any(_is_sum(v) or _is_mean(v) for v in values)
+    only_numbers = len(columns) + len(labels) == sum(map(bool, cells))
+    enough = len(rows) > 10 and len(columns) > (0 if "" in cells else 1)
+    return only_numbers and enough and all(map(_is_sum, values))
+
+
+def _numbers(cells: Cells) -> Floats:
+    if not isinstance(cells, Texts):
+        return cells
+    return parse_numbers(cells.trimmed, shown_mark(cells.trimmed) or ".")[cells.codes]
+
+
+def _is_sum(values: Floats) -> bool:
+    above = values[:-1][np.isfinite(values[:-1])]
+    with np.errstate(all="ignore"):
+        close = abs(above.sum() - values[-1]) <= 1e-3 * abs(values[-1])
+    return bool(close and np.isfinite(values[-1]) and np.count_nonzero(above) > 1)
+
+
+def _is_mean(values: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        scaled = values[-1] * np.isfinite(values[:-1]).sum()
+    return bool(values[-1] not in values[:-1]) and _is_sum(np.append(values[:-1], scaled))
+
+
+def tidy_columns(grid: Grid, like: Table | None) -> tuple[Grid, list[str]]:
+    """The columns of data alone, and a distinct name for each."""
+    written = [_clean(name) for name in grid.names or [""] * len(grid.columns)]
+    kept = [p for p, name in enumerate(written) if name or not empty_cells(grid.columns[p]).all()]
+    notes = list(grid.notes)
+    if grid.names is None:
+        # Columns are known by position alone, so only the empty ones at the edges can go.
+        least = min(len(like.kinds), len(written)) if like else 0
+        kept = list(range(0 if like else kept[0], max(kept[-1] + 1, least)))
+    elif kept[1:] and not written[kept[0]] and _numbers_rows(grid.columns[kept[0]], like):
+        del kept[0]
+        notes.append("Left out the unnamed first column, which numbers the rows.")
+    wanted = [written[position] or f"column_{n}" for n, position in enumerate(kept, 1)]
+    names = _distinct(wanted)
+    if renamed := [name for name, old in zip(names, wanted, strict=True) if name != old]:
+        notes.append(f"Repeated column names were numbered: {quote_all(renamed)}.")
+    columns = [grid.columns[position] for position in kept]
+    return replace(grid, columns=columns, notes=notes), _as_named_in(like, names)
+
+
+def _clean(name: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", trim(name)).split())
+    return "" if _PANDAS_BLANK_NAME.fullmatch(name) else name
+
+
+def _numbers_rows(cells: Cells, like: Table | None) -> bool:
+    if like is not None and "column_1" in like.kinds:
+        return False
+    if isinstance(cells, Texts) and not all(map(str.isdecimal, cells.trimmed)):
+        return False
+    values = _numbers(cells)
+    if values.dtype.kind != "f" or not ((values >= 0) & (values == np.floor(values))).all():
+        return False
+    return len(np.unique(values)) == len(values) or np.mean(values[1:] == values[:-1] + 1) > 0.9
+
+
+def _distinct(names: list[str]) -> list[str]:
+    taken, copies, distinct = set(names), dict.fromkeys(names, 0), []
+    for name in names:
+        copies[name] += 1
+        while copies[name] > 1 and f"{name}_{copies[name]}" in taken:
+            copies[name] += 1
+        distinct.append(f"{name}_{copies[name]}" if copies[name] > 1 else name)
+        taken.add(distinct[-1])
+    return distinct
+
+
+def _as_named_in(like: Table | None, names: list[str]) -> list[str]:
+    if like is None:
+        return names
+    unclaimed = {name_key(name): name for name in like.kinds.keys() - set(names)}
+    return [name if name in like.kinds else unclaimed.pop(name_key(name), name) for name in names]

@@ -1,0 +1,1 @@
+"""Cells become numbers, dates, labels and blanks."""

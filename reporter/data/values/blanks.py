@@ -1,0 +1,80 @@
+"""What stands for "no value": the usual spellings, stray words and sentinel numbers."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from reporter.data.cells import Floats
+from reporter.data.limits import MAX_CLASSES
+
+_SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #NV #WERT!"
+_SPELLINGS = r"? N/A n/a N/a n.a. N.A. NaN nan NAN -nan NaT NULL null (null) <NA> \N (blank)"
+ALWAYS_BLANK = frozenset(["", *_SPELLINGS.split(), *_SPREADSHEET_ERRORS.split()])
+# Among labels these may be a region or a sign, unless the file's numbers use them as well.
+BLANK_AMONG_NUMBERS = frozenset(["NA", "na", "-", "--", "---", "–", "—", ".", ".."])
+# These are real labels beside 1, 2 and 3, but not beside measurements.
+_BLANK_AMONG_MEASUREMENTS = frozenset(
+    ["none", "null", "nil", "missing", "unknown", "undefined", "not available", "not applicable"]
+)
+
+_FEW_VALUES = 10
+_STRAY_SHARE = 0.05
+_RARE_SHARE = 0.025
+_FREQUENT_WORDS = 5
+_LETTERED_CODE = re.compile(r"[A-Za-z]+-?[0-9]+|[0-9]+-?[A-Z]+")
+
+
+def stray_allowance(rows: int) -> int:
+    """How many of a column's cells may be of the wrong kind."""
+    return max(int(rows * _STRAY_SHARE), min(rows // 10, 3))
+
+
+def are_stray(words: dict[str, int], distinct: Floats, number_rows: int) -> bool:
+    """Whether words, with their rows, are noise among these numbers rather than labels."""
+    rows = number_rows + sum(words.values())
+    if len(distinct) <= _FEW_VALUES:
+        # The numbers may be classes, so a word that recurs or extends them ("3+") is one too.
+        return sum(words.values()) <= rows * _RARE_SHARE and all(
+            times <= max(2, rows // 1000) and not re.search(r"\d", word)
+            for word, times in words.items()
+        )
+    words = {w: n for w, n in words.items() if w.casefold() not in _BLANK_AMONG_MEASUREMENTS}
+    whole = bool((distinct == np.floor(distinct)).all())
+    if whole and sum(map(bool, map(_LETTERED_CODE.fullmatch, words))) > 2:
+        return False
+    if sum(words.values()) <= stray_allowance(rows):
+        return True
+    measurements = len(distinct) > (MAX_CLASSES if whole else 2 * _FEW_VALUES)
+    return measurements and len(words) <= _FREQUENT_WORDS and sum(words.values()) < number_rows
+
+
+def find_sentinels(values: Floats, used_elsewhere: Collection[float] = ()) -> tuple[float, ...]:
+    """Negative whole numbers, such as -999, that lie far below the rest of a column."""
+    lowest = float(np.fmin.reduce(values))
+    if not (lowest < 0 and lowest.is_integer()):
+        return ()
+    known = lowest in used_elsewhere
+    if not known and np.count_nonzero(values == lowest) < 2:
+        return ()
+    rest = values[values > lowest]
+    if not len(rest):
+        return ()
+    lower = find_sentinels(rest, used_elsewhere) if rest.min() > lowest / 5 else ()
+    rest = rest[~np.isin(rest, lower)]
+    customary = known or re.fullmatch(r"-9{2,}", f"{lowest:.0f}") is not None
+    return (lowest, *lower) if _is_far_below(lowest, rest, customary) else ()
+
+
+def _is_far_below(value: float, rest: Floats, customary: bool) -> bool:
+    floor, lower_quartile, median, upper_quartile = np.quantile(
+        rest, [0, 0.25, 0.5, 0.75], method="lower"
+    ).tolist()
+    gap, spread = floor - value, max(median - floor, upper_quartile - lower_quartile)
+    if gap < 9 or rest.max() == floor:
+        return False
+    if customary:
+        return bool(floor >= 0 or gap > spread)
+    distinct = np.unique(rest)
+    # The second test spares a column that is mostly zero, and so has no spread between quartiles.
+    return bool(len(distinct) >= 5 and gap > 2 * (spread or np.median(distinct) - floor))

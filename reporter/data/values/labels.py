@@ -1,0 +1,80 @@
+"""Categories and free text: which spellings are one label, and which of the two a column is."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.cells import Mask, Texts
+from reporter.data.table import categorical
+from reporter.wording import count, listing, quote
+
+_FEW_LABELS = 20
+_FEW_ROWS = 10
+_ANSWERS = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])
+
+
+def label_key(label: str) -> str:
+    """Equal for labels that differ only in case, spacing, Unicode form or a final full stop."""
+    key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return key.removesuffix(".") or key
+
+
+def is_free_text(labels: Sequence[str], rows: int) -> bool:
+    """Whether most rows have a value of their own."""
+    if len(labels) * 2 <= rows:
+        return False
+    distinct = len({label.casefold() for label in labels})
+    return distinct * 2 > rows and (distinct > _FEW_LABELS or distinct == rows >= _FEW_ROWS)
+
+
+def are_answers(labels: Collection[str]) -> bool:
+    return all(label.casefold() in _ANSWERS for label in labels)
+
+
+def free_text(texts: Texts, blank: Mask) -> pd.Categorical:
+    """Case is kept, since it can tell one identifier from another."""
+    return categorical(Texts(_filled(texts, blank), texts.codes))
+
+
+def merge_labels(
+    texts: Texts, blank: Mask, known: Sequence[str] = ()
+) -> tuple[pd.Categorical, list[str]]:
+    """Each label in its `known` or else its commonest spelling, and a note of what changed."""
+    spellings = [unicodedata.normalize("NFC", text) for text in _filled(texts, blank)]
+    chosen = _known_by_key(known)
+    ranked = sorted(zip((-texts.counts).tolist(), spellings, strict=True))
+    labels = {text: text and chosen.setdefault(label_key(text), text) for _, text in ranked}
+    merged = [labels[text] for text in spellings]
+    values = categorical(Texts(merged, texts.codes))
+    return values.reorder_categories(sorted(values.categories)), _merge_notes(texts, merged)
+
+
+def _filled(texts: Texts, blank: Mask) -> list[str]:
+    return ["" if gone else text for text, gone in zip(texts.trimmed, blank.tolist(), strict=True)]
+
+
+def _known_by_key(known: Sequence[str]) -> dict[str, str]:
+    # A spreadsheet drops the zeros of "007", which is still that code if no other could be.
+    bare = pd.Series(
+        {label: label.lstrip("0") or "0" for label in known if label.isdecimal()}
+    ).drop_duplicates(keep=False)
+    return dict(zip(bare, bare.index, strict=True)) | {label_key(label): label for label in known}
+
+
+def _merge_notes(texts: Texts, merged: list[str]) -> list[str]:
+    rows_by_label: dict[str, list[int]] = {}
+    for label, rows in zip(merged, texts.counts.tolist(), strict=True):
+        if label:
+            rows_by_label.setdefault(label, []).append(rows)
+    respelled = {
+        label: int(np.sum(rows)) - max(rows) for label, rows in rows_by_label.items() if rows[1:]
+    }
+    if not respelled:
+        return []
+    labels = listing([quote(label) for label in sorted(respelled)], most=3)
+    return [
+        f"Spellings of {labels} that differ only in case, padding or a full stop were merged "
+        f"({count(sum(respelled.values()), 'row')})."
+    ]

@@ -54,12 +54,12 @@ def _choose_sheet(
     names = [sheet.name for sheet in sheets]
     # --sheet names a sheet of the first table, which a second with a single sheet need not have.
     if wanted is not None and not (lenient and len(names) == 1):
-        chosen = book.get_sheet_by_name(_sheet_named(wanted, names))
+        chosen = book.get_sheet_by_name(_sheet_named(wanted, names), load_merged_cells=False)
         return chosen, [f"Read the sheet {quote(chosen.name)}."]
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     first = None
     for name in visible or names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if first is None or _is_tabular(sheet) or not first.height:
             first = sheet
         if _is_tabular(sheet):

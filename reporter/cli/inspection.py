@@ -1,0 +1,96 @@
+"""`reporter inspect`: how a table is read, without fitting anything."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from reporter.cli import options
+
+if TYPE_CHECKING:
+    from reporter.records import ColumnSummary, Source
+
+_LONGEST_CELL = 40
+
+
+def inspect(
+    data: Annotated[
+        str, Argument(metavar="DATA", help="A file, a URL, a job file, or - for standard input.")
+    ],
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    missing: options.Missing = None,
+    dayfirst: options.DayFirst = None,
+    decimal: options.Decimal = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show how a table is read: its format, and each column's kind, blanks and range."""
+    import json
+    from pathlib import Path
+
+    from reporter.config.options import settings_from_options
+    from reporter.data.profile import summarise
+    from reporter.data.reading import read_table
+    from reporter.data.sources import fetch
+
+    job = Path(data) if data.lower().endswith(".toml") else None
+    given = {
+        "source": None if job else data,
+        "encoding": encoding,
+        "delimiter": delimiter,
+        "header": header,
+        "sheet": sheet,
+        "missing": missing,
+        "dayfirst": dayfirst,
+        "decimal": decimal,
+    }
+    settings = settings_from_options(given, job)
+    table = read_table(fetch(settings.data, settings.folder), settings.data)
+    rows, columns = len(table.frame), summarise(table)
+    if as_json:
+        description = {
+            "rows": rows,
+            **table.source.model_dump(include={"format", "encoding", "header", "notes"}),
+            "columns": [column.model_dump(exclude={"cdf"}) for column in columns],
+        }
+        print(json.dumps(description, indent=2))
+    else:
+        _print_description(table.source, rows, columns)
+
+
+def _print_description(source: "Source", rows: int, columns: "list[ColumnSummary]") -> None:
+    from reporter.cli.console import print_table, show
+    from reporter.wording import count, quote, shorten
+
+    show(f"{source.name}: {count(rows, 'row')} and {count(len(columns), 'column')}")
+    header = "with a header" if source.header else "without a header"
+    show(f"Read as {', '.join(filter(None, [source.format, source.encoding, header]))}.")
+    for note in source.notes:
+        show(note)
+    show("")
+    lines = [
+        [
+            str(position),
+            shorten(column.name, _LONGEST_CELL),
+            column.kind,
+            f"{column.missing:,}",
+            f"{column.distinct:,}",
+            _values(column),
+        ]
+        for position, column in enumerate(columns, 1)
+    ]
+    print_table(["#", "Column", "Kind", "Blanks", "Distinct", "Values"], lines, right=(0, 3, 4))
+    if notes := [f"{quote(column.name)}: {note}" for column in columns for note in column.notes]:
+        show("\n".join(["", *notes]))
+
+
+def _values(column: "ColumnSummary") -> str:
+    from reporter.wording import number, shorten
+
+    if isinstance(column.min, float) and isinstance(column.max, float):
+        return f"{column.min:,.10g} to {column.max:,.10g}, mean {number(column.mean)}"
+    if column.min is not None:
+        return f"{column.min} to {column.max}"
+    shown = [shorten(level, _LONGEST_CELL // 2) for level in list(column.levels)[:4]]
+    return ", ".join([*shown, "…"] if 0 < len(shown) < column.distinct else shown)

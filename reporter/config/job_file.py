@@ -19,7 +19,7 @@ def read_job_file(job: Path) -> dict[str, Any]:
     for section, keys in _PATH_KEYS.items():
         table = values.get(section) if section else values
         for key in keys:
-            if isinstance(table, dict) and isinstance(path := table.get(key), str) and path.strip():
+            if isinstance(table, dict) and isinstance(path := table.get(key), str):
                 if re.search(r"[\x00-\x1f]", path):
                     raise InputError(
                         f"{job}: {key} has a control character in it. {_BACKSLASH_ADVICE}"
@@ -63,9 +63,11 @@ def _advice(text: str, error: tomllib.TOMLDecodeError) -> str:
 
 
 def _plain_keys(table: dict[str, Any], job: Path) -> dict[str, Any]:
-    """`Cost-Ratio` is `cost_ratio`."""
+    """`Cost-Ratio` is `cost_ratio`, and a key left as "" is not given."""
     plain: dict[str, Any] = {}
     for typed, value in table.items():
+        if value == "":
+            continue
         key = typed.strip().lower().replace("-", "_")
         if key in plain:
             raise InputError(f"{job} gives {key} twice, spelt in two ways. Remove one.")

@@ -10,12 +10,18 @@ HIDDEN = "***"
 TOKEN_PLACE = "{token}"  # in a URL that takes its token in the address rather than in a header
 SCHEME = r"[A-Za-z][A-Za-z0-9_+.-]{1,40}://"
 
-# People type "/", "?", "#" and "@" into passwords unescaped, so credentials run to the last "@".
+# People type "/", "?", "#" and "@" into passwords unescaped, so credentials run to the last "@"
+# before the query string. Only on the web is "name:123/" surely a host and its port.
 _URL = re.compile(
-    rf"(?P<scheme>{SCHEME})"
-    r"(?:(?P<credentials>[^/?#:]*:(?!\d+[/?]).*|[^/?#]*)@)?"
-    r"(?P<address>[^?#]*)(?:\?(?P<query>[^#]*))?(?P<fragment>#.*)?",
-    re.DOTALL,
+    rf"""
+    (?P<scheme> (?P<web> https?:// ) | {SCHEME} )
+    (?: (?P<credentials>
+        [^/?\#:\[]* : (?(web) (?! \d+ [/?] ) ) (?: (?: (?! \? [^@=]* = ) . )* | [^@]* )
+        | [^/?\#]*
+    ) @ )?
+    (?P<address> [^?\#]* ) (?: \? (?P<query> [^\#]* ) )? (?: \# .* )?
+    """,
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _RELATIVE_SQLITE = re.compile(r"(sqlite(?:\+\w+)?:///(?:file:)?+)(?![/:]|[A-Za-z]:)(.+)", re.I)
 
@@ -36,8 +42,6 @@ def public_location(source: str) -> str:
     if url is None:
         return source
     shown = url["scheme"] + url["address"]
-    if url["query"] and "@" in url["query"] and re.search(r":\d+$", url["address"]):
-        return url["scheme"] + HIDDEN  # what looks like a port may be the start of a password
     if not url["query"]:
         return shown
     pairs = [pair.partition("=") for pair in url["query"].split("&")]

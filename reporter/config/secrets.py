@@ -12,7 +12,7 @@ from reporter.errors import InputError
 
 COMMAND_SECONDS = 60
 SECRET_KEY = re.compile(r"pass|pwd|token|secret|key$|sig(nature)?$|auth$|cred|odbc", re.IGNORECASE)
-_SHORT_SECRET = 8
+_SHORT_SECRET = 12
 _NOT_FOUND = 127
 
 _known: set[str] = set()

@@ -145,7 +145,7 @@ def _collect(result: CursorResult[Any]) -> pd.DataFrame:
             )
         chunks.append(pd.DataFrame.from_records(map(tuple, records), coerce_float=True))
         size += int(chunks[-1].memory_usage(deep=True).sum())
-        check_size(size, "The query's result")
+        check_size(size, "the query's result")
     if not chunks:
         raise InputError(
             "The query gave no rows. Check its conditions, and that the data is there."

@@ -12,7 +12,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from reporter.config.locations import expand_home
-from reporter.data import limits
+from reporter.data.limits import check_bytes
 from reporter.data.payload import Payload
 from reporter.errors import InputError
 from reporter.wording import quote
@@ -63,11 +63,10 @@ def read_limited(read: Callable[[int], bytes], name: str) -> bytes:
 
 
 def check_size(size: int, name: str) -> None:
-    if size > limits.MAX_BYTES:
-        raise InputError(
-            f"{name} is larger than the limit of {limits.MAX_BYTES / 2**30:.3g} GB. "
-            "Export fewer rows or columns."
-        )
+    try:
+        check_bytes(size)
+    except InputError as error:
+        raise InputError(f"Cannot read {name}: {error}") from None
 
 
 def _newest_match(pattern: Path) -> Path:

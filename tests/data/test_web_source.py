@@ -1,0 +1,162 @@
+import gzip
+import ssl
+import threading
+import traceback
+from base64 import b64encode
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import trustme
+import urllib3
+
+from reporter.config.settings import DataSettings
+from reporter.data import limits
+from reporter.data.sources import fetch, web
+from reporter.errors import InputError, ReporterError
+
+TABLE = b"a,b\n1,2\n"
+OK = (200, {}, TABLE)
+SILENCE = None
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Gives the server's answers in turn, and then the last one again."""
+
+    def do_GET(self):
+        server = self.server
+        server.seen.append((self.path, self.headers))
+        answer = server.answers[min(len(server.seen), len(server.answers)) - 1]
+        if answer is SILENCE:
+            self.rfile.read()
+            return
+        status, headers, body = answer
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    for name in ("http", "https", "all", "no"):
+        monkeypatch.delenv(f"{name}_proxy", raising=False)
+        monkeypatch.delenv(f"{name.upper()}_PROXY", raising=False)
+    monkeypatch.setattr(urllib3.Retry, "get_backoff_time", lambda self: 0)
+    servers = []
+
+    def start(*answers, tls=None):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.answers, server.seen = answers, []
+        server.host = f"127.0.0.1:{server.server_port}"
+        server.url = f"{'https' if tls else 'http'}://{server.host}/t.csv"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def get(source, **keys):
+    return fetch(DataSettings(source=source, **keys))
+
+
+def test_a_download_has_its_name_and_date_but_no_credentials(serve):
+    server = serve((200, {"Last-Modified": "Mon, 03 Mar 2025 07:00:00 GMT"}, TABLE))
+    payload = get(f"http://ada:p%40ssw0rd@{server.host}/t.csv?key=abc")
+    assert (payload.content, payload.name) == (TABLE, "t.csv")
+    assert payload.location == f"{server.url}?key=***"
+    assert payload.modified == datetime(2025, 3, 3, 7, tzinfo=UTC)
+    [(path, headers)] = server.seen
+    assert path == "/t.csv?key=abc"
+    assert headers["Authorization"] == f"Basic {b64encode(b'ada:p@ssw0rd').decode()}"
+
+
+@pytest.mark.parametrize("fault", [(503, {}, b""), (200, {"Content-Length": 99}, b"a,b"), SILENCE])
+def test_temporary_faults_are_retried_a_few_times(serve, monkeypatch, fault):
+    if fault is SILENCE:
+        monkeypatch.setattr(web, "TIMEOUT", urllib3.Timeout(connect=5, read=0.25))
+    assert get(serve(fault, OK).url).content == TABLE
+    broken = serve(fault)
+    with pytest.raises(ReporterError, match=r"(?i)try again later") as failure:
+        get(broken.url)
+    assert (len(broken.seen), failure.value.exit_status) == (4, 1)
+
+
+def test_a_missing_page_is_not_retried(serve):
+    server = serve((404, {}, b"gone"))
+    with pytest.raises(InputError, match="404 Not Found"):
+        get(server.url)
+    assert len(server.seen) == 1
+
+
+def test_the_size_limit_holds_after_decompression(serve, monkeypatch):
+    server = serve((200, {"Content-Encoding": "gzip"}, gzip.compress(TABLE * 10_000)))
+    assert get(server.url).content == TABLE * 10_000
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
+    with pytest.raises(InputError, match="over the limit"):
+        get(server.url)
+
+
+def test_a_token_does_not_follow_a_redirect_to_another_server(serve, monkeypatch):
+    monkeypatch.setenv("TOKEN", "t0ken-value")
+    other = serve(OK)
+    first = serve((302, {"Location": other.url}, b""))
+    assert get(first.url, token_env="TOKEN").content == TABLE
+    assert first.seen[0][1]["Authorization"] == "Bearer t0ken-value"
+    assert "Authorization" not in other.seen[0][1]
+
+
+def test_a_token_can_go_in_the_address(serve):
+    server = serve(OK)
+    payload = get(server.url + "?key={token}", token_command="echo t0ken-value")
+    assert server.seen[0][0] == "/t.csv?key=t0ken-value"
+    assert "t0ken" not in payload.location
+
+
+def test_a_login_is_not_sent_in_the_clear(serve, monkeypatch):
+    proxy = serve(OK)
+    monkeypatch.setenv("http_proxy", proxy.host)
+    with pytest.raises(InputError, match="Use https"):
+        get("http://ada:passw0rd@tables.invalid/t.csv")
+    assert not proxy.seen
+
+
+@pytest.mark.parametrize(
+    "answer", [(403, {}, b""), (500, {}, b""), (302, {"Location": "?key=s3cr3t"}, b"")]
+)
+@pytest.mark.parametrize("password", ["s3cr3t", "s3cr3t/#"])
+def test_no_error_repeats_a_secret(serve, answer, password):
+    source = f"http://ada:{password}@{serve(answer).host}/t.csv?key=s3cr3t"
+    with pytest.raises(ReporterError) as failure:
+        get(source)
+    assert "s3cr3t" not in "".join(traceback.format_exception(failure.value))
+
+
+def test_proxies_come_from_the_environment(serve, monkeypatch):
+    origin, proxy = serve(OK), serve((200, {}, b"by proxy"))
+    monkeypatch.setenv("http_proxy", f"http://ada:pw@{proxy.host}")
+    assert get(origin.url).content == b"by proxy"
+    assert proxy.seen[0][1]["Proxy-Authorization"] == f"Basic {b64encode(b'ada:pw').decode()}"
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert get(origin.url).content == TABLE
+
+
+def test_certificates_are_verified(serve, monkeypatch, tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    server = serve(OK, tls=context)
+    with pytest.raises(ReporterError, match="SSL_CERT_FILE"):
+        get(server.url)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    assert get(server.url).content == TABLE

@@ -1,0 +1,163 @@
+import json
+import os
+import signal
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from subprocess import run
+
+import pytest
+
+from reporter.errors import InputError, ReporterError
+from reporter.history.store import ensure_writable, latest_run, load_result, past_runs, save_run
+from reporter.progress import Progress
+from tests.history.results import result
+
+FILES = {"report.html": lambda path: path.write_text("whole")}
+
+
+class Listener(Progress):
+    def __init__(self):
+        self.said = []
+
+    def say(self, text):
+        self.said.append(text)
+
+
+def values(folder):
+    return [saved.result.verdict.value for saved in past_runs(folder, Progress())]
+
+
+def test_a_run_reads_back_and_latest_survives_a_move(tmp_path):
+    saved = save_run(tmp_path / "a", result(), FILES)
+    assert saved.folder.name == "2025-03-03T070000Z"
+    moved = (tmp_path / "a").rename(tmp_path / "b")
+    assert load_result(moved / "latest") == result()
+    assert sorted(path.name for path in moved.iterdir()) == [saved.folder.name, "latest"]
+
+
+def test_a_run_has_ordinary_permissions(tmp_path):
+    (tmp_path / "plain").mkdir()
+    folder = save_run(tmp_path, result(), FILES).folder
+    assert stat.S_IMODE(folder.stat().st_mode) == stat.S_IMODE((tmp_path / "plain").stat().st_mode)
+
+
+def test_runs_keep_their_order_in_one_second_and_when_the_clock_goes_back(tmp_path):
+    weeks = [5] * 11 + [2, 6]
+    for number, week in enumerate(weeks):
+        saved = save_run(tmp_path, result(number, week=week), FILES)
+        assert (tmp_path / "latest").resolve() == saved.folder == latest_run(tmp_path).folder
+    assert values(tmp_path) == list(range(len(weeks)))
+
+
+def test_simultaneous_runs_all_survive(tmp_path):
+    results = [result(number) for number in range(12)]
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda one: save_run(tmp_path, one, FILES), results))
+    assert sorted(values(tmp_path)) == list(range(12))
+    assert (tmp_path / "latest").resolve() == latest_run(tmp_path).folder
+
+
+@pytest.mark.parametrize(
+    ("failure", "seen"),
+    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(28, "No space left"), ReporterError)],
+)
+def test_a_failed_run_leaves_nothing(tmp_path, failure, seen):
+    first = save_run(tmp_path, result(), FILES)
+    before = sorted(tmp_path.iterdir())
+
+    def fail(path):
+        raise failure
+
+    with pytest.raises(seen):
+        save_run(tmp_path, result(week=1), FILES | {"report.pdf": fail})
+    assert sorted(tmp_path.iterdir()) == before
+    assert (tmp_path / "latest").resolve() == first.folder
+
+
+# Each child is killed just before one more of the file operations that saving makes.
+KILLER = """
+import os, signal, sys
+from itertools import count
+from pathlib import Path
+from reporter.history.store import save_run
+from tests.history.results import result
+
+files = {"report.html": lambda path: path.write_text("whole")}
+for step in count():
+    folder = Path(sys.argv[1], str(step))
+    save_run(folder, result(1), files)
+    second, seen = result(2, week=1), count()
+    if not (child := os.fork()):
+        def kill(event, arguments):
+            if event.startswith(("open", "os.")) and event != "os.kill" and next(seen) == step:
+                os.kill(os.getpid(), signal.SIGKILL)
+        sys.addaudithook(kill)
+        save_run(folder, second, files)
+        os._exit(0)
+    print(status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    if status != -signal.SIGKILL:
+        break
+"""
+
+
+def test_killed_at_any_point_history_stays_readable(tmp_path):
+    root = Path(__file__).parents[2]
+    done = run([sys.executable, "-c", KILLER, tmp_path], cwd=root, capture_output=True, check=True)
+    *killed, finished = map(int, done.stdout.split())
+    assert finished == 0
+    assert set(killed) == {-signal.SIGKILL}
+    outcomes = set()
+    for folder in tmp_path.iterdir():
+        listener = Listener()
+        for saved in past_runs(folder, listener):
+            assert (saved.folder / "report.html").read_text() == "whole"
+        assert not listener.said
+        outcomes.add((*values(folder), load_result(folder / "latest").verdict.value))
+        save_run(folder, result(3, week=2), FILES)
+        assert load_result(folder / "latest").verdict.value == 3
+    assert outcomes == {(1, 1), (1, 2, 1), (1, 2, 2)}
+
+
+def test_only_our_own_old_leftovers_are_cleared(tmp_path):
+    old, fresh = (tmp_path / f".unfinished-{digit * 16}" for digit in "01")
+    theirs = [tmp_path / name for name in (".unfinished-notes", "drafts")]
+    for folder in (old, fresh, *theirs):
+        folder.mkdir()
+    for folder in (old, *theirs):
+        os.utime(folder, (0, 0))
+    (tmp_path / "latest").write_text("mine")
+    save_run(tmp_path, result(), FILES)
+    assert not old.exists()
+    assert all(folder.exists() for folder in (fresh, *theirs))
+    assert [path.read_text() for path in tmp_path.glob("latest-*")] == ["mine"]
+    assert values(tmp_path) == [0.85]
+
+
+@pytest.mark.parametrize("content", [None, b"", b'{"format": 1', b'{"format": 1}', b"[]", b"\xff"])
+def test_a_damaged_run_is_skipped_with_a_warning(tmp_path, content):
+    save_run(tmp_path, result(1), FILES)
+    damaged = save_run(tmp_path, result(2, week=1), FILES).folder / "result.json"
+    damaged.unlink() if content is None else damaged.write_bytes(content)
+    listener = Listener()
+    assert len(past_runs(tmp_path, listener)) == 1
+    assert [damaged.parent.name in warning for warning in listener.said] == [True]
+    with pytest.raises(InputError, match=damaged.parent.name):
+        latest_run(tmp_path)
+
+
+@pytest.mark.parametrize("rest", [{}, {"verdict": "reshaped"}])
+def test_a_newer_format_asks_for_an_upgrade(tmp_path, rest):
+    stored = result().model_dump(mode="json") | {"format": 2} | rest
+    (tmp_path / "result.json").write_text(json.dumps(stored))
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+        load_result(tmp_path)
+
+
+def test_a_folder_that_cannot_be_written_is_refused_early(tmp_path):
+    ensure_writable(tmp_path / "output" / "churn")
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "output").write_text("a file")
+    with pytest.raises(InputError, match="--output"):
+        ensure_writable(tmp_path / "output" / "churn")

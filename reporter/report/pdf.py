@@ -12,6 +12,7 @@ from reporter.report.environment import template_environment
 from reporter.report.fonts import FAMILY, FILES, font_faces
 
 _END_OF_PAGE_ONE = "end-of-summary"  # the id of an empty element in report.html.j2
+_LARGEST_SCALE = 1.12
 _SMALLEST_SCALE = 0.55
 
 
@@ -47,31 +48,33 @@ def warm_up() -> None:
 def render_pdf(html: str) -> bytes:
     """Reads no file or URL that the page names: only what is embedded in it."""
     require_pango()
-    from weasyprint import CSS, HTML, URLFetcher
-
+    # The page's copy of the typeface is for browsers, and is slow to parse.
+    html = html.replace(font_faces(), "")
     with _no_garbage_collection(), _typeface() as fonts:
-        # The page's copy of the typeface is for browsers, and is slow to parse.
-        source = HTML(
-            string=html.replace(font_faces(), ""),
-            url_fetcher=URLFetcher(allowed_protocols={"data"}),
-        )
-        document = source.render(fonts, pdf_tags=True)
-        scale = 1.0
-        while (pages := _length_of_page_one(document)) > 1 and scale > _SMALLEST_SCALE:
-            # Smaller type also needs fewer lines, so length falls faster than size.
-            scale = max(_SMALLEST_SCALE, scale * 0.98 / pages**0.8)
-            smaller = CSS(string=f"#summary {{ font-size: {scale:.0%} !important }}")
-            document = source.render(fonts, stylesheets=[smaller], pdf_tags=True)
+        document = _lay_out(html, fonts, _scale_of_page_one(html, fonts))
         content: bytes = document.write_pdf(pdf_variant="pdf/ua-1")
     return content
 
 
-def _length_of_page_one(document: Any) -> float:
-    """In pages: 1 if it fits, 1.25 if it runs a quarter of the way down the next."""
-    for number, page in enumerate(document.pages):
-        if number and _END_OF_PAGE_ONE in page.anchors:
-            return float(number + page.anchors[_END_OF_PAGE_ONE][1] / page.height)
-    return 1
+def _lay_out(html: str, fonts: Any, scale: float) -> Any:
+    from weasyprint import CSS, HTML, URLFetcher
+
+    source = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
+    return source.render(fonts, stylesheets=[CSS(string=f"#summary {{ font-size: {scale:.1%} }}")])
+
+
+def _scale_of_page_one(html: str, fonts: Any) -> float:
+    """The size of type at which the summary fits on one page, found by laying it out alone."""
+    summary, end, _ = html.partition(f'<div id="{_END_OF_PAGE_ONE}"></div>')
+    scale = _LARGEST_SCALE
+    while end and scale > _SMALLEST_SCALE:
+        *full, last = _lay_out(summary + end, fonts, scale).pages
+        if not full:
+            break
+        depth = last.anchors.get(_END_OF_PAGE_ONE, (0, 0))[1] / last.height
+        # Smaller type also needs fewer lines, so length falls faster than size.
+        scale = max(_SMALLEST_SCALE, scale / (len(full) + max(depth - 0.04, 0.06)) ** 0.6)
+    return scale
 
 
 def _belongs_to_report(name: str) -> bool:

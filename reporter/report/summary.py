@@ -112,7 +112,7 @@ def _error_sizes(result: RunResult) -> list[KeyFigure]:
     return [
         KeyFigure(
             label,
-            f"±{wording.number(error)}",
+            f"±{rounded(error)}",
             "",
             f"of the true {short_quote(result.data.target)}.",
         )
@@ -190,6 +190,11 @@ def tested_positives(result: RunResult) -> tuple[int, int]:
             return sum(confusion[1]), sum(map(sum, confusion))
     rows = result.data.class_rows or [0, 0]
     return rows[1], sum(rows)
+
+
+def rounded(error: float) -> str:
+    """To two significant digits, which is as well as the size of an error is known."""
+    return wording.number(float(f"{error:.2g}"))
 
 
 def per_hundred(share: float) -> str:

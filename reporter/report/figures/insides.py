@@ -52,7 +52,7 @@ def out_of_bag(result: RunResult, palette: Palette) -> Plot | None:
         "Each row is judged only by trees that never saw it. "
         f"This out-of-bag error ends at {wording.listing(finals)}."
     )
-    x = scale_for([0, *(line.x[-1] for line in lines)], "Trees", whole=True, most=6)
+    x = scale_for([0, *(line.x[-1] for line in lines)], "Trees", whole=True, most=6, tight=True)
     errors = [error for line in lines for error in line.y]
     return Plot(
         heading, caption, x, scale_for(errors, sentence(ensembles[0][0].error), most=4), lines

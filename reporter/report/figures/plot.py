@@ -8,7 +8,6 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from io import BytesIO
 from typing import Any
 
@@ -23,8 +22,7 @@ from reporter.report.figures.palette import GREY, GRID, MUTED, tint
 from reporter.report.figures.scale import Scale, scale_for
 from reporter.report.style import data_uri
 
-HALF_PAGE = (2.85, 1.95)  # inches
-FULL_PAGE = (6.3, 1.7)
+_INCHES = {"half": (2.85, 1.85), "wide": (3.9, 1.6)}
 MARGIN = 0.02  # of the picture on each side, so that marks on an edge are whole
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
@@ -51,14 +49,12 @@ class Plot:
     y: Scale
     lines: list[Line]  # the first is drawn on top
     bars: tuple[Histogram, str] | None = None  # with their colour
-    size: tuple[float, float] = HALF_PAGE
     kind: str = field(default="plot", init=False)
 
-    @cached_property
-    def image(self) -> str:
+    def image(self, shape: str) -> str:
         """The marks, as an SVG data URI."""
         with default_style():
-            figure = Figure(figsize=self.size, frameon=False)
+            figure = Figure(figsize=_INCHES[shape], frameon=False)
             self.draw(figure, Bbox([[MARGIN, MARGIN], [1 - MARGIN, 1 - MARGIN]]))
             figure.savefig(svg := BytesIO(), format="svg", metadata=_NO_METADATA)
         return data_uri("image/svg+xml", svg.getvalue())
@@ -143,12 +139,14 @@ def reference(x: Sequence[float], y: Sequence[float], label: str = "") -> Line:
 
 def histogram(heading: str, caption: str, title: str, bins: Histogram, colour: str) -> Plot:
     rows = scale_for([0, *bins.counts], "Rows", whole=True, most=4)
-    return Plot(heading, caption, scale_for(bins.edges, title, most=6), rows, [], (bins, colour))
+    return Plot(
+        heading, caption, scale_for(bins.edges, title, most=7, tight=True), rows, [], (bins, colour)
+    )
 
 
 def warm_up_figures() -> None:
     unit = scale_for([0, 1])
-    _ = Plot("", "", unit, unit, []).image
+    Plot("", "", unit, unit, []).image("half")
 
 
 def _outline(bins: Histogram, colour: str, transform: Transform) -> Polygon:

@@ -1,5 +1,6 @@
 """Charts of how far predicted values fall from true ones."""
 
+from dataclasses import replace
 from statistics import fmean
 
 from reporter import wording
@@ -7,7 +8,7 @@ from reporter.records import Curve, RunResult
 from reporter.report.figures.palette import Palette
 from reporter.report.figures.plot import Line, Plot, dots, histogram, reference
 from reporter.report.figures.scale import scale_for, share_scale
-from reporter.report.summary import baseline_name, short_quote
+from reporter.report.summary import baseline_name, rounded, short_quote
 
 _LAYERS = 6  # dots in one layer do not darken each other
 
@@ -17,7 +18,8 @@ def predicted_against_actual(result: RunResult, palette: Palette) -> Plot | None
         return None
     points, target = result.regression.points, short_quote(result.data.target)
     values = [*points.x, *points.y]
-    x, y = scale_for(values, "Predicted", most=6), scale_for(values, f"Actual {target}", most=6)
+    x = scale_for(values, "Predicted", most=7, tight=True)
+    y = replace(x, title=f"Actual {target}")
     lines = [reference([x.low, x.high], [x.low, x.high])]
     lines += [
         dots(points.x[layer::_LAYERS], points.y[layer::_LAYERS], x, palette.lead, 2.6, 0.3)
@@ -51,15 +53,17 @@ def within_error(result: RunResult, palette: Palette) -> Plot | None:
     model, guess = detail.within, detail.baseline_within
     winner = wording.shorten(result.models[result.verdict.model].label, 24)
     half, most = detail.median_error, detail.error_of_nine_in_ten
-    x = scale_for([0, *model.x, *guess.x], f"Error in {short_quote(result.data.target)}", most=6)
+    x = scale_for(
+        [0, *model.x, *guess.x], f"Error in {short_quote(result.data.target)}", most=7, tight=True
+    )
     lines = [
         dots([half, most], [0.5, 0.9], x, palette.lead, 5),
         Line(model.x, model.y, palette.lead, winner, 1.8),
         reference(guess.x, guess.y, baseline_name(result)),
     ]
-    heading = f"Nine predictions in ten are within {wording.number(most)}"
+    heading = f"Nine predictions in ten are within {rounded(most)}"
     caption = (
-        f"Half are within {wording.number(half)}. Choose the error you can live with, and read "
+        f"Half are within {rounded(half)}. Choose the error you can live with, and read "
         "off the share of rows that meet it. The gap above the dashed line is what the model adds."
     )
     return Plot(heading, caption, x, share_scale("Rows within that error"), lines)

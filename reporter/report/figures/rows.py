@@ -43,4 +43,6 @@ class Bars:
 
 def left_over(shown: int, total: int, nouns: str) -> str:
     """A sentence to end a caption with, where not everything fits."""
-    return f" {total - shown:,} of the {total:,} {nouns} not shown." if total > shown else ""
+    rest = total - shown
+    verb = "is" if rest == 1 else "are"
+    return f" {rest:,} of the {total:,} {nouns} {verb} not shown." if rest > 0 else ""

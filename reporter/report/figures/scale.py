@@ -10,6 +10,7 @@ from reporter import wording
 
 _SUFFIXES = ((1e9, "bn"), (1e6, "m"), (1e3, "k"))
 _LONG_LABEL = 6
+_SLACK = 0.06  # of the range: how far a tight axis goes to reach a round number
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,14 @@ class Scale:
 
 
 def scale_for(
-    values: Iterable[float | None], title: str = "", *, whole: bool = False, most: int = 5
+    values: Iterable[float | None],
+    title: str = "",
+    *,
+    whole: bool = False,
+    most: int = 5,
+    tight: bool = False,
 ) -> Scale:
-    """Spans the values, from one round number to another."""
+    """Spans the values, from one round number to another unless `tight`."""
     known = [value for value in values if value is not None] or [0.0, 1.0]
     low, high = min(known), max(known)
     if math.isclose(low, high):
@@ -35,10 +41,12 @@ def scale_for(
         low, high = (low if low == 0 else low - margin), high + margin
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
     ticks = [float(tick) for tick in locator.tick_values(low, high)]
-    labels = dict(zip(ticks, _labels(ticks), strict=True))
-    if max(map(len, labels.values())) > _LONG_LABEL and len(ticks) > 3:
-        labels = dict(list(labels.items())[1::2])
-    return Scale(ticks[0], ticks[-1], labels, title)
+    slack = (high - low) * _SLACK if tight else math.inf
+    low, high = max(ticks[0], low - slack), min(ticks[-1], high + slack)
+    labels = [each for each in zip(ticks, _labels(ticks), strict=True) if low <= each[0] <= high]
+    if len(labels) > 3 and max(len(label) for _, label in labels) > _LONG_LABEL:
+        labels = labels[1::2]
+    return Scale(low, high, dict(labels), title)
 
 
 def share_scale(title: str, high: float = 1) -> Scale:

@@ -4,7 +4,7 @@ from reporter import wording
 from reporter.records import BASELINE, Estimate, RunResult
 from reporter.report.environment import sentence
 from reporter.report.figures.palette import DOUBT, GREY, Palette, tint
-from reporter.report.figures.plot import FULL_PAGE, Line, Plot, dots, reference, segments
+from reporter.report.figures.plot import Line, Plot, dots, reference, segments
 from reporter.report.figures.rows import Dots, Row, left_over
 from reporter.report.figures.scale import Scale, scale_for
 from reporter.report.summary import baseline_name, page_one_findings
@@ -80,7 +80,7 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
             palette.models[name],
             span=(min(training, held_out), max(training, held_out)),
             ring=training,
-            strong=name == result.verdict.model,
+            strong=name == result.verdict.model and result.verdict.status != "no_signal",
         )
         for name in ranked
         if (training := result.models[name].training_score) is not None
@@ -135,7 +135,6 @@ def trend(result: RunResult, palette: Palette) -> Plot | None:
         x,
         y,
         lines,
-        size=FULL_PAGE,
     )
 
 

@@ -23,12 +23,15 @@ def confusion(result: RunResult, palette: Palette) -> Table | None:
     heading = f"{right:,} of {wording.count(total, 'answer')} were right"
     caption = _binary_caption(result, matrix) if result.task == "binary" else _mix_up(names, matrix)
     if len(names) > MOST_IN_MATRIX:
-        caption += f" The {len(names) - MOST_IN_MATRIX + 1} smallest classes are pooled as Others."
+        caption += (
+            f" The {len(names) - MOST_IN_MATRIX + 1} smallest classes are pooled as Others, "
+            "which hides mistakes among them."
+        )
         names, matrix = _pooled(names, matrix)
     titles = [f"Predicted {short_quote(name)}" for name in names]
     labels = [f"Really {short_quote(name)}" for name in names]
     if result.task == "multiclass":
-        titles = labels = [wording.shorten(name, 40) for name in names]
+        titles = labels = [wording.shorten(name, 28) for name in names]
         if max(map(len, titles)) * len(names) > _ROOM_FOR_NAMES:
             titles = [str(number) for number in range(1, len(names) + 1)]
             labels = [f"{title}. {label}" for title, label in zip(titles, labels, strict=True)]
@@ -37,7 +40,7 @@ def confusion(result: RunResult, palette: Palette) -> Table | None:
         for truth, (label, row) in enumerate(zip(labels, matrix, strict=True))
     ]
     corner = "True class ↓   Predicted →" if result.task == "multiclass" else ""
-    return Table(heading, caption, [words(corner, 28), *map(Column, titles)], rows)
+    return Table(heading, caption, [words(corner, 31), *map(Column, titles)], rows)
 
 
 def per_class(result: RunResult, _: Palette) -> Table | None:
@@ -52,7 +55,9 @@ def per_class(result: RunResult, _: Palette) -> Table | None:
     ]
     rows = [
         [
-            Cell(wording.shorten(each.label), TOO_FEW.lower() if each.rows < FEWEST_ROWS else ""),
+            Cell(
+                wording.shorten(each.label, 44), TOO_FEW.lower() if each.rows < FEWEST_ROWS else ""
+            ),
             Cell(f"{each.rows:,}"),
             *(
                 score_cell(
@@ -68,7 +73,7 @@ def per_class(result: RunResult, _: Palette) -> Table | None:
         "Class by class",
         caption + left_over(len(shown), len(classes), "classes"),
         [
-            words("Class", 24),
+            words("Class", 26),
             Column("Rows", 9),
             *(Column(sentence(result.metrics[name].label)) for name in names),
         ],

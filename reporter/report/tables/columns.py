@@ -77,7 +77,7 @@ def columns(result: RunResult, _: Palette) -> Table | None:
         caption = f"The target and the {which} columns.{rest} All are in result.json."
     rows = [
         cells(
-            wording.shorten(column.name),
+            wording.shorten(column.name, 54),
             column.kind.capitalize(),
             f"{column.missing:,}",
             f"{column.distinct:,}",
@@ -86,7 +86,7 @@ def columns(result: RunResult, _: Palette) -> Table | None:
         for column in shown
     ]
     gaps = sum(column.missing > 0 for column in data.columns)
-    titles = [words("Column", 27), words("Kind", 11), Column("Blank", 10), Column("Distinct", 11)]
+    titles = [words("Column", 30), words("Kind", 11), Column("Blank", 10), Column("Distinct", 11)]
     return Table(
         f"{wording.count(len(data.columns), 'column')}, {gaps or 'none'} with blanks",
         caption,

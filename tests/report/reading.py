@@ -1,0 +1,38 @@
+"""Reports, read back as their readers see them."""
+
+import re
+from html.parser import HTMLParser
+
+import pypdfium2
+
+from reporter.config.settings import ReportSettings
+from reporter.report.html import render_html
+from reporter.report.pdf import render_pdf
+
+
+class Page(HTMLParser):
+    """The tags and the visible words of a report's HTML."""
+
+    def __init__(self, result, **style):
+        super().__init__()
+        self.tags, self._words = [], []
+        self.html = render_html(result, ReportSettings(**style))
+        self.feed(re.sub(r"<style.*?</style>", "", self.html, flags=re.DOTALL))
+        self.text = " ".join(" ".join(self._words).split())
+        self.summary = self.text.partition("Models compared")[0]
+        self.sections = [values["id"] for tag, values in self.tags if tag == "section"]
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self._words.append(data)
+
+
+def pdf_of(result, **style):
+    return render_pdf(render_html(result, ReportSettings(**style)))
+
+
+def page_texts(pdf):
+    with pypdfium2.PdfDocument(pdf) as document:
+        return [" ".join(page.get_textpage().get_text_range().split()) for page in document]

@@ -1,0 +1,139 @@
+import subprocess
+import sys
+
+import pytest
+
+from reporter import records as r
+from tests.report.reading import Page
+from tests.report.results import (
+    binary,
+    changed,
+    estimate,
+    finding,
+    multiclass,
+    recurring,
+    regression,
+)
+
+
+@pytest.mark.parametrize(
+    ("result", "own"),
+    [(binary, "classification"), (multiclass, "classification"), (regression, "regression")],
+)
+def test_each_task_has_its_sections(result, own):
+    expected = ["summary", "models", own, "drivers", "insides", "data", "checks", "method"]
+    assert Page(result()).sections == expected
+
+
+def test_headings_are_worded_from_the_data():
+    text = Page(binary()).text
+    for heading in (
+        "Two models lead, too close to separate",
+        "168 of 200 answers were right",
+        "At 10 false alarms in 100, it finds 69 in 100",  # 0.1 ** (1 / 0.86 - 1)
+        "Errors are 3.0 times as high where “age” is above 40",
+        "“age” matters most",
+        "Pruning kept 16 leaves",
+    ):
+        assert heading in text
+
+
+def test_names_stay_text():
+    names = ("<script>x</script>", "{{ 7*7 }} $a$", '"><img src=file:///x>')
+    page = Page(recurring(binary(names[0], names[1:], names)), title="</title><u>", author='"><u>')
+    assert all(name in page.text for name in names)
+    assert not {"script", "u"} & {tag for tag, _ in page.tags}
+    links = [values.get("src") or values.get("href") for _, values in page.tags]
+    assert {link[:5] for link in links if link} == {"data:"}
+
+
+def test_control_characters_are_dropped():
+    html = Page(binary(target="a\x00b\u202ec", columns=("x\x1by",))).html
+    assert not set("\x00\x1b\u202e") & set(html)
+
+
+def test_page_one_gives_both_scores_and_checks_list_every_finding():
+    findings = [finding("Leak.", "critical", alternative="Without “plan”")]
+    findings += [finding(f"Finding {number}.") for number in range(4)]
+    page = Page(changed(binary(), findings=findings))
+    assert "0.85 (0.80 to 0.89) . Without “plan”: 0.66 (0.61 to 0.70)" in page.summary
+    assert "Finding 3." not in page.summary
+    assert "Finding 3." in page.text
+
+
+def test_no_signal_marks_no_model_as_best():
+    result = binary()
+    page = Page(changed(result, verdict=changed(result.verdict, status="no_signal")))
+    assert "No model is recommended" in page.summary
+    assert "best score" not in page.text
+    assert not any("strong" in values.get("class", "") for _, values in page.tags)
+
+
+def test_a_recurring_job_shows_its_change_trend_and_drift():
+    page = Page(recurring(binary()))
+    assert "Worse It got worse." in page.text.partition("What has changed")[0]
+    assert "Over 7 runs, AUC went from 0.91 to 0.85" in page.text
+    assert "Mean rose from 3.1 to 4.2." in page.text
+
+
+def test_long_lists_say_how_many_are_left():
+    columns = [f"column {number}" for number in range(2000)]
+    text = Page(multiclass([f"class {number}" for number in range(50)], columns=columns)).text
+    assert "38 of the 50 classes are not shown" in text
+    assert "1,990 of the 2,000 columns are not shown" in text
+    assert "column 1999" not in text
+
+
+def test_an_identifiers_values_are_not_shown():
+    result = binary()
+    phone = changed(result.data.columns[0], name="phone", min=555.0, max=777.0)
+    data = changed(result.data, columns=[phone], excluded={"phone": "identifier"})
+    assert "555 to 777" not in Page(changed(result, data=data)).text
+    assert "555 to 777" in Page(changed(result, data=changed(data, excluded={}))).text
+
+
+def test_given_predictions_show_comparisons_segments_and_omissions():
+    result = binary()
+    labels = changed(result.models["tree"], roc=None, omitted=["Labels give no ROC curve."])
+    pair = r.Comparison(
+        models=("forest", "tree"), p_value=0.0272, difference=estimate(0.14), method="DeLong"
+    )
+    north = r.SegmentScores(column="area", level="North", rows=9, scores={"forest": estimate(0.6)})
+    given = changed(
+        result,
+        validation=changed(result.validation, scheme="given"),
+        models=result.models | {"tree": labels},
+        comparisons=[pair],
+        drivers=r.Drivers(segments=[north]),
+        insides=r.Insides(),
+    )
+    page = Page(given)
+    assert "insides" not in page.sections
+    assert "Labels give no ROC curve." in page.text
+    assert "0.14 0.09 to 0.18 0.027" in page.text
+    assert "North 9 0.60" in page.text
+
+
+@pytest.mark.parametrize("result", [binary, multiclass, regression])
+def test_one_model_with_no_scores_still_reports(result):
+    full, nothing = result(), r.Estimate(value=None)
+    metrics = dict.fromkeys(full.metrics, nothing)
+    bare = changed(
+        full,
+        models={"forest": r.ModelResult(label="Forest", output="label", metrics=metrics)},
+        failed_models={"mlp": "It ran out of memory."},
+        verdict=changed(full.verdict, **nothing.model_dump(), baseline=None, ties=[]),
+        classification=None,
+        regression=None,
+        insides=r.Insides(),
+    )
+    page = Page(bare)
+    assert "Too few rows to give a score" in page.summary
+    assert "It ran out of memory." in page.text
+    assert not {"None", "nan"} & set(page.text.split())
+
+
+def test_rendering_loads_no_library_of_computation():
+    code = "import sys, reporter.report.html, reporter.report.pdf; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "scipy", "sklearn", "matplotlib.pyplot"} & set(loaded)

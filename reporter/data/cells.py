@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
+from itertools import accumulate, compress
 from typing import Any, Self
 
 import numpy as np
@@ -38,7 +38,18 @@ class Texts:
     @classmethod
     def of(cls, cells: Sequence[str] | NDArray[np.object_]) -> Self:
         codes, spellings = pd.factorize(np.asarray(cells, dtype=object))
-        return cls(spellings.tolist(), codes)
+        return cls(spellings.tolist(), codes.astype(np.int32))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        spellings = cls.of([text for part in parts for text in part.spellings])
+        starts = accumulate((len(part.spellings) for part in parts), initial=0)
+        codes = [
+            spellings.codes[start:].take(p.codes) for p, start in zip(parts, starts, strict=False)
+        ]
+        return cls(spellings.spellings, np.concatenate(codes))
 
     @cached_property
     def trimmed(self) -> list[str]:
@@ -58,9 +69,11 @@ class Texts:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Mask) -> Self:
-        codes, used = pd.factorize(self.codes[rows])
-        return type(self)([self.spellings[code] for code in used.tolist()], codes)
+    def __getitem__(self, rows: Mask | slice) -> Self:
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.spellings)) > 0
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        return type(self)(list(compress(self.spellings, used.tolist())), renumbered.take(codes))
 
 
 # An array holds the numbers or moments of a format that has such types.
@@ -69,7 +82,7 @@ Cells = Texts | NDArray[Any]
 
 def text_at(cells: Cells, row: int) -> str:
     if isinstance(cells, Texts):
-        return cells.trimmed[cells.codes[row]]
+        return cells.trimmed[int(cells.codes[row])]
     if cells.dtype.kind == "f":
         return number_text(cells[row])
     return "" if np.isnat(cells[row]) else str(pd.Timestamp(cells[row])).removesuffix(" 00:00:00")
@@ -83,7 +96,7 @@ def as_texts(cells: Cells) -> Texts:
 
 
 def empty_cells(cells: Cells) -> Mask:
-    return cells.among([""])[cells.codes] if isinstance(cells, Texts) else np.isnan(cells)
+    return cells.among([""]).take(cells.codes) if isinstance(cells, Texts) else np.isnan(cells)
 
 
 def _row_number(row: int) -> str:

@@ -69,7 +69,7 @@ def _labels(column: pd.Series, show_levels: bool) -> dict[str, Any]:
     labels = column.cat.categories
     counts = np.bincount(column.cat.codes.to_numpy(int) + 1, minlength=len(labels) + 1)
     rows = counts[1:]
-    commonest = np.argsort(-rows, kind="stable")[:_MOST_LEVELS] if show_levels else []
+    commonest = np.argsort(-rows, kind="stable")[: _MOST_LEVELS if show_levels else 0]
     return {
         "missing": int(counts[0]),
         "distinct": int(np.count_nonzero(rows)),

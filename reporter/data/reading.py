@@ -1,6 +1,8 @@
 """From bytes or a DataFrame to a `Table`."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pandas as pd
 
@@ -21,6 +23,9 @@ from reporter.data.values.columns import read_columns
 from reporter.errors import InputError
 from reporter.records import Source
 
+# Copying columns into one block takes time, which pandas repays only when there are many.
+_FEW_COLUMNS = 50
+
 
 def read_table(payload: Payload, options: DataSettings, like: Table | None = None) -> Table:
     """With `like`, columns of the same name get that table's kinds and conventions."""
@@ -32,17 +37,20 @@ def read_table(payload: Payload, options: DataSettings, like: Table | None = Non
 
 def _read(payload: Payload, options: DataSettings, like: Table | None) -> Table:
     if isinstance(payload.content, pd.DataFrame):
-        grid, notes = read_frame(payload.content), list[str]()
+        grid = read_frame(payload.content)
         sha256 = content_hash(grid)
     else:
-        content, notes = unpack(payload.content)
-        grid = _read_file(content, options, like)
-        sha256 = hashlib.sha256(payload.content).hexdigest()
+        with ThreadPoolExecutor(1) as background:
+            digest = background.submit(hashlib.sha256, payload.content)
+            content, notes = unpack(payload.content)
+            grid = _read_file(content, options, like)
+        grid, sha256 = replace(grid, notes=notes + grid.notes), digest.result().hexdigest()
     grid, names = tidy_columns(tidy_rows(grid), like)
     check_shape(len(grid.columns[0]), len(names))
     columns = read_columns(grid, names, options, like)
+    values = {name: column.values for name, column in columns.items()}
     return Table(
-        frame=pd.DataFrame({name: column.values for name, column in columns.items()}),
+        frame=pd.DataFrame(values, copy=len(values) > _FEW_COLUMNS),
         kinds={name: column.kind for name, column in columns.items()},
         source=Source(
             name=payload.name,
@@ -52,7 +60,7 @@ def _read(payload: Payload, options: DataSettings, like: Table | None) -> Table:
             format=grid.format,
             encoding=grid.encoding,
             header=grid.names is not None,
-            notes=notes + grid.notes,
+            notes=grid.notes,
         ),
         ambiguous_dates=frozenset(name for name, column in columns.items() if column.ambiguous),
         notes={name: column.notes for name, column in columns.items()},

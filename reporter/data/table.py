@@ -31,6 +31,10 @@ class Table:
     notes: dict[str, list[str]] = field(default_factory=dict)
     conventions: dict[str, Conventions] = field(default_factory=dict)
 
+    @property
+    def header_names(self) -> list[str]:
+        return list(self.kinds) if self.source.header else []
+
     def column(self, reference: str, option: str) -> str:
         """The column that a name or a 1-based position, given to `option`, refers to."""
         if reference in self.kinds:
@@ -60,10 +64,10 @@ def name_key(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def categorical(texts: Texts) -> pd.Categorical:
-    """Equal spellings become one category, in the order given, and "" becomes a blank."""
+def categorical(texts: Texts, sort: bool = False) -> pd.Categorical:
+    """Equal spellings become one category, and "" becomes a blank."""
     spellings = np.array([text or None for text in texts.spellings], dtype=object)
-    codes, categories = pd.factorize(spellings)
+    codes, categories = pd.factorize(spellings, sort=sort)
     return pd.Categorical.from_codes(
-        codes.astype(np.int32)[texts.codes], pd.Index(categories, dtype=str), validate=False
+        codes.astype(np.int32).take(texts.codes), pd.Index(categories, dtype=str), validate=False
     )

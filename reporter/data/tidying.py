@@ -120,7 +120,7 @@ def _is_summary(grid: Grid, cells: list[str], labels: list[str], rows: np.ndarra
 def _numbers(cells: Cells) -> Floats:
     if not isinstance(cells, Texts):
         return cells
-    return parse_numbers(cells.trimmed, shown_mark(cells.trimmed) or ".")[cells.codes]
+    return parse_numbers(cells.trimmed, shown_mark(cells.trimmed) or ".").take(cells.codes)
 
 
 def _is_sum(values: Floats) -> bool:

@@ -32,27 +32,19 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 with one kind of line end, and the name of the encoding it had."""
     import chardet
 
-    encoding = (
-        encoding
-        or (
-            chardet.detect(
-                content,
-                max_bytes=len(content) or 1,
-                include_encodings=_ENCODINGS.split(),
-                compat_names=False,
-                prefer_superset=False,
-            )["encoding"]
-        )
-    )
+    plain = content.isascii()  # Then the rest says no more than the start, and needs no decoding.
+    if not encoding:
+        encoding = chardet.detect(
+            content,
+            max_bytes=chardet.DEFAULT_MAX_BYTES if plain else len(content),
+            include_encodings=_ENCODINGS.split(),
+            compat_names=False,
+            prefer_superset=False,
+        )["encoding"]
     if encoding is None:
         raise InputError("it is not text or a known kind of table. Save it as CSV.")
     try:
-        # ASCII is UTF-8 already, and copying a large file twice is slow.
-        text = (
-            content
-            if encoding == "ascii" and content.isascii()
-            else (content.decode(encoding).encode())
-        )
+        text = content if plain and encoding == "ascii" else content.decode(encoding).encode()
     except LookupError:
         raise InputError(
             f"--encoding {quote(encoding)} is not a text encoding. Try utf-8 or cp1252."

@@ -35,7 +35,7 @@ def content_hash(grid: Grid) -> str:
 
 def _hashable(cells: Cells) -> NDArray[Any]:
     if isinstance(cells, Texts):
-        return pd.util.hash_array(np.array(cells.spellings, dtype=object))[cells.codes]
+        return np.take(pd.util.hash_array(np.array(cells.spellings, dtype=object)), cells.codes)
     return cells
 
 
@@ -47,10 +47,10 @@ def _name(label: object) -> str:
 def _cells(column: pd.Series) -> Cells:
     kind = column.dtype.kind
     if isinstance(column.dtype, pd.SparseDtype):
-        return _cells(column.sparse.to_dense())
+        return _cells(pd.Series(np.asarray(column)))
     if kind == "f":
         values = column.to_numpy(float, na_value=np.nan, copy=True)
-        return _as_written(values) if column.dtype.itemsize == 4 else values
+        return _as_written(values) if getattr(column.dtype, "itemsize", None) == 4 else values
     if kind in "iu":
         values = column.to_numpy(float, na_value=np.nan)
         if not (np.abs(values) >= EXACT_BELOW).any():

@@ -1,41 +1,56 @@
-"""The slow walk through delimited text that names a line. It runs only once something is amiss."""
+"""The rows of a delimited text, and the slow walk through them that names a line at fault."""
 
 import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
+
+import numpy as np
 
 from reporter.data.formats.dialect import SPACES, Dialect
 from reporter.data.formats.layout import is_comment, span
 from reporter.errors import InputError
 from reporter.wording import count
 
+_BLOCK = 2**18
+
 
 @dataclass(frozen=True)
 class Body:
-    """The rows of data in a text."""
-
     text: bytes
     dialect: Dialect
     offset: int  # in bytes
     first_line: int
     width: int
 
-    def stream(self) -> io.BytesIO:
-        stream = io.BytesIO(self.text)
-        stream.seek(self.offset)
-        return stream
-
     def occurrences(self, character: str) -> int:
-        return self.text.count(character.encode(), self.offset)
+        data = np.frombuffer(self.text, np.uint8)
+        # In blocks that fit the cache, this is several times quicker than bytes.count.
+        blocks = (data[start : start + _BLOCK] for start in range(self.offset, len(data), _BLOCK))
+        return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
+
+    @cached_property
+    def lines(self) -> int:
+        return self.occurrences("\n") + (not self.text.endswith(b"\n"))
+
+    def pieces(self, size: int) -> Iterator[memoryview]:
+        """Runs of whole lines, of about this many bytes."""
+        start = self.offset
+        while start < len(self.text):
+            end = self.text.find(b"\n", start + size) + 1 or len(self.text)
+            yield memoryview(self.text)[start:end]
+            start = end
 
     def records(self) -> Iterator[tuple[int, list[str], list[str]]]:
         """Each row's line number, cells and lines."""
         taken: list[str] = []
 
         def lines() -> Iterator[str]:
-            for line in self.stream():
+            stream = io.BytesIO(self.text)
+            stream.seek(self.offset)
+            for line in stream:
                 taken.append(line.decode())
                 yield taken[-1]
 

@@ -31,7 +31,8 @@ _NOT_TABLES = {
     rb"(?:\xef\xbb\xbf)?\s*<\?xml": "an XML document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
     rb"SQLite format 3\x00": "an SQLite database",
-    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|(?s:.{257})ustar[\x00 ]": "a tar, 7z, RAR or zstd archive",
+    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a 7z, RAR or zstd archive",
+    rb"(?s).{257}ustar[\x00 ]": "a tar archive",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
 _DAMAGED = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)

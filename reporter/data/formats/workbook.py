@@ -30,11 +30,15 @@ def read_workbook(content: bytes, options: DataSettings, like: Table | None) -> 
             rows = sheet.to_python(empty_as_none=True)
     except PasswordError:
         raise InputError("the workbook needs a password. Save a copy without one.") from None
-    except CalamineError:
+    except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise InputError(
+                "its sheet spans more than the limit of 100,000,000 cells. Delete any stray cells "
+                "far from the table, or save it as CSV."
+            ) from None
         raise InputError("it is damaged, or not a workbook. Save it again, or as CSV.") from None
     leading = [list(map(cell_text, row)) for row in rows[:LEADING_ROWS]]
-    known = list(like.kinds) if like and like.source.header else []
-    layout = find_layout(leading, options.header, known)
+    layout = find_layout(leading, options.header, like.header_names if like else [])
     first_row = (sheet.start or (0, 0))[0] + layout.start + 1
     return Grid(
         names=None if layout.header is None else leading[layout.header],

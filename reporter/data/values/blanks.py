@@ -22,6 +22,7 @@ _FEW_VALUES = 10
 _STRAY_SHARE = 0.05
 _RARE_SHARE = 0.025
 _FREQUENT_WORDS = 5
+_SMALLEST_GAP = 9
 _LETTERED_CODE = re.compile(r"[A-Za-z]+-?[0-9]+|[0-9]+-?[A-Z]+")
 
 
@@ -58,12 +59,12 @@ def find_sentinels(values: Floats, used_elsewhere: Collection[float] = ()) -> tu
     if not known and np.count_nonzero(values == lowest) < 2:
         return ()
     rest = values[values > lowest]
-    if not len(rest):
+    if not len(rest) or rest.min() - lowest < _SMALLEST_GAP:
         return ()
-    lower = find_sentinels(rest, used_elsewhere) if rest.min() > lowest / 5 else ()
-    rest = rest[~np.isin(rest, lower)]
+    higher = find_sentinels(rest, used_elsewhere) if rest.min() > lowest / 5 else ()
+    rest = rest[~np.isin(rest, higher)]
     customary = known or re.fullmatch(r"-9{2,}", f"{lowest:.0f}") is not None
-    return (lowest, *lower) if _is_far_below(lowest, rest, customary) else ()
+    return (lowest, *higher) if _is_far_below(lowest, rest, customary) else ()
 
 
 def _is_far_below(value: float, rest: Floats, customary: bool) -> bool:
@@ -71,7 +72,7 @@ def _is_far_below(value: float, rest: Floats, customary: bool) -> bool:
         rest, [0, 0.25, 0.5, 0.75], method="lower"
     ).tolist()
     gap, spread = floor - value, max(median - floor, upper_quartile - lower_quartile)
-    if gap < 9 or rest.max() == floor:
+    if rest.max() == floor:
         return False
     if customary:
         return bool(floor >= 0 or gap > spread)

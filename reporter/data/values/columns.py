@@ -88,7 +88,7 @@ def _earlier_columns(like: Table | None, names: list[str]) -> dict[str, _Earlier
     return {
         name: _Earlier(
             kind,
-            like.conventions.get(name, Conventions()),
+            like.conventions[name],
             like.frame[name].cat.categories.tolist() if kind == "category" else [],
         )
         for name in names

@@ -38,7 +38,8 @@ _SPELLINGS = [
     )
 ]
 _TIME = re.compile(
-    r"(?:,? +|[T:])(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?\s?([AP]M)? ?(?:Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?$",
+    r"(?:,? +|[T:])(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?\s?([AP]M)?"
+    r" ?(?:Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?")

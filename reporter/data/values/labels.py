@@ -47,8 +47,7 @@ def merge_labels(
     ranked = sorted(zip((-texts.counts).tolist(), spellings, strict=True))
     labels = {text: text and chosen.setdefault(label_key(text), text) for _, text in ranked}
     merged = [labels[text] for text in spellings]
-    values = categorical(Texts(merged, texts.codes))
-    return values.reorder_categories(sorted(values.categories)), _merge_notes(texts, merged)
+    return categorical(Texts(merged, texts.codes), sort=True), _merge_notes(texts, merged)
 
 
 def _filled(texts: Texts, blank: Mask) -> list[str]:

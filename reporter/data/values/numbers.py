@@ -72,7 +72,7 @@ def parse_number(text: str, mark: str) -> float:
 def parse_numbers(texts: Sequence[str], mark: str) -> Floats:
     """Values under `mark`. One that only the other mark can spell is read that way."""
     values = np.fromiter((parse_number(text, mark) for text in texts), float, len(texts))
-    for position in np.flatnonzero(np.isnan(values)):
+    for position in np.flatnonzero(np.isnan(values)).tolist():
         values[position] = parse_number(texts[position], OTHER_MARK[mark])
     return values
 

@@ -218,7 +218,7 @@ class Regression(Record):
 class Importance(Record):
     column: str
     value: float  # how much worse the metric gets when the column is shuffled
-    spread: float  # standard deviation over folds and shuffles
+    spread: float  # its standard error
     effect: str = ""  # for the top few: "Higher values raise the prediction"
 
 

@@ -31,6 +31,11 @@ def shorten(text: str, length: int = LONGEST_NAME) -> str:
     return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, leaves "AUC" and users' names as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def quote(name: str) -> str:
     return f"“{shorten(name)}”"
 

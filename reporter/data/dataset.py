@@ -1,0 +1,133 @@
+"""A table with its roles settled: the target, the features, and how rows belong together."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array, csgraph
+
+from reporter.config.settings import DataSettings
+from reporter.data.arrays import Ints
+from reporter.data.table import Table
+from reporter.data.target import Target, read_target
+from reporter.errors import InputError
+from reporter.records import ColumnKind
+from reporter.wording import quote
+
+BLANK_TARGET = "blank target"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    frame: pd.DataFrame  # the usable rows, all columns; the index is the row's place in the table
+    kinds: dict[str, ColumnKind]
+    target: Target
+    features: tuple[str, ...]
+    excluded: dict[str, str] = field(default_factory=dict)  # column: reason
+    dropped: dict[str, int] = field(default_factory=dict)  # reason: rows
+    kept: frozenset[str] = frozenset()  # columns the user vouches for
+    ambiguous_dates: frozenset[str] = frozenset()
+    group: str | None = None
+    groups: Ints | None = None  # rows with one number stay together; copies too
+    time: str | None = None
+    periods: Ints | None = None  # 0 for the earliest time, 1 for the next
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def doubtable(self) -> list[str]:
+        """The features that a check may act on."""
+        return [name for name in self.features if name not in self.kept]
+
+    def features_frame(self) -> pd.DataFrame:
+        """A copy with its numbers in one block, which makes taking rows of a wide table quick."""
+        return self.frame[list(self.features)].copy()
+
+    def take(self, rows: Ints) -> Self:
+        return replace(
+            self,
+            frame=self.frame.take(rows),
+            target=self.target.take(rows),
+            groups=None if self.groups is None else self.groups[rows],
+            periods=None if self.periods is None else self.periods[rows],
+        )
+
+    def without(self, reasons: dict[str, str]) -> Self:
+        features = tuple(name for name in self.features if name not in reasons)
+        return replace(self, features=features, excluded=self.excluded | reasons)
+
+    def grouped(self, groups: Ints) -> Self:
+        """Keeps these rows together, as well as those that already are."""
+        return replace(self, groups=groups if self.groups is None else _merge(self.groups, groups))
+
+
+def build_dataset(table: Table, target: str, settings: DataSettings) -> Dataset:
+    ignored = [table.column(name, "--ignore") for name in settings.ignore]
+    kept = [table.column(name, "--keep") for name in settings.keep]
+    group = None if settings.group is None else table.column(settings.group, "--group")
+    time = None if settings.time is None else _time_column(table, settings.time)
+    for option, names in {"--ignore": ignored, "--group": [group], "--time": [time]}.items():
+        if target in names:
+            raise InputError(
+                f"{option} names the target, {quote(target)}. Name another column there, "
+                "or another target with --target."
+            )
+    if both := sorted(set(ignored) & set(kept)):
+        raise InputError(f"--ignore and --keep both name {quote(both[0])}. Remove one of them.")
+
+    usable = table.frame[target].notna().to_numpy()
+    dropped = {BLANK_TARGET: int((~usable).sum())}
+    if time is not None:
+        dated = table.frame[time].notna().to_numpy()
+        dropped["blank time"] = int((usable & ~dated).sum())
+        usable = usable & dated
+    frame = table.frame if usable.all() else table.frame[usable]
+    dataset = Dataset(
+        frame=frame,
+        kinds=table.kinds,
+        target=read_target(table, target, usable, settings),
+        features=tuple(name for name in table.kinds if name != target),
+        dropped={reason: rows for reason, rows in dropped.items() if rows},
+        kept=frozenset(kept),
+        ambiguous_dates=table.ambiguous_dates,
+        group=group,
+        groups=None if group is None else group_numbers(frame[group]),
+        time=time,
+        periods=None if time is None else period_numbers(frame[time]),
+    )
+    return dataset.without(dict.fromkeys(ignored, "ignored") | ({group: "group"} if group else {}))
+
+
+def _time_column(table: Table, reference: str) -> str:
+    name = table.column(reference, "--time")
+    if name in table.ambiguous_dates:
+        raise InputError(
+            f"The dates in {quote(name)} could have the day or the month first, which changes "
+            "their order. Add --dayfirst or --monthfirst."
+        )
+    if table.kinds[name] not in ("date", "number"):
+        raise InputError(
+            f"--time needs dates or numbers, but {quote(name)} holds text. Write its values "
+            "like 2025-01-31, or name another column."
+        )
+    return name
+
+
+def group_numbers(values: "pd.Series[float]") -> Ints:
+    """A row with a blank is a group of its own."""
+    codes, distinct = pd.factorize(values)
+    blank = codes < 0
+    return np.where(blank, len(distinct) + np.cumsum(blank) - 1, codes)
+
+
+def period_numbers(values: "pd.Series[float]") -> Ints:
+    return pd.factorize(values, sort=True)[0]
+
+
+def _merge(first: Ints, second: Ints) -> Ints:
+    offset = int(first.max()) + 1
+    nodes = offset + int(second.max()) + 1
+    links = coo_array((np.ones(len(first)), (first, second + offset)), shape=(nodes, nodes))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1][first])

@@ -1,0 +1,130 @@
+"""The column to predict: its task, its classes and which of them is of interest."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from reporter.config.settings import DataSettings
+from reporter.data.arrays import Numbers, Rows
+from reporter.data.limits import MAX_CLASSES
+from reporter.data.table import Table
+from reporter.errors import InputError, suggestion
+from reporter.records import Task
+from reporter.wording import quote, quote_all
+
+_AFFIRMATIVE = {"1", "+1", "true", "t", "yes", "y", "positive", "pos", "ja", "oui", "si", "sí"}
+_LARGEST_VALUE = 1e100  # its square must still be a number
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    values: Numbers  # class numbers, or the values themselves
+    classes: tuple[str, ...]  # negative first; none in regression
+
+    @property
+    def task(self) -> Task:
+        if not self.classes:
+            return "regression"
+        return "binary" if len(self.classes) == 2 else "multiclass"
+
+    @property
+    def positive(self) -> str | None:
+        return self.classes[1] if self.task == "binary" else None
+
+    def take(self, rows: Rows) -> Self:
+        return replace(self, values=self.values[rows])
+
+
+def read_target(table: Table, name: str, rows: Rows, settings: DataSettings) -> Target:
+    """`rows` must have no blank in the column."""
+    kind, column = table.kinds[name], table.frame[name].iloc[rows]
+    distinct = column.nunique()
+    if distinct < 2:
+        found = "only one value" if distinct else "only blanks"
+        raise InputError(
+            f"The target {quote(name)} has {found} in {table.source.name}, so there is nothing "
+            "to predict. Name another column with --target."
+        )
+    if kind == "date":
+        raise InputError(
+            f"The target {quote(name)} holds dates. Name a column of classes or numbers "
+            "with --target."
+        )
+    if settings.task == "regression" and kind != "number":
+        raise InputError(
+            f"--task regression needs numbers, but the target {quote(name)} holds text. "
+            "Leave --task out, or name another column with --target."
+        )
+    default = "regression" if kind == "number" and distinct > 2 else "classification"
+    if (settings.task or default) == "classification":
+        return _classes(name, table.labels(name).iloc[rows], settings.positive)
+    if settings.positive is not None:
+        raise InputError(
+            f"--positive needs two classes, but {quote(name)} is a number to predict. Leave it out."
+        )
+    if column.abs().max() > _LARGEST_VALUE:
+        raise InputError(
+            f"The target {quote(name)} holds numbers too large to square. Rescale it, or "
+            "declare a stand-in for blanks with --missing."
+        )
+    return Target(name, column.to_numpy(dtype=float), ())
+
+
+def _classes(name: str, labels: "pd.Series[str]", positive: str | None) -> Target:
+    labels = labels.cat.remove_unused_categories()
+    rows = labels.value_counts()
+    if len(rows) > MAX_CLASSES:
+        raise InputError(
+            f"The target {quote(name)} has {len(rows):,} different values, and the limit is "
+            f"{MAX_CLASSES} classes. Name another column with --target, or merge rare classes."
+        )
+    classes = sorted(map(str, rows.index), key=_natural_order)
+    if len(classes) == 2:
+        chosen = (
+            _usual_positive(classes, rows) if positive is None else find_class(positive, classes)
+        )
+        if chosen is None:
+            raise InputError(
+                f"--positive {quote(str(positive))} is not a value of {quote(name)}. "
+                + suggestion(str(positive), classes)
+            )
+        classes.sort(key=lambda label: label == chosen)
+    elif positive is not None:
+        raise InputError(
+            f"--positive needs two classes, but {quote(name)} has {len(classes)}: "
+            f"{quote_all(classes)}. Leave it out; the report scores every class."
+        )
+    codes = labels.cat.reorder_categories(classes).cat.codes
+    return Target(name, codes.to_numpy(dtype=np.int64), tuple(classes))
+
+
+def _usual_positive(classes: list[str], rows: "pd.Series[int]") -> str:
+    affirmative = [label for label in classes if _plain(label) in _AFFIRMATIVE]
+    if len(affirmative) == 1:
+        return affirmative[0]
+    return min(reversed(classes), key=lambda label: rows[label])
+
+
+def find_class(text: str, classes: list[str] | tuple[str, ...]) -> str | None:
+    """The class that the text means, whatever its case, padding, quotes or trailing zeros."""
+    if text in classes:
+        return text
+    return next((label for label in classes if _plain(label) == _plain(text)), None)
+
+
+def _plain(label: str) -> str:
+    text = label.strip().strip("'\"").casefold()
+    try:
+        return f"{float(text):.15g}"
+    except ValueError:
+        return text
+
+
+def _natural_order(label: str) -> tuple[float, str]:
+    try:
+        return float(np.nan_to_num(float(_plain(label)), nan=np.inf)), label
+    except ValueError:
+        return np.inf, label.casefold()

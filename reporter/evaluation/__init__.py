@@ -1,0 +1,1 @@
+"""Scores, curves and intervals: functions of held-out predictions alone."""

@@ -1,0 +1,88 @@
+"""One model's predictions for the tested rows, beside the truth."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from reporter.data.arrays import Floats, Ints, Numbers, Rows
+from reporter.records import OutputKind, Task
+
+
+@dataclass(frozen=True)
+class Predictions:
+    truth: Numbers  # class numbers, the positive one being 1, or values
+    fold: Ints
+    classes: int  # 0 in regression
+    kind: OutputKind
+    scores: Floats | None = None  # values, the positive class's score, or a column per class
+    labels: Ints | None = None
+    threshold: float | None = None
+
+    @classmethod
+    def from_output(
+        cls,
+        output: Floats,
+        kind: OutputKind,
+        *,
+        truth: Numbers,
+        fold: Ints,
+        classes: int,
+        threshold: float | None,
+    ) -> Self:
+        """Adds the labels that the output implies."""
+        if kind == "label":
+            return cls(truth, fold, classes, kind, labels=output.astype(np.int64))
+        if classes > 2:
+            return cls(truth, fold, classes, kind, output, output.argmax(axis=1))
+        if classes == 2 and threshold is not None:
+            labels = (output > threshold).astype(np.int64)
+            return cls(truth, fold, classes, kind, output, labels, threshold)
+        return cls(truth, fold, classes, kind, output)
+
+    @property
+    def task(self) -> Task:
+        return "regression" if not self.classes else "binary" if self.classes == 2 else "multiclass"
+
+    def take(self, rows: Rows) -> Self:
+        return replace(
+            self,
+            truth=self.truth[rows],
+            fold=self.fold[rows],
+            scores=None if self.scores is None else self.scores[rows],
+            labels=None if self.labels is None else self.labels[rows],
+        )
+
+    def against_rest(self, label: int) -> Self:
+        """One class of many as a two-class problem."""
+        return replace(
+            self,
+            truth=(self.truth == label).astype(np.int64),
+            classes=2,
+            scores=None if self.scores is None else self.scores[:, label],
+            labels=None if self.labels is None else (self.labels == label).astype(np.int64),
+        )
+
+    def confusion(self) -> Ints | None:
+        if self.labels is None:
+            return None
+        cells = np.bincount(self.truth * self.classes + self.labels, minlength=self.classes**2)
+        return cells.reshape(self.classes, self.classes)
+
+    def row_errors(self) -> Floats | None:
+        """1 for a wrong label, or the size of the error."""
+        if self.labels is not None:
+            return np.asarray(self.labels != self.truth, dtype=float)
+        if self.scores is not None and not self.classes:
+            return np.asarray(np.abs(self.scores - self.truth))
+        return None
+
+    def stated_and_happened(self) -> tuple[Floats, Floats]:
+        """The probability of the positive class, or of the chosen one of many, and the outcome."""
+        assert self.scores is not None
+        if self.classes == 2:
+            return self.scores, self.truth.astype(float)
+        return self.scores.max(axis=1), (self.scores.argmax(axis=1) == self.truth).astype(float)
+
+    def class_rows(self) -> Ints:
+        return np.bincount(self.truth, minlength=self.classes)

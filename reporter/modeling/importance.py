@@ -1,0 +1,151 @@
+"""How much worse the winner does on held-out rows when one source column is shuffled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Floats, Ints
+from reporter.data.dataset import Dataset
+from reporter.evaluation.contest import Contest
+from reporter.evaluation.metrics import MAE, Metric
+from reporter.evaluation.predictions import Predictions
+from reporter.evaluation.resampling import Weights
+from reporter.evaluation.skill import Skill
+from reporter.evaluation.tally import Tally
+from reporter.modeling.fitting import Fitter, Validated
+from reporter.modeling.fold import CELLS_PER_CHUNK, FoldModel
+from reporter.modeling.splits import Split, sample_rows
+from reporter.records import Importance
+
+MOST_COLUMNS = 60
+MOST_SHUFFLES = 5
+# Shuffled rows for each column: enough for a standard error of about 0.005 in AUC.
+FEWEST_ROWS, MOST_ROWS = 600, 5000
+DRAWS = 60
+
+
+@dataclass(frozen=True)
+class Shuffled:
+    metric: Metric
+    importance: list[Importance]  # largest first
+    skill_lost: dict[str, float]  # as a share of the winner's skill
+    note: str
+
+
+def shuffle_columns(
+    dataset: Dataset,
+    splits: list[Split],
+    winner: Validated,
+    fitter: Fitter,
+    contest: Contest,
+) -> Shuffled:
+    skill, metric = contest.skill, contest.metric
+    if metric.one_sided:
+        metric = skill.metric
+    elif contest.heavy_tail:
+        metric = MAE
+    columns = _candidates(dataset, fitter.seed)
+    most = max(FEWEST_ROWS, MOST_ROWS // len(splits))
+    tested = [s.test[sample_rows(dataset.take(s.test), most, fitter.seed)] for s in splits]
+    distinct = sum(map(len, tested))
+    shuffles = int(np.clip(-(-FEWEST_ROWS // distinct), 1, MOST_SHUFFLES))
+    by_fold = [np.tile(rows, shuffles) for rows in tested]
+    features = dataset.features_frame()
+    tasks = [
+        partial(_predict_shuffled, model, features.take(rows), columns, fitter.seed)
+        for model, rows in zip(winner.folds, by_fold, strict=True)
+    ]
+    outputs = np.concatenate(list(fitter.workers.run(tasks)), axis=1)
+    rows = np.concatenate(by_fold)
+    fold = np.repeat(np.arange(len(by_fold)), [len(part) for part in by_fold])
+    intact, *shuffled = (
+        fitter.predictions(winner.folds, output, dataset.target.values[rows], fold)
+        for output in outputs
+    )
+
+    weights = Weights.bootstrap(rows, fitter.seed, DRAWS)
+    score, draws = metric.value(intact), metric.scores(Tally(intact, weights))
+    importance = [
+        Importance(
+            column=column,
+            value=np.nan_to_num((score - metric.value(predictions)) * metric.direction),
+            spread=np.nan_to_num(np.nanstd(draws - metric.scores(Tally(predictions, weights)))),
+        )
+        for column, predictions in zip(columns, shuffled, strict=True)
+    ]
+    return Shuffled(
+        metric,
+        sorted(importance, key=lambda entry: -entry.value),
+        dict(zip(columns, _shares_lost(skill, intact, shuffled), strict=True)),
+        _note(distinct, len(winner.held_out.truth), len(columns), len(dataset.features)),
+    )
+
+
+def _shares_lost(skill: Skill, intact: Predictions, shuffled: list[Predictions]) -> list[float]:
+    whole = max(skill.of(intact), 1e-9)
+    return [1 - skill.of(predictions) / whole for predictions in shuffled]
+
+
+def _predict_shuffled(
+    model: FoldModel, features: pd.DataFrame, columns: Sequence[str], seed: int
+) -> Floats:
+    """Predictions for the intact rows, then with each column shuffled, in as few calls as fit."""
+    rng = np.random.default_rng(seed)
+    rows = len(features)
+    together = max(1, 4 * CELLS_PER_CHUNK // features.size)
+    outputs = [model.predict(features)]
+    for start in range(0, len(columns), together):
+        batch = columns[start : start + together]
+        in_order = np.tile(np.arange(rows), len(batch))
+        stacked = features.take(in_order)
+        for place, column in enumerate(batch):
+            order = in_order.copy()
+            order[place * rows : (place + 1) * rows] = rng.permutation(rows)
+            stacked[column] = features[column].array.take(order)
+        outputs += np.split(model.predict(stacked), len(batch))
+    return np.stack(outputs)
+
+
+def _candidates(dataset: Dataset, seed: int) -> list[str]:
+    """All features, or in a wide table those most related to the target on their own."""
+    if len(dataset.features) <= MOST_COLUMNS:
+        return list(dataset.features)
+    sample = dataset.take(sample_rows(dataset, MOST_ROWS, seed))
+    target = sample.target.values
+    if not sample.target.classes:
+        target = _bins(pd.Series(target))
+    relation = [_association(_bins(sample.frame[name]), target) for name in sample.features]
+    return [sample.features[place] for place in np.argsort(relation)[::-1][:MOST_COLUMNS]]
+
+
+def _bins(values: "pd.Series[float]") -> Ints:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return np.asarray(pd.factorize(values)[0] + 1)
+    numbers = values.to_numpy().astype(float)
+    known = np.sort(numbers[~np.isnan(numbers)])
+    return np.searchsorted(known[len(known) // 8 :: len(known) // 4 + 1], numbers, side="right")
+
+
+def _association(first: Ints, second: Ints) -> float:
+    """Chi-squared in standard deviations above chance."""
+    width = second.max() + 1
+    observed = np.bincount(first * width + second, minlength=(first.max() + 1) * width)
+    table = observed.reshape(-1, width)
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / len(first)
+    freedom = max(1, (table.shape[0] - 1) * (table.shape[1] - 1))
+    return float((np.sum((table - expected) ** 2 / expected) - freedom) / np.sqrt(2 * freedom))
+
+
+def _note(rows: int, all_rows: int, columns: int, all_columns: int) -> str:
+    sentences = []
+    if rows < all_rows:
+        sentences.append(f"Measured on {rows:,} of the held-out rows.")
+    if columns < all_columns:
+        sentences.append(
+            f"Of {all_columns:,} columns, the {columns} most related to the target were shuffled."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,138 @@
+"""What each fitted model looks like inside, as plain data."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from reporter.data.dataset import Dataset
+from reporter.data.target import Target
+from reporter.modeling.fitting import CrossValidation, Validated
+from reporter.modeling.fold import FoldModel
+from reporter.modeling.out_of_bag import out_of_bag
+from reporter.modeling.preparation import Term
+from reporter.records import Coefficients, Insides, Network, Tree, TreeNode
+from reporter.wording import number, percent, quote, shorten
+
+MOST_COEFFICIENTS = 12
+DRAWN_DEPTH = 3
+
+
+def look_inside(dataset: Dataset, fitted: CrossValidation, discreet: Collection[str]) -> Insides:
+    """Values of the `discreet` columns are not named."""
+
+    def having(attribute: str) -> list[Validated]:
+        return [
+            validated
+            for validated in fitted.models.values()
+            if not validated.model.own
+            and all(hasattr(fold.fitted.estimator, attribute) for fold in validated.folds)
+        ]
+
+    target = dataset.target
+    return Insides(
+        coefficients=[_coefficients(model, target, discreet) for model in having("coef_")],
+        tree=next((_tree(model.folds[0], target, discreet) for model in having("tree_")), None),
+        out_of_bag=[out_of_bag(model, dataset) for model in having("estimators_")],
+        network=next((_network(model) for model in having("coefs_")), None),
+    )
+
+
+def _name(term: Term, discreet: Collection[str]) -> str:
+    name = f"{shorten(term.column)} {term.part}".strip()
+    if term.blank:
+        return f"{name} is blank"
+    if term.level is None:
+        return name
+    return f"{name} is {'one of its values' if term.column in discreet else quote(term.level)}"
+
+
+def _coefficients(validated: Validated, target: Target, discreet: Collection[str]) -> Coefficients:
+    means: defaultdict[str, float] = defaultdict(float)
+    for fold in validated.folds:
+        estimator, terms = fold.fitted.estimator, fold.preparation.terms()
+        for place, row in enumerate(np.atleast_2d(estimator.coef_)):
+            suffix = ""
+            if target.task == "multiclass":
+                suffix = f" → {quote(target.classes[estimator.classes_[-len(estimator.coef_) :][place]])}"
+            for term, value in zip(terms, row, strict=True):
+                if term.level is None or term.column not in discreet:
+                    means[_name(term, discreet) + suffix] += float(value) / len(validated.folds)
+    largest = sorted(means, key=lambda name: -abs(means[name]))[:MOST_COEFFICIENTS]
+    if validated.held_out.kind == "probability":
+        unit = f"log-odds of {quote(target.positive) if target.positive else 'the class'}"
+    else:
+        unit = f"score for {quote(target.positive)}" if target.positive else quote(target.name)
+    return Coefficients(
+        model=validated.model.name,
+        unit=unit,
+        terms=largest,
+        values=[means[name] for name in largest],
+        total=len(means),
+    )
+
+
+def _tree(fold: FoldModel, target: Target, discreet: Collection[str]) -> Tree:
+    estimator, terms = fold.fitted.estimator, fold.preparation.terms()
+    tree = estimator.tree_
+    values = tree.value[:, 0, :]
+
+    def leaves(node: int) -> int:
+        left, right = tree.children_left[node], tree.children_right[node]
+        return 1 if left < 0 else leaves(left) + leaves(right)
+
+    def describe(node: int, depth: int) -> TreeNode:
+        if target.classes:
+            label = target.classes[estimator.classes_[values[node].argmax()]]
+            strength = float(values[node].max())
+            prediction = f"{quote(label)} ({percent(strength)})"
+        else:
+            strength = float((values[node, 0] - values.min()) / (np.ptp(values) or 1))
+            prediction = number(values[node, 0] * fold.fitted.scale + fold.fitted.centre)
+        branches: dict[str, Any] = {}
+        if tree.children_left[node] >= 0:
+            term = terms[tree.feature[node]]
+            branches["question"] = _question(term, tree.threshold[node], discreet)
+            if depth < DRAWN_DEPTH:
+                low, high = tree.children_left[node], tree.children_right[node]
+                yes, no = (high, low) if term.is_indicator else (low, high)
+                branches |= {"yes": describe(yes, depth + 1), "no": describe(no, depth + 1)}
+        return TreeNode(
+            rows=tree.n_node_samples[node],
+            prediction=prediction,
+            strength=strength,
+            leaves=leaves(node),
+            **branches,
+        )
+
+    return Tree(
+        root=describe(0, 0),
+        depth=tree.max_depth,
+        pruning=fold.fitted.pruning,
+        pruning_error="Brier score" if target.classes else "RMSE",
+    )
+
+
+def _question(term: Term, threshold: float, discreet: Collection[str]) -> str:
+    name = _name(term, discreet)
+    if term.is_indicator:
+        return name
+    if term.column in discreet:
+        return f"{name} ≤ a cut-off"
+    cut = threshold * term.scale + term.centre
+    if term.is_date:
+        return f"{name} ≤ {np.datetime64(int(np.floor(cut)), 'D')}"
+    places = max(0, 2 - int(np.floor(np.log10(term.scale))))
+    text = number(cut, places)
+    return f"{name} ≤ {text.rstrip('0').rstrip('.') if '.' in text and 'e' not in text else text}"
+
+
+def _network(validated: Validated) -> Network:
+    estimator = validated.folds[0].fitted.estimator
+    return Network(
+        layers=[len(estimator.coefs_[0]), *(layer.shape[1] for layer in estimator.coefs_)],
+        solver={"lbfgs": "L-BFGS", "adam": "Adam"}[estimator.solver],
+        iterations=[fold.fitted.iterations for fold in validated.folds],
+        converged=[fold.fitted.converged for fold in validated.folds],
+    )

@@ -1,0 +1,88 @@
+"""A neural network with one hidden layer, held back from overfitting by rows it does not see."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+from reporter.data.arrays import Floats, Numbers
+from reporter.modeling.model import Fitted, Training, standardised, usual_kind
+
+SMALL_UNITS, LARGE_UNITS = 24, 64
+PENALTIES = (300, 30, 6, 1, 0.2)  # strongest first
+TUNING_ITERATIONS, MOST_ITERATIONS = 40, 100
+MOST_EPOCHS, PATIENCE = 40, 3
+# The loss is still falling if the last step cut it by this share.
+STILL_FALLING = 0.01
+
+
+def fit_network(training: Training) -> Fitted:
+    target, centre, scale = standardised(training)
+    target = target if training.classes else target.astype(np.float32)
+    train = _train_by_epochs if training.large and training.inner else _train_with_penalty
+    estimator, settings, iterations, converged = train(training, target)
+    return Fitted(
+        estimator, settings, usual_kind(training), iterations, converged, None, centre, scale
+    )
+
+
+def _network(training: Training, units: int, **options: Any) -> Any:
+    network_class = MLPClassifier if training.classes else MLPRegressor
+    return network_class(hidden_layer_sizes=(units,), random_state=training.seed, **options)
+
+
+def _train_with_penalty(training: Training, target: Numbers) -> tuple[Any, str, int, bool]:
+    """Weakens the weight penalty for as long as that helps on the held-out rows."""
+
+    def fit(rows: Any, penalty: float, iterations: int) -> Any:
+        network = _network(
+            training, SMALL_UNITS, solver="lbfgs", alpha=penalty, max_iter=iterations
+        )
+        return network.fit(training.inputs[rows], target[rows])
+
+    chosen, least = PENALTIES[2], np.inf
+    for penalty in PENALTIES if training.inner else ():
+        loss = sum(
+            _loss(fit(s.train, penalty, TUNING_ITERATIONS), training.inputs[s.test], target[s.test])
+            for s in training.inner
+        )
+        if loss < least:
+            chosen, least = penalty, loss
+        elif loss > 1.02 * least:
+            break
+    network = fit(slice(None), chosen, MOST_ITERATIONS)
+    iterations, before = network.n_iter_, network.loss_
+    if iterations >= MOST_ITERATIONS:
+        network.set_params(warm_start=True, max_iter=10).fit(training.inputs, target)
+        iterations += network.n_iter_
+    settings = f"{SMALL_UNITS} hidden units, L-BFGS, weight penalty {chosen:g}"
+    return network, settings, iterations, network.loss_ >= (1 - STILL_FALLING) * before
+
+
+def _train_by_epochs(training: Training, target: Numbers) -> tuple[Any, str, int, bool]:
+    """scikit-learn's own early stopping would hold out random rows, parting copies and groups."""
+    split = training.inner[0]
+    inputs, held_out = training.inputs[split.train], training.inputs[split.test]
+    batch = int(np.clip(len(inputs) // 100, 64, 512))
+    network = _network(training, LARGE_UNITS, batch_size=batch, learning_rate_init=0.004)
+    # A seed would give every epoch the same order.
+    network.set_params(random_state=np.random.RandomState(training.seed))
+    options = {"classes": np.unique(target)} if training.classes else {}
+    best, least, stale, epochs = network, np.inf, 0, 0
+    while epochs < MOST_EPOCHS and stale < PATIENCE:
+        network.partial_fit(inputs, target[split.train], **options)
+        loss = _loss(network, held_out, target[split.test])
+        epochs, stale = epochs + 1, 0 if loss < 0.997 * least else stale + 1
+        if loss < least:
+            best, least = deepcopy(network), loss
+    settings = f"{LARGE_UNITS} hidden units, Adam, early stopping"
+    return best, settings, epochs, stale > 0
+
+
+def _loss(network: Any, inputs: Floats, truth: Numbers) -> float:
+    """Squared error of the values or probabilities, which one confident mistake does not rule."""
+    if isinstance(network, MLPRegressor):
+        return float(np.sum((network.predict(inputs) - truth) ** 2))
+    probabilities = network.predict_proba(inputs)[:, : len(network.classes_)]
+    return float(np.sum((probabilities - (truth[:, None] == network.classes_)) ** 2))

@@ -1,0 +1,99 @@
+"""The user's own scikit-learn-compatible estimators."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
+
+from reporter.errors import InputError
+from reporter.modeling.model import Fitted, Model, Training
+from reporter.records import OutputKind, Task
+
+_TAKE_ANY_COLUMN = (
+    ColumnTransformer,
+    FeatureUnion,
+    FunctionTransformer,
+    OneHotEncoder,
+    OrdinalEncoder,
+    Pipeline,
+    TargetEncoder,
+)
+
+
+def import_estimator(reference: str, folder: Path) -> Any:
+    """From `package.module:factory`, which may lie in the folder."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    try:
+        factory = resolve_name(reference)
+        return factory() if callable(factory) else factory
+    except Exception as error:  # the user's code can raise anything
+        raise InputError(
+            f"--models could not load “{reference}”: {type(error).__name__}: {error}. It must "
+            "name a class, or a function without arguments, in a module that is installed or "
+            f"lies in {folder}."
+        ) from error
+
+
+def own_model(name: str, estimator: Any, task: Task, *, plain_numbers: bool) -> Model:
+    """`plain_numbers` says that the table needs neither imputing nor encoding."""
+    if not all(hasattr(estimator, method) for method in ("fit", "predict")):
+        raise InputError(
+            f"The model “{name}” is a {type(estimator).__name__}, not an estimator. "
+            "Give an object with scikit-learn's fit and predict."
+        )
+    wrong_kind = is_classifier if task == "regression" else is_regressor
+    if hasattr(estimator, "__sklearn_tags__") and wrong_kind(estimator):
+        needed = "regressor" if task == "regression" else "classifier"
+        raise InputError(
+            f"The model “{name}” is not a {needed}, which this target needs. "
+            "Give one, or set --task."
+        )
+    return Model(
+        name,
+        name.rpartition(":")[2],
+        partial(_fit, estimator),
+        "raw" if _prepares_itself(estimator, plain_numbers) else "wide",
+        own=True,
+    )
+
+
+def _prepares_itself(estimator: Any, plain_numbers: bool) -> bool:
+    """A Pipeline of scalers alone could not take text or blanks, so it gets prepared columns."""
+    if not isinstance(estimator, Pipeline):
+        inner = getattr(estimator, "estimator", None)  # as in a grid search
+        return inner is not None and _prepares_itself(inner, plain_numbers)
+    return plain_numbers or any(
+        isinstance(step, _TAKE_ANY_COLUMN) or not type(step).__module__.startswith("sklearn.")
+        for _, step in estimator.steps[:-1]
+    )
+
+
+def _fit(template: Any, training: Training) -> Fitted:
+    estimator = clone(template, safe=False)
+    if hasattr(estimator, "get_params"):
+        # Folds already run side by side, and the same seed must give the same numbers.
+        defaults = {"random_state": training.seed, "n_jobs": 1}
+        unset = (name for name, value in estimator.get_params().items() if value is None)
+        estimator.set_params(
+            **{name: defaults[key] for name in unset if (key := name.split("__")[-1]) in defaults}
+        )
+    estimator.fit(training.inputs, training.target)
+    # Its parameters are not shown, since they may hold a key or a password.
+    steps = [step for _, step in getattr(estimator, "steps", [])] or [estimator]
+    settings = "Your own: " + ", ".join(type(step).__name__ for step in steps)
+    return Fitted(estimator, settings, _kind(estimator, training.classes))
+
+
+def _kind(estimator: Any, classes: int) -> OutputKind:
+    if not classes:
+        return "value"
+    if hasattr(estimator, "predict_proba"):
+        return "probability"
+    return "score" if classes == 2 and hasattr(estimator, "decision_function") else "label"

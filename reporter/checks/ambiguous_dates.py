@@ -1,0 +1,25 @@
+"""Dates that could have the day or the month first."""
+
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.data.dataset import Dataset
+from reporter.records import Finding
+from reporter.wording import quote_all
+
+
+def _ask(dataset: Dataset) -> Answer:
+    if "date" not in dataset.kinds.values():
+        return Answer(not_applicable="There is no date column.")
+    if not (columns := [name for name in dataset.features if name in dataset.ambiguous_dates]):
+        return PASSED
+    finding = Finding(
+        code="ambiguous_dates",
+        severity="warning",
+        columns=columns,
+        title="Some dates can be read in two ways.",
+        text=f"In {quote_all(columns)} either the day or the month could come first, so the dates "
+        "were left out and time order was not checked. Add --dayfirst or --monthfirst.",
+    )
+    return found(finding, leave_out=True)
+
+
+CHECK = Check("ambiguous_dates", "Could dates be read in two ways?", _ask)

@@ -1,0 +1,137 @@
+"""Searches for exact arithmetic on a few columns that gives a numeric target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Floats
+from reporter.wording import quote
+
+MOST_TERMS = 6
+MOST_STEPS = 25
+SEARCH_ROWS = 3000
+SPARE_ROWS = 8  # rows beyond the number of terms, without which any numbers fit
+UNEXPLAINED = 1e-4  # the most variance that rounding may leave
+
+
+@dataclass(frozen=True)
+class Formula:
+    columns: list[str]
+    text: str
+
+
+def find_formula(numbers: pd.DataFrame, target: Floats) -> Formula | None:
+    """A weighted sum, or a product of powers, which holds on every row up to rounding."""
+    return _sum(numbers, target) or _product(numbers, target)
+
+
+def _sum(numbers: pd.DataFrame, target: Floats) -> Formula | None:
+    # A spreadsheet adds a blank as zero, or leaves the total blank.
+    for values in [numbers] + [numbers.fillna(0)] * bool(numbers.isna().any(axis=None)):
+        if not (columns := _explaining(values, target)):
+            continue
+        design = np.column_stack([values[columns], np.ones(len(target))])
+        known = np.isfinite(design).all(axis=1)
+        weights = _solve(design[known], target[known])
+        if _holds(design @ weights, target):
+            terms = [(weight, quote(name)) for weight, name in zip(weights, columns, strict=False)]
+            if abs(weights[-1]) > 1e-3 * target.std():
+                terms.append((weights[-1], ""))
+            return Formula(columns, _written(terms))
+    return None
+
+
+def _product(numbers: pd.DataFrame, target: Floats) -> Formula | None:
+    positive = target > 0
+    values = numbers.to_numpy()[positive]
+    logs = pd.DataFrame(np.log(np.where(values > 0, values, np.nan)), columns=numbers.columns)
+    if positive.mean() < 0.5 or not (columns := _explaining(logs, np.log(target[positive]))):
+        return None
+    known = logs[columns].notna().all(axis=1).to_numpy()
+    design = np.column_stack([logs[columns], np.ones(len(logs))])
+    powers = np.round(2 * _solve(design[known], np.log(target[positive])[known])[:-1]) / 2
+    product = np.prod(numbers[columns].to_numpy() ** powers, axis=1)
+    usable = np.isfinite(product)
+    factor = product[usable] @ target[usable] / (product[usable] @ product[usable])
+    if not _holds(factor * product, target):
+        return None
+    text = f"{factor:.4g}"
+    for power, name in sorted(zip(powers, columns, strict=True), key=lambda term: term[0] < 0):
+        exponent = "" if abs(power) == 1 else f"^{abs(power):g}"
+        text += f" {'×' if power > 0 else '÷'} {quote(name)}{exponent}"
+    return Formula(columns, text.removeprefix("1 × "))
+
+
+def _explaining(numbers: pd.DataFrame, target: Floats) -> list[str]:
+    """The few columns that leave nothing of the target, if there are such."""
+    rows = np.arange(0, len(target), 1 + len(target) // SEARCH_ROWS)
+    values = numbers.to_numpy()[rows]
+    blank = np.isnan(values)
+    # The fullest columns, for as long as enough rows are complete in all of them.
+    fullest = np.argsort(blank.sum(axis=0), kind="stable")
+    complete = ~np.logical_or.accumulate(blank[:, fullest], axis=1)
+    usable = fullest[complete.sum(axis=0) >= min(len(rows), max(30, len(rows) // 20))]
+    if not len(usable):
+        return []
+    known = complete[:, len(usable) - 1]
+    values, wanted = values[known][:, usable], target[rows][known]
+    chosen = _select(_unit(values - values.mean(axis=0)), _unit(wanted - wanted.mean()))
+    if len(chosen) > MOST_TERMS:
+        return []
+    return [str(numbers.columns[place]) for place in sorted(usable[chosen])]
+
+
+def _select(values: Floats, wanted: Floats) -> list[int]:
+    """Adds the column that explains most of what is left, then drops those not needed."""
+    chosen: list[int] = []
+    rest, residual = values.copy(), wanted
+    for _ in range(min(MOST_STEPS, (len(wanted) - SPARE_ROWS) // 2)):
+        lengths = np.einsum("ij,ij->j", rest, rest)
+        gains = np.where(lengths > 1e-12, (residual @ rest) ** 2 / np.maximum(lengths, 1e-12), 0)
+        if gains.max() < 1e-14:
+            break
+        chosen.append(int(gains.argmax()))
+        direction = _unit(rest[:, chosen[-1]])
+        rest -= np.outer(direction, direction @ rest)
+        residual = residual - direction * (direction @ residual)
+    least = float(residual @ residual)
+    if least > UNEXPLAINED:
+        return []
+    for column in chosen[::-1]:
+        others = [other for other in chosen if other != column]
+        fitted = values[:, others] @ _solve(values[:, others], wanted) if others else 0
+        if np.sum((wanted - fitted) ** 2) <= 3 * least + 1e-12:
+            chosen = others
+    return chosen
+
+
+def _unit(values: Floats) -> Floats:
+    length = np.linalg.norm(values, axis=0)
+    return np.asarray(values / np.where((length > 0) & np.isfinite(length), length, np.inf))
+
+
+def _solve(design: Floats, target: Floats) -> Floats:
+    scale = np.abs(design).max(axis=0)
+    return np.asarray(np.linalg.lstsq(design / scale, target)[0] / scale)
+
+
+def _holds(computed: Floats, target: Floats) -> bool:
+    """Within the last digit that the target is written to, on every row that has the terms."""
+    known = np.isfinite(computed)
+    steps = [10.0**-places for places in range(9)]
+    step = next((s for s in steps if np.allclose(target / s, np.round(target / s), 0, 1e-4)), 0)
+    gaps = np.abs(computed - target)[known]
+    close = gaps <= 2 * step + 1e-6 * (target.std() + np.abs(target[known]))
+    return bool(
+        known.mean() >= 0.5 and close.all() and np.mean(gaps**2) < UNEXPLAINED * target.var()
+    )
+
+
+def _written(terms: list[tuple[float, str]]) -> str:
+    text = ""
+    for weight, name in sorted(terms, key=lambda term: (not term[1], term[0] < 0)):
+        size = f"{abs(weight):.4g}"
+        term = size if not name else name if size == "1" else f"{size} × {name}"
+        text += f" {'+' if weight > 0 else '−'} {term}"
+    return text.removeprefix(" + ").strip()

@@ -1,0 +1,111 @@
+"""The checks in the order they run, and the running of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from reporter.checks import (
+    ambiguous_dates,
+    constant_column,
+    dominant_column,
+    duplicate_rows,
+    failed_model,
+    grouped_rows,
+    heavy_tail,
+    identifier,
+    imbalance,
+    missing_target,
+    mostly_blank,
+    not_converged,
+    overfitting,
+    poor_calibration,
+    rare_class,
+    reversed_scores,
+    small_sample,
+    suspected_leak,
+    target_leak,
+    time_order,
+    weak_segment,
+)
+from reporter.checks.check import Answer, Check, Scored
+from reporter.checks.trial import Trial
+from reporter.data.dataset import Dataset
+from reporter.records import CheckOutcome, Finding
+
+Subject = TypeVar("Subject")
+
+# Before fitting. Each sees the table as the ones before it left it.
+SCREENS: tuple[Check[Dataset], ...] = (
+    missing_target.CHECK,
+    constant_column.CHECK,
+    ambiguous_dates.CHECK,
+    identifier.CHECK,
+    target_leak.CHECK,
+    mostly_blank.CHECK,
+    duplicate_rows.CHECK,
+)
+# After fitting, by scoring the winner again.
+AUDITS: tuple[Check[Trial], ...] = (
+    grouped_rows.CHECK,
+    suspected_leak.CHECK,
+    time_order.CHECK,
+    dominant_column.CHECK,
+    failed_model.CHECK,
+    overfitting.CHECK,
+    not_converged.CHECK,
+)
+# From predictions alone, so they serve `evaluate` too.
+REVIEWS: tuple[Check[Scored], ...] = (
+    reversed_scores.CHECK,
+    rare_class.CHECK,
+    heavy_tail.CHECK,
+    imbalance.CHECK,
+    small_sample.CHECK,
+    weak_segment.CHECK,
+    poor_calibration.CHECK,
+)
+
+_HOUSEKEEPING = ("identifier", "constant_column", "mostly_blank", "overfitting", "not_converged")
+
+
+@dataclass
+class Checklist:
+    findings: list[Finding] = field(default_factory=list)
+    outcomes: list[CheckOutcome] = field(default_factory=list)
+
+    def ask(self, check: Check[Subject], subject: Subject) -> Answer:
+        answer = check.ask(subject)
+        self.findings += answer.findings
+        self.outcomes.append(check.outcome(answer))
+        return answer
+
+    def screen(self, dataset: Dataset) -> Dataset:
+        for check in SCREENS:
+            answer = self.ask(check, dataset)
+            dataset = dataset.without(answer.leave_out)
+            if answer.keep_together is not None:
+                dataset = dataset.grouped(answer.keep_together)
+        return dataset
+
+    def audit(self, trial: Trial) -> None:
+        for check in AUDITS:
+            trial.findings.extend(self.ask(check, trial).findings)
+
+    def review(self, scored: Scored) -> None:
+        for check in REVIEWS:
+            self.ask(check, scored)
+
+    def skip(self, checks: Iterable[Check[Any]], reason: str) -> None:
+        self.outcomes += [check.outcome(Answer(not_applicable=reason)) for check in checks]
+
+
+def by_importance(findings: Iterable[Finding]) -> list[Finding]:
+    """By severity; then those with a second score to show, and housekeeping last."""
+    return sorted(
+        findings,
+        key=lambda finding: (
+            ("critical", "warning", "info").index(finding.severity),
+            finding.alternative is None,
+            finding.code in _HOUSEKEEPING,
+        ),
+    )

@@ -1,0 +1,40 @@
+"""One column that carries much of the score, and so had better be known in advance."""
+
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Trial, alternative
+from reporter.records import Finding
+from reporter.wording import capitalised, quote
+
+SHARE_LOST = 0.3
+# A refit without a column loses no more than shuffling it does, give or take noise.
+WORTH_TRYING = 0.2
+
+
+def _ask(trial: Trial) -> Answer:
+    if trial.shuffled is None:
+        return Answer(not_applicable=NO_SIGNAL)
+    if len(trial.dataset.features) < 2:
+        return Answer(not_applicable="There is only one column to predict from.")
+    name = trial.shuffled.importance[0].column
+    if name not in trial.open_columns() or name == trial.dataset.time:
+        return Answer(not_applicable=f"{quote(name)} leads, and is vouched for or dealt with.")
+    if trial.shuffled.skill_lost[name] < WORTH_TRYING:
+        return PASSED
+    if (retest := trial.without(name)) is None:
+        return Answer(not_applicable=CANNOT_RETEST)
+    if retest.share_lost <= SHARE_LOST:
+        return PASSED
+    column = quote(name)
+    finding = Finding(
+        code="dominant_column",
+        severity="warning",
+        columns=[name],
+        title=f"Much rests on {column}.",
+        text=f"{capitalised(trial.both_scores(retest, 'with it', 'without'))}. Is it known at the time "
+        f"of the prediction? If not, add --ignore {column}; if so, --keep.",
+        alternative=alternative(f"Without {column}", retest),
+    )
+    return found(finding)
+
+
+CHECK = Check("dominant_column", "Does one column carry much of the score?", _ask)

@@ -1,0 +1,54 @@
+"""Repeated rows, which let a model be tested on what it has memorised."""
+
+import numpy as np
+import pandas as pd
+
+from reporter.checks.check import PASSED, Answer, Check
+from reporter.data.arrays import Ints
+from reporter.data.dataset import Dataset
+from reporter.records import Finding
+from reporter.wording import count, percent
+
+TIMES_CHANCE = 2.5
+FEWEST_BEYOND_CHANCE = 5
+# A pattern in this share of the table is a common state, not a copy.
+COMMON_STATE = 0.02
+FEWEST_IN_COMMON_STATE = 10
+WORRYING_SHARE = 0.02
+
+
+def _ask(dataset: Dataset) -> Answer:
+    if not dataset.features:
+        return PASSED
+    rng = np.random.default_rng(0)
+    actual, by_chance = np.zeros((2, len(dataset)), dtype=np.uint64)
+    for name in dataset.features:
+        hashes = pd.util.hash_pandas_object(dataset.frame[name], index=False).to_numpy()
+        actual = actual * np.uint64(1_000_003) ^ hashes
+        by_chance = by_chance * np.uint64(1_000_003) ^ rng.permutation(hashes)
+    groups = _copy_groups(pd.factorize(actual)[0])
+    copies, expected = _repeats(groups), _repeats(_copy_groups(pd.factorize(by_chance)[0]))
+    if copies < max(TIMES_CHANCE * expected, expected + FEWEST_BEYOND_CHANCE):
+        return PASSED
+    share = copies / len(dataset)
+    finding = Finding(
+        code="duplicate_rows",
+        severity="warning" if share >= WORRYING_SHARE else "info",
+        title=f"{count(copies, 'row')} repeat an earlier row.",
+        text=f"That is {percent(share)} of the table, going by the columns that the models use. "
+        "Copies were kept together, so that no model was tested on a row it had learned from.",
+    )
+    return Answer([finding], keep_together=groups)
+
+
+def _copy_groups(pattern: Ints) -> Ints:
+    most = max(COMMON_STATE * len(pattern), FEWEST_IN_COMMON_STATE)
+    common = np.bincount(pattern)[pattern] > most
+    return pd.factorize(np.where(common, -1 - np.arange(len(pattern)), pattern))[0]
+
+
+def _repeats(groups: Ints) -> int:
+    return len(groups) - int(groups.max()) - 1
+
+
+CHECK = Check("duplicate_rows", "Are rows repeated?", _ask)

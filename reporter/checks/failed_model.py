@@ -1,0 +1,23 @@
+"""Models that could not be fitted."""
+
+from reporter.checks.check import Answer, Check
+from reporter.checks.trial import Trial
+from reporter.records import Finding
+from reporter.wording import quote
+
+
+def _ask(trial: Trial) -> Answer:
+    return Answer(
+        [
+            Finding(
+                code="failed_model",
+                severity="warning",
+                title=f"The model {quote(name)} failed.",
+                text=f"It is not in the comparison. {reason}",
+            )
+            for name, reason in trial.fitted.failures.items()
+        ]
+    )
+
+
+CHECK = Check("failed_model", "Did a model fail?", _ask)

@@ -1,0 +1,29 @@
+"""Rows that could not be used, because the target or the time is blank."""
+
+from reporter.checks.check import Answer, Check
+from reporter.data.dataset import BLANK_TARGET, Dataset
+from reporter.records import Finding
+from reporter.wording import count, percent, quote
+
+WORRYING_SHARE = 0.05
+
+
+def _ask(dataset: Dataset) -> Answer:
+    read = len(dataset) + sum(dataset.dropped.values())
+    findings = []
+    for reason, rows in dataset.dropped.items():
+        column = dataset.target.name if reason == BLANK_TARGET else str(dataset.time)
+        findings.append(
+            Finding(
+                code="missing_target" if reason == BLANK_TARGET else "missing_time",
+                severity="warning" if rows / read >= WORRYING_SHARE else "info",
+                columns=[column],
+                title=f"{count(rows, 'row was', 'rows were')} left out.",
+                text=f"{quote(column)} is blank in {percent(rows / read)} of the table. "
+                "The scores hold for rows like the rest.",
+            )
+        )
+    return Answer(findings)
+
+
+CHECK = Check("missing_target", "Is the target blank in some rows?", _ask)

@@ -1,0 +1,36 @@
+"""Too few rows, or groups, for small differences to mean anything."""
+
+import numpy as np
+
+from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.records import Finding
+from reporter.wording import count
+
+SMALL, VERY_SMALL = 300, 100
+FEW_GROUPS = 30
+
+
+def _ask(scored: Scored) -> Answer:
+    dataset, tested = scored.dataset, len(scored.rows)
+    groups = (
+        len(np.unique(dataset.groups)) if dataset.group and dataset.groups is not None else None
+    )
+    if groups is not None and groups < FEW_GROUPS:
+        title, serious = f"There are only {count(groups, 'group')}.", True
+        text = "Rows of one group are not independent evidence, so the scores are uncertain."
+    elif tested >= SMALL:
+        return PASSED
+    elif scored.holdout:
+        title, serious = f"Only {count(tested, 'row')} were tested.", True
+        text = "One small split often misses real signal. Leave out --holdout to test every row."
+    else:
+        title, serious = "The table is small.", tested < VERY_SMALL
+        text = (
+            f"With {count(tested, 'row')} tested, a small difference between models may be "
+            "chance. More rows would narrow the intervals."
+        )
+    severity = "warning" if serious else "info"
+    return found(Finding(code="small_sample", severity=severity, title=title, text=text))
+
+
+CHECK = Check("small_sample", "Are there too few rows to be sure?", _ask)

@@ -1,0 +1,81 @@
+"""A column that all but gives the answer, and without which the model is far worse."""
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Trial, alternative
+from reporter.evaluation.predictions import Predictions
+from reporter.modeling.model import Fitted
+from reporter.modeling.splits import Split, possible_splits
+from reporter.records import Finding, OutputKind
+from reporter.wording import quote, quote_all
+
+SKILL_ALONE = 0.9
+# A second column this good would hide the first, so they are taken away together.
+SKILL_OF_A_TWIN = 0.97
+SHORTFALL_GROWS = 3
+# Any shortfall is triple a perfect score's, so it must also be large enough to matter.
+SMALLEST_LOSS = 0.1
+LEADING_COLUMNS = 3
+
+
+def _ask(trial: Trial) -> Answer:
+    if not trial.scored.contest.has_signal:
+        return Answer(not_applicable=NO_SIGNAL)
+    if len(trial.dataset.features) < 2:
+        return Answer(not_applicable="There is only one column to predict from.")
+    if trial.scored.contest.skill_value < SKILL_ALONE - 0.1:
+        return PASSED
+    splits = possible_splits(trial.sample, trial.plan)
+    columns = trial.open_columns()
+    leading = {name: _skill_alone(trial, splits, name) for name in columns[:LEADING_COLUMNS]}
+    if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
+        return PASSED
+    doubted = strong[:1]
+    if leading[doubted[0]] >= SKILL_OF_A_TWIN:
+        others = (name for name in columns if name not in doubted)
+        twins = [name for name in others if _skill_alone(trial, splits, name) >= SKILL_OF_A_TWIN]
+        # Where most columns are that good, the task is simply easy.
+        doubted += twins if len(twins) + 1 < len(columns) / 2 else []
+    if (retest := trial.without(*doubted)) is None:
+        return Answer(not_applicable=CANNOT_RETEST)
+    far_worse = 1 - retest.skill >= SHORTFALL_GROWS * (1 - retest.usual_skill)
+    if not far_worse or retest.usual_skill - retest.skill < SMALLEST_LOSS:
+        return PASSED
+    names, them = quote_all(doubted, 3), "them" if doubted[1:] else "it"
+    finding = Finding(
+        code="suspected_leak",
+        severity="critical",
+        columns=doubted,
+        title=f"{names} may give the answer away.",
+        text=f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own: "
+        f"{trial.both_scores(retest, f'with {them}', 'without')}. If it is recorded after the "
+        f"outcome, add --ignore {quote(doubted[0])}. If it is known beforehand, add --keep.",
+        alternative=alternative(f"Without {names}", retest),
+    )
+    return found(finding)
+
+
+def _skill_alone(trial: Trial, splits: list[Split], name: str) -> float:
+    """The held-out skill of a small tree on this column, blanks included."""
+    dataset = trial.sample
+    truth, classes = dataset.target.values, len(dataset.target.classes)
+    inputs = pd.factorize(dataset.frame[name], sort=True)[0][:, None]
+    tree_class = DecisionTreeClassifier if classes else DecisionTreeRegressor
+    kind: OutputKind = "probability" if classes else "value"
+    outputs = []
+    for split in splits:
+        tree = tree_class(min_samples_leaf=max(3, len(split.train) // 200), max_leaf_nodes=64)
+        tree.fit(inputs[split.train], truth[split.train])
+        outputs.append(Fitted(tree, "", kind).output(inputs[split.test], classes))
+    rows = np.concatenate([split.test for split in splits])
+    fold = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
+    predictions = Predictions.from_output(
+        np.concatenate(outputs), kind, truth=truth[rows], fold=fold, classes=classes, threshold=0.5
+    )
+    return trial.scored.contest.skill.of(predictions)
+
+
+CHECK = Check("suspected_leak", "Does one column all but give the answer?", _ask)

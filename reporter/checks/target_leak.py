@@ -1,0 +1,102 @@
+"""Columns from which the target follows exactly: a copy, a recoding, or arithmetic on a few."""
+
+import numpy as np
+import pandas as pd
+
+from reporter.checks.arithmetic import find_formula
+from reporter.checks.check import Answer, Check
+from reporter.checks.identifier import MANY_VALUES
+from reporter.data.arrays import Ints, Numbers
+from reporter.data.dataset import Dataset
+from reporter.records import Finding
+from reporter.wording import quote, quote_all
+
+# A match must be this unlikely by chance, after allowing for the number of columns.
+CHANCE = 1e-3
+FIRST_LOOK_ROWS = 2000
+
+
+def _ask(dataset: Dataset) -> Answer:
+    target = dataset.target
+    answer = pd.factorize(target.values)[0]
+    name = quote(target.name)
+    columns = [column for column in dataset.doubtable if column != dataset.time]
+    numbers = dataset.frame[[column for column in columns if dataset.kinds[column] == "number"]]
+    findings = []
+    while not target.classes and (formula := find_formula(numbers, target.values)):
+        findings.append(_finding(formula.columns, f"{name} = {formula.text} in every row."))
+        numbers = numbers.drop(columns=formula.columns)
+    known = {column for finding in findings for column in finding.columns}
+    copies = [
+        column
+        for column in columns
+        if column not in known
+        and (
+            _recodes(dataset.frame[column], answer, bool(target.classes), len(columns))
+            or (column in numbers and _rescales(numbers[column].to_numpy(), target.values))
+        )
+    ]
+    if copies:
+        subject = "each of " * (len(copies) > 1) + quote_all(copies)
+        findings.append(_finding(copies, f"{name} is a copy or a recoding of {subject}."))
+    leaks = [column for finding in findings for column in finding.columns]
+    return Answer(findings, leave_out=dict.fromkeys(leaks, "target_leak"))
+
+
+def _recodes(values: "pd.Series[float]", answer: Ints, classes: bool, columns: int) -> bool:
+    """Each of the column's few values goes with one answer. Many values would be an entity."""
+    most = max(MANY_VALUES - 1, answer.max() + 1 if classes else 0)
+    if values.iloc[:FIRST_LOOK_ROWS].nunique() > most:
+        return False
+    codes, levels = pd.factorize(values)
+    if len(levels) > most:
+        return False
+    known = codes >= 0
+    return _determines(codes + 1, answer, columns) or (
+        known.mean() >= 0.5 and _determines(codes[known], answer[known], columns)
+    )
+
+
+def _determines(codes: Ints, answer: Ints, columns: int) -> bool:
+    one_answer = np.zeros(codes.max() + 1, dtype=answer.dtype)
+    one_answer[codes] = answer
+    if np.any(one_answer[codes] != answer):
+        return False
+    # The first row of each value sets its answer; each other row agrees with it by chance.
+    log_share = np.log(np.bincount(answer)[answer] / len(answer))
+    firsts = np.unique(codes, return_index=True)[1]
+    log_chance = log_share.sum() - log_share[firsts].sum() + len(firsts) * np.log(2)
+    return bool(log_chance < np.log(CHANCE / columns))
+
+
+def _rescales(values: Numbers, target: Numbers) -> bool:
+    """The column puts rows in exactly the target's order, as its logarithm or its rank would."""
+    if len(np.unique(target[:FIRST_LOOK_ROWS])) < MANY_VALUES:
+        return False
+    for rows in (slice(FIRST_LOOK_ROWS), slice(None)):
+        known = ~np.isnan(values[rows])
+        column, answer = values[rows][known], target[rows][known]
+        in_order = np.diff(column[np.lexsort((column, answer))])
+        reversed_order = np.diff(column[np.lexsort((-column, answer))])
+        if known.mean() < 0.5 or not (np.all(in_order >= 0) or np.all(reversed_order <= 0)):
+            return False
+    # Two running totals rise together without being copies.
+    steps = np.diff(answer)
+    distinct = sorted([len(np.unique(column)), len(np.unique(answer))])
+    return bool(distinct[0] >= 0.8 * distinct[1] and steps.min() < 0 < steps.max())
+
+
+def _finding(columns: list[str], formula: str) -> Finding:
+    several = len(columns) > 1
+    return Finding(
+        code="target_leak",
+        severity="critical",
+        columns=columns,
+        title=f"{quote_all(columns, 3)} {'give' if several else 'gives'} the answer away.",
+        text=f"{formula} {'They were' if several else 'It was'} left out, and the scores here are "
+        f"without {'them' if several else 'it'}. If a column really is known beforehand, "
+        "add --keep with its name.",
+    )
+
+
+CHECK = Check("target_leak", "Does the target follow exactly from other columns?", _ask)

@@ -1,0 +1,126 @@
+"""What audits work with: the fitted winner, and a way to score it again on changed terms."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from reporter.checks.check import Scored
+from reporter.data.arrays import Ints
+from reporter.data.dataset import Dataset
+from reporter.evaluation.predictions import Predictions
+from reporter.evaluation.resampling import Weights, resampling_units
+from reporter.evaluation.scoreboard import Scoreboard
+from reporter.modeling.fitting import CrossValidation, Fitter, Validated
+from reporter.modeling.importance import Shuffled
+from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
+from reporter.records import Alternative, Estimate, Finding
+from reporter.wording import score
+
+MOST_ROWS = 20_000
+NO_SIGNAL = "There is no signal to doubt."
+CANNOT_RETEST = "The winner could not be scored that way."
+
+
+@dataclass(frozen=True)
+class Retest:
+    score: Estimate  # in the verdict's metric
+    skill: float
+    usual_skill: float  # on the same rows, tested the usual way
+    clearly_lower: bool  # the loss is beyond noise
+
+    @property
+    def share_lost(self) -> float:
+        return 1 - self.skill / self.usual_skill if self.usual_skill > 0 else 0
+
+
+@dataclass(frozen=True)
+class Trial:
+    scored: Scored
+    fitted: CrossValidation
+    shuffled: Shuffled | None  # None without signal
+    fitter: Fitter
+    plan: SplitPlan
+    findings: list[Finding] = field(default_factory=list)  # of the audits so far
+    _without: dict[tuple[str, ...], Retest | None] = field(default_factory=dict)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.scored.dataset
+
+    @property
+    def winner(self) -> Validated:
+        return self.fitted.models[self.scored.contest.winner]
+
+    @cached_property
+    def sample(self) -> Dataset:
+        """The rows that retests use: all of them, or whole groups from a large table."""
+        return self.sample_of(self.dataset)
+
+    def sample_of(self, dataset: Dataset) -> Dataset:
+        return dataset.take(sample_rows(dataset, MOST_ROWS, self.plan.seed))
+
+    def open_columns(self) -> list[str]:
+        """Columns by importance, less those that are vouched for or already doubted."""
+        settled = self.dataset.kept.union(*(f.columns for f in self.findings if f.alternative))
+        ranked = self.shuffled.importance if self.shuffled else []
+        return [entry.column for entry in ranked if entry.column not in settled]
+
+    def without(self, *columns: str) -> Retest | None:
+        """The columns are made constant, since the user's pipeline may ask for them by name."""
+        if columns not in self._without:
+            frame = self.sample.frame.copy(deep=False)
+            for name in columns:
+                frame[name] = frame[name].dropna().array.take([0]).repeat(len(frame))
+            self._without[columns] = self.retest(self.sample, replace(self.sample, frame=frame))
+        return self._without[columns]
+
+    def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
+        """Scores the winner on `changed`, beside its score on the same rows of `usual`."""
+        if len(usual) == len(self.dataset):
+            before = (self.fitted.rows, self.winner.held_out)
+        elif (before := self._held_out(usual)) is None:
+            return None
+        if (after := self._held_out(changed)) is None:
+            return None
+        before_rows, after_rows = usual.frame.index[before[0]], changed.frame.index[after[0]]
+        contest = self.scored.contest
+        own = self._board(changed, after[0], {"changed": after[1]})
+        shared = after_rows.isin(before_rows)
+        if not shared.any():
+            return None
+        pair = {
+            "usual": before[1].take(before_rows.isin(after_rows)),
+            "changed": after[1].take(shared),
+        }
+        paired = self._board(changed, after[0][shared], pair)
+        skills = {name: contest.skill.of(predictions) for name, predictions in pair.items()}
+        if np.isnan(list(skills.values())).any():
+            return None
+        return Retest(
+            score=own.estimate("changed", contest.metric),
+            skill=skills["changed"],
+            usual_skill=skills["usual"],
+            clearly_lower=paired.lead("usual", "changed", contest.skill.metric)[0] > 0,
+        )
+
+    def _held_out(self, dataset: Dataset) -> tuple[Ints, Predictions] | None:
+        if not (splits := possible_splits(dataset, self.plan)):
+            return None
+        fitted = self.fitter.cross_validate(dataset, splits, [self.winner.model])
+        validated = fitted.models.get(self.winner.model.name)
+        return None if validated is None else (fitted.rows, validated.held_out)
+
+    def _board(self, dataset: Dataset, rows: Ints, models: dict[str, Predictions]) -> Scoreboard:
+        units = resampling_units(rows, dataset.groups, dataset.periods)
+        return Scoreboard(models, Weights.bootstrap(units, self.plan.seed))
+
+    def both_scores(self, retest: Retest, usual: str, changed: str) -> str:
+        """'AUC is 0.99 with it and 0.87 without'."""
+        contest = self.scored.contest
+        label = contest.metric.label
+        return f"{label} is {score(contest.headline)} {usual} and {score(retest.score)} {changed}"
+
+
+def alternative(label: str, retest: Retest) -> Alternative:
+    return Alternative(label=label, score=retest.score)

@@ -1,1 +1,23 @@
-"""Honest model reports from a table."""
+"""Honest model reports from a table. See `run`, `evaluate`, `render` and `load`."""
+
+from typing import TYPE_CHECKING, Any
+
+from reporter.errors import InputError, ReporterError
+
+if TYPE_CHECKING:
+    from reporter.api import Result, evaluate, load, render, run
+
+__all__ = ["InputError", "ReporterError", "Result", "evaluate", "load", "render", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    """The functions are imported on first use, which keeps `reporter --help` quick."""
+    if name not in __all__:
+        raise AttributeError(f"module 'reporter' has no attribute {name!r}")
+    from reporter import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

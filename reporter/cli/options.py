@@ -99,3 +99,4 @@ NoEmail = Annotated[bool, Option("--no-email", help="Send no mail for this run o
 Strict = Annotated[
     bool, Option("--strict", help="Exit 3 unless the verdict is signal and nothing got worse.")
 ]
+Query = Annotated[str | None, Option(metavar="SQL", help="What to select, from a database URL.")]

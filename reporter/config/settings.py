@@ -47,6 +47,11 @@ class DataSettings(Section):
     probability: tuple[str, ...] = ()
     segment: tuple[str, ...] = ()
 
+    @property
+    def evaluates(self) -> bool:
+        """The table holds predictions made elsewhere, so nothing is fitted."""
+        return bool(self.truth or self.prediction or self.probability or self.segment)
+
 
 class EvaluationSettings(Section):
     models: tuple[str, ...] = ()

@@ -32,3 +32,8 @@ def fetch(data: DataSettings, folder: Path | None = None) -> Payload:
             from reporter.data.sources.database import run_query
 
             return run_query(data.source, data, folder)
+
+
+def fetch_new_rows(data: DataSettings) -> Payload | None:
+    """The table given to --predict. It may lie elsewhere, so it gets none of the secrets."""
+    return fetch(DataSettings(source=data.predict)) if data.predict else None

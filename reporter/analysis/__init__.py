@@ -1,0 +1,1 @@
+"""From a table to a `RunResult`: by fitting models, or from predictions made elsewhere."""

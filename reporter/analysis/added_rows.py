@@ -1,0 +1,52 @@
+"""Scores the rows that the previous run did not have, whose collapse the headline would hide."""
+
+from base64 import b64decode, b64encode
+
+import numpy as np
+import pandas as pd
+
+from reporter.checks.check import Scored
+from reporter.data.arrays import Ints, Mask
+from reporter.data.dataset import Dataset
+from reporter.evaluation.resampling import Weights, resampling_units
+from reporter.records import AddedRows, Estimate, RowSample, RunResult
+
+MOST_HASHES = 16_384
+FEWEST_ROWS = 30
+_HASH = np.dtype("<u4")
+
+
+def row_sample(dataset: Dataset) -> tuple[Ints, RowSample]:
+    """Each row's hash, and the smallest of them: every run thus samples the same rows."""
+    columns = sorted([*dataset.features, dataset.target.name])
+    hashes = pd.util.hash_pandas_object(dataset.frame[columns], index=False).to_numpy() >> 32
+    distinct = np.sort(pd.unique(hashes))
+    cutoff = distinct[MOST_HASHES - 1] if len(distinct) > MOST_HASHES else np.iinfo(_HASH).max
+    stored = b64encode(distinct[:MOST_HASHES].astype(_HASH).tobytes()).decode()
+    return hashes, RowSample(cutoff=int(cutoff), hashes=stored)
+
+
+def score_added_rows(
+    scored: Scored, hashes: Ints, previous: RunResult | None, seed: int
+) -> AddedRows | None:
+    if previous is None or (sample := previous.data.row_sample) is None:
+        return None
+    tested = hashes[scored.rows]
+    known = np.isin(tested, np.frombuffer(b64decode(sample.hashes), _HASH))
+    added = (tested <= sample.cutoff) & ~known
+    if min(added.sum(), known.sum()) < FEWEST_ROWS:
+        return None
+
+    def estimate(rows: Mask) -> Estimate:
+        dataset = scored.dataset
+        units = resampling_units(scored.rows[rows], dataset.groups, dataset.periods)
+        board = scored.board.like(
+            {"part": scored.winner.take(rows)}, Weights.bootstrap(units, seed)
+        )
+        return board.estimate("part", scored.contest.metric)
+
+    return AddedRows(
+        rows=round(len(tested) * added.sum() / (added.sum() + known.sum())),
+        score=estimate(added),
+        old_score=estimate(known),
+    )

@@ -1,0 +1,140 @@
+"""Each model's scores, and the winner's curves, as records."""
+
+import numpy as np
+
+from reporter.checks.check import Scored
+from reporter.config.settings import EvaluationSettings
+from reporter.data.arrays import Floats
+from reporter.evaluation import curves
+from reporter.evaluation.metrics import metrics_for
+from reporter.evaluation.predictions import Predictions
+from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS
+from reporter.records import (
+    BASELINE,
+    Classification,
+    ClassScores,
+    Curve,
+    ModelResult,
+    Regression,
+)
+
+RARE_POSITIVES = 0.2
+SCATTER_POINTS = 600
+FEWEST_ROWS_TO_CALIBRATE = 50
+CLASSES_WITH_CURVES = 8
+_PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
+
+
+def model_result(scored: Scored, name: str) -> ModelResult:
+    predictions = scored.board.models[name]
+    confusion = predictions.confusion()
+    roc, precision_recall = _curves(predictions) if name != BASELINE else (None, None)
+    return ModelResult(
+        label=scored.labels[name],
+        output=predictions.kind,
+        metrics={
+            metric.name: scored.board.estimate(name, metric)
+            for metric in metrics_for(predictions.task)
+        },
+        threshold=predictions.threshold,
+        confusion=None if confusion is None else confusion.tolist(),
+        roc=roc,
+        precision_recall=precision_recall,
+        omitted=_omitted(predictions),
+    )
+
+
+def _ranks_both_classes(predictions: Predictions) -> bool:
+    return predictions.task == "binary" and bool(predictions.class_rows().all())
+
+
+def _curves(predictions: Predictions) -> tuple[Curve | None, Curve | None]:
+    truth, scores = predictions.truth, predictions.scores
+    if scores is None or not _ranks_both_classes(predictions):
+        return None, None
+    return curves.roc(truth, scores), curves.precision_recall(truth, scores)
+
+
+def _omitted(predictions: Predictions) -> list[str]:
+    reasons = []
+    if predictions.kind == "label":
+        reasons.append("No ROC or precision-recall curve, or calibration: it gives only labels.")
+    if predictions.kind == "score":
+        reasons.append("No log loss, Brier score or calibration: its scores are not probabilities.")
+    if predictions.classes and predictions.labels is None:
+        reasons.append("No confusion matrix: its scores have no natural cut-off. Give --threshold.")
+    return reasons
+
+
+def classification(scored: Scored, settings: EvaluationSettings) -> Classification | None:
+    winner = scored.winner
+    if not winner.classes:
+        return None
+    calibration = None
+    enough = winner.task == "multiclass" or scored.board.smallest_class >= FEWEST_OF_A_CLASS
+    if winner.kind == "probability" and len(winner.truth) >= FEWEST_ROWS_TO_CALIBRATE and enough:
+        stated, happened = winner.stated_and_happened()
+        calibration = curves.calibration(happened, stated)
+    if winner.task == "multiclass":
+        return Classification(per_class=_per_class(scored), calibration=calibration)
+    if winner.scores is None or not _ranks_both_classes(winner):
+        return Classification()
+
+    truth, scores, cuts = winner.truth, winner.scores, _cuts(winner, winner.scores)
+    cost = None
+    if settings.cost_ratio is not None and winner.threshold is not None:
+        cost = curves.cost(truth, scores, cuts, winner.threshold, settings.cost_ratio)
+    cut_chosen = settings.threshold is not None or settings.cost_ratio is not None
+    return Classification(
+        calibration=calibration,
+        thresholds=curves.thresholds(truth, scores, cuts),
+        top_tenth=curves.top_tenth(truth, scores) if enough else None,
+        speaks_of_ranking=bool(truth.mean() < RARE_POSITIVES and not cut_chosen),
+        cost=cost,
+    )
+
+
+def _cuts(winner: Predictions, scores: Floats) -> Floats:
+    on_unit_scale = winner.kind == "probability"
+    low, high = (0, 1) if on_unit_scale else np.quantile(scores, [0.005, 0.995])
+    used = [] if winner.threshold is None else [winner.threshold]
+    return np.unique(np.append(np.linspace(low, high, 101), used).round(12))
+
+
+def _per_class(scored: Scored) -> list[ClassScores]:
+    rows = scored.winner.class_rows()
+    largest = np.argsort(-rows, kind="stable")[:CLASSES_WITH_CURVES]
+    metrics = [metric for metric in metrics_for("binary") if metric.name in _PER_CLASS]
+    entries = []
+    for number, label in enumerate(scored.dataset.target.classes):
+        predictions = scored.winner.against_rest(number)
+        board = scored.board.like({"class": predictions}, scored.board.drawn)
+        drawn = number in largest and rows[number] >= FEWEST_OF_A_CLASS
+        roc, precision_recall = _curves(predictions) if drawn else (None, None)
+        entries.append(
+            ClassScores(
+                label=label,
+                rows=rows[number],
+                metrics={metric.name: board.estimate("class", metric) for metric in metrics},
+                roc=roc,
+                precision_recall=precision_recall,
+            )
+        )
+    return entries
+
+
+def regression(scored: Scored, seed: int) -> Regression | None:
+    winner = scored.winner
+    errors, guessed = winner.row_errors(), scored.board.models[BASELINE].row_errors()
+    if winner.classes or winner.scores is None or errors is None or guessed is None:
+        return None
+    rng = np.random.default_rng(seed)
+    shown = rng.choice(len(errors), min(len(errors), SCATTER_POINTS), replace=False)
+    return Regression(
+        points=Curve(x=curves.rounded(winner.scores[shown]), y=curves.rounded(winner.truth[shown])),
+        residuals=curves.histogram(winner.truth - winner.scores),
+        within=curves.within(errors),
+        baseline_within=curves.within(guessed),
+        median_error=np.median(errors),
+        error_of_nine_in_ten=np.quantile(errors, 0.9),
+    )

@@ -1,0 +1,207 @@
+"""`run`: screens the table, fits the models, and audits the winner."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reporter.analysis.description import describe_splits, discreet_columns
+from reporter.analysis.new_rows import read_new_rows, score_new_rows
+from reporter.analysis.recent import same_as_recently
+from reporter.analysis.study import (
+    Study,
+    check_threshold_options,
+    conclude,
+    find_weak_segments,
+    probability_threshold,
+)
+from reporter.checks.catalogue import Checklist
+from reporter.checks.check import Scored
+from reporter.checks.trial import Trial
+from reporter.config.settings import Settings
+from reporter.data.dataset import Dataset, build_dataset
+from reporter.data.payload import Payload
+from reporter.data.table import Table
+from reporter.errors import InputError
+from reporter.evaluation.contest import RECENT, hold_contest
+from reporter.evaluation.metrics import DEFAULT_METRIC, Metric, find_metric
+from reporter.evaluation.resampling import Weights, resampling_units
+from reporter.evaluation.scoreboard import Scoreboard
+from reporter.modeling.catalogue import choose_models
+from reporter.modeling.effects import describe_effect
+from reporter.modeling.fitting import CrossValidation, Fitter
+from reporter.modeling.importance import shuffle_columns
+from reporter.modeling.insides import look_inside
+from reporter.modeling.splits import DEFAULT_FOLDS, SplitPlan, make_splits
+from reporter.modeling.workers import open_workers
+from reporter.progress import Progress
+from reporter.records import BASELINE, Drivers, ModelResult, RunResult
+from reporter.wording import count, listing, quote
+
+FEWEST_ROWS = 10
+EFFECTS_DESCRIBED = 5
+
+
+def study_models(
+    table: Table,
+    settings: Settings,
+    progress: Progress,
+    *,
+    estimators: Mapping[str, Any],
+    new: Payload | None,
+    previous: RunResult | None,
+) -> Study:
+    options, checklist = settings.evaluation, Checklist()
+    dataset = _usable(checklist.screen(_dataset(table, settings, progress)), checklist)
+    task = dataset.target.task
+    metric = find_metric(options.metric, task) if options.metric else DEFAULT_METRIC[task]
+    models = choose_models(options.models, estimators, dataset, settings.folder or Path.cwd())
+    plan = SplitPlan(options.folds or DEFAULT_FOLDS, options.holdout, options.seed)
+    splits = make_splits(dataset, plan)
+    new_table = new and read_new_rows(new, table, dataset, settings.data)
+
+    with open_workers(options.jobs, options.scheduler) as workers:
+        fitter = Fitter(workers, options.seed, probability_threshold(options))
+        fits = f"Fitting {len(models)} models in {count(len(splits), 'fold')}"
+        progress.stage(fits, len(models) * len(splits))
+        fitted = fitter.cross_validate(dataset, splits, models, progress)
+
+        progress.stage("Checking the result")
+        trial = _trial(dataset, fitted, metric, fitter, plan)
+        checklist.audit(trial)
+        discreet = discreet_columns(dataset)
+        discreet |= {c for f in checklist.findings if f.code == "grouped_rows" for c in f.columns}
+        drivers = _drivers(trial, discreet)
+        study = conclude(
+            table,
+            replace(trial.scored, weak_segments=drivers.weak_segments),
+            checklist,
+            settings,
+            validation=describe_splits(dataset, plan, len(splits), trial.scored.board),
+            drivers=drivers,
+            discreet=discreet,
+            previous=previous,
+        )
+        about_fits = {
+            "models": _with_training(study.result, fitted, metric),
+            "failed_models": fitted.failures,
+            "insides": look_inside(dataset, fitted, discreet),
+        }
+        study = replace(study, result=study.result.model_copy(update=about_fits))
+        if new_table:
+            progress.stage(f"Scoring {new_table.source.name}")
+            study = score_new_rows(study, new_table, trial)
+    return study
+
+
+def _dataset(table: Table, settings: Settings, progress: Progress) -> Dataset:
+    named = settings.data.target
+    target = list(table.kinds)[-1] if named is None else table.column(named, "--target")
+    dataset = build_dataset(table, target, settings.data)
+    check_threshold_options(dataset, settings.evaluation)
+    threshold = settings.evaluation.threshold
+    if threshold is not None and not 0 < threshold < 1:
+        raise InputError(f"--threshold must lie between 0 and 1, such as 0.3, not {threshold:g}.")
+    what = {
+        "binary": f"two classes, with {quote(str(dataset.target.positive))} as the positive one",
+        "multiclass": f"{len(dataset.target.classes)} classes",
+        "regression": "a number",
+    }[dataset.target.task]
+    assumed = " (the last column; --target names another)" if named is None else ""
+    progress.say(f"Predicting {quote(target)}{assumed}: {what}, from {count(len(dataset), 'row')}")
+    return dataset
+
+
+def _usable(dataset: Dataset, checklist: Checklist) -> Dataset:
+    target = dataset.target
+    if len(dataset) < FEWEST_ROWS:
+        raise InputError(
+            f"Only {count(len(dataset), 'row')} can be used, and testing a model takes at least "
+            f"{FEWEST_ROWS}. Use a larger table."
+        )
+    if target.classes and np.count_nonzero(np.bincount(target.values) > 1) < 2:
+        raise InputError(
+            f"The target {quote(target.name)} needs two classes with at least two rows each, to "
+            "learn from one and test on another. Use more rows, or name another with --target."
+        )
+    if not dataset.features:
+        reasons = [f"{quote(n)} ({why.replace('_', ' ')})" for n, why in dataset.excluded.items()]
+        leaks = "".join(f" {f.title}" for f in checklist.findings if f.code == "target_leak")
+        if not reasons:
+            raise InputError(
+                f"The table has no column but the target, {quote(target.name)}. "
+                "If its cells were not told apart, give --delimiter."
+            )
+        raise InputError(
+            f"No column is left to predict {quote(target.name)} from. Left out: {listing(reasons)}."
+            f"{leaks} Vouch for a column with --keep, or use a table with more columns."
+        )
+    return dataset
+
+
+def _trial(
+    dataset: Dataset, fitted: CrossValidation, metric: Metric, fitter: Fitter, plan: SplitPlan
+) -> Trial:
+    if BASELINE not in fitted.models or len(fitted.models) < 2:
+        reasons = " ".join(f"{quote(name)}: {why}" for name, why in fitted.failures.items())
+        raise InputError(f"No model could be fitted. {reasons}\nMend it, or choose other --models.")
+    predictions = {name: validated.held_out for name, validated in fitted.models.items()}
+    if dataset.periods is not None:
+        predictions[RECENT] = same_as_recently(dataset, dataset.periods, fitted)
+    units = resampling_units(fitted.rows, dataset.groups, dataset.periods)
+    board = Scoreboard(predictions, Weights.bootstrap(units, plan.seed))
+    contest = hold_contest(board, metric)
+    scored = Scored(
+        dataset,
+        fitted.rows,
+        board,
+        contest,
+        labels={name: validated.model.label for name, validated in fitted.models.items()},
+        users_models=frozenset(name for name, v in fitted.models.items() if v.model.own),
+        weak_segments=[],
+        fitted_here=True,
+        holdout=plan.holdout,
+    )
+    shuffled = None
+    if contest.has_signal:
+        winner = fitted.models[contest.winner]
+        shuffled = shuffle_columns(dataset, fitted.splits, winner, fitter, contest)
+    return Trial(scored, fitted, shuffled, fitter, plan)
+
+
+def _drivers(trial: Trial, discreet: Collection[str]) -> Drivers:
+    if (shuffled := trial.shuffled) is None:
+        return Drivers(note="No model beats guessing, so what drives one would be noise.")
+    dataset, scored = trial.dataset, trial.scored
+    features = dataset.take(trial.fitted.splits[-1].test[:5000]).features_frame()
+    importance = list(shuffled.importance)
+    for place, entry in enumerate(importance[:EFFECTS_DESCRIBED]):
+        if entry.value > entry.spread and entry.column not in discreet:
+            effect = describe_effect(trial.winner.folds[-1], features, entry.column, dataset.target)
+            importance[place] = entry.model_copy(update={"effect": effect})
+    columns = [entry.column for entry in importance if entry.column not in discreet]
+    return Drivers(
+        importance_metric=shuffled.metric.name,
+        importance=importance,
+        note=shuffled.note,
+        weak_segments=find_weak_segments(dataset, scored.rows, scored.winner, columns),
+    )
+
+
+def _with_training(
+    result: RunResult, fitted: CrossValidation, metric: Metric
+) -> dict[str, ModelResult]:
+    models = {}
+    for name, validated in fitted.models.items():
+        score, last = metric.value(validated.training), validated.folds[-1]
+        sampled = len(last.trained_on) < len(fitted.splits[-1].train) and name != BASELINE
+        models[name] = result.models[name].model_copy(
+            update={
+                "training_score": None if np.isnan(score) else score,
+                "settings": last.fitted.settings,
+                "sampled_rows": len(last.trained_on) if sampled else None,
+            }
+        )
+    return models

@@ -1,0 +1,170 @@
+"""Reads columns of predictions made elsewhere: labels, probabilities, scores or values."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.analysis.study import probability_threshold
+from reporter.config.settings import EvaluationSettings
+from reporter.data.arrays import Floats, Ints
+from reporter.data.dataset import Dataset
+from reporter.data.table import Table
+from reporter.data.target import find_class
+from reporter.errors import InputError
+from reporter.evaluation.predictions import Predictions
+from reporter.records import OutputKind
+from reporter.wording import count, listing, number, quote, quote_all
+
+SUM_TOLERANCE = 0.005  # for each class, as probabilities are often rounded to two places
+STRAY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class GivenColumns:
+    table: Table
+    dataset: Dataset
+    options: EvaluationSettings
+
+    def baseline(self) -> Predictions:
+        target = self.dataset.target
+        if not target.classes:
+            return self._from(np.full(len(self.dataset), target.values.mean()), "value")
+        shares = np.bincount(target.values) / len(self.dataset)
+        output = np.tile(shares, (len(self.dataset), 1))
+        return self._from(output[:, 1] if target.positive else output, "probability")
+
+    def read(self, name: str) -> Predictions:
+        self._refuse_blanks(name)
+        target = self.dataset.target
+        if not target.classes:
+            return self._from(self._numbers(name), "value")
+        if self._holds_labels(name):
+            return self._from(self._labels(name).astype(float), "label")
+        scores = self._numbers(name)
+        if scores.min() >= 0 and scores.max() <= 1:
+            kind: OutputKind = "label" if np.isin(scores, (0, 1)).all() else "probability"
+            return self._from(scores, kind)
+        return self._from(scores, "score")
+
+    def read_probabilities(self, names: list[str], prediction: str | None) -> Predictions:
+        classes = self.dataset.target.classes
+        if not classes:
+            raise InputError("--probability needs a --truth of classes. Leave it out.")
+        by_class = {self._class_of(name): name for name in names}
+        lacking = [label for label in classes if label not in by_class]
+        if len(by_class) < len(names) or (lacking and len(classes) > 2):
+            raise InputError(
+                f"--probability needs one column for each of {quote_all(classes)}, named after it."
+                + (f" There is none for {quote_all(lacking)}." if lacking else "")
+            )
+        for name in names:
+            self._refuse_blanks(name)
+        columns = {label: self._numbers(name) for label, name in by_class.items()}
+        columns |= {label: 1 - columns[next(iter(by_class))] for label in lacking}
+        matrix = np.column_stack([columns[label] for label in classes])
+        totals = matrix.sum(axis=1)
+        wrong = (np.abs(totals - 1) > SUM_TOLERANCE * len(classes)) | (matrix < 0).any(axis=1)
+        if wrong.any():
+            raise InputError(
+                f"The probabilities in {quote_all(names)} must lie between 0 and 1 and sum to one, "
+                f"but do not in {self._rows(np.flatnonzero(wrong))}; the first sum is "
+                f"{number(totals[wrong][0])}. Give every class's column, as shares of 1."
+            )
+        output = matrix[:, 1] if len(classes) == 2 else matrix / totals[:, None]
+        predictions = self._from(output, "probability")
+        cut_chosen = self.options.threshold is not None or self.options.cost_ratio is not None
+        if prediction is None or cut_chosen or (labels := self.read(prediction)).kind != "label":
+            return predictions
+        agree = np.array_equal(np.asarray(labels.labels), np.asarray(predictions.labels))
+        return predictions if agree else replace(predictions, labels=labels.labels, threshold=None)
+
+    def _from(self, output: Floats, kind: OutputKind) -> Predictions:
+        target, threshold = self.dataset.target, self.options.threshold
+        if kind == "probability" or (kind == "score" and self._estimates_share(output)):
+            threshold = probability_threshold(self.options)
+        return Predictions.from_output(
+            output,
+            kind,
+            truth=target.values,
+            fold=np.zeros(len(output), dtype=np.int64),
+            classes=len(target.classes),
+            threshold=threshold,
+        )
+
+    def _estimates_share(self, scores: Floats) -> bool:
+        """Least squares fitted to 0 and 1 strays past them, but averages the share of positives."""
+        gaps = scores - self.dataset.target.values
+        allowed = max(0.05, 2 * min(gaps.std(), 0.5) / np.sqrt(len(gaps)))
+        return bool(abs(gaps.mean()) <= allowed and abs(np.median(scores) - 0.5) <= 0.6)
+
+    def _holds_labels(self, name: str) -> bool:
+        """Whole numbers are labels where nearly all are the truth's own; a 1 to 5 grade is not."""
+        if self.table.kinds[name] != "number" or self.dataset.target.task == "multiclass":
+            return True
+        values = self.dataset.frame[name]
+        if np.any(values % 1):
+            return False
+        shares = values.value_counts(normalize=True)
+        strays = [value for value in shares.index if self._class(f"{value:.15g}") is None]
+        return len(strays) <= 2 and shares[strays].sum() < STRAY_SHARE
+
+    def _class(self, text: str) -> str | None:
+        return find_class(text, self.dataset.target.classes)
+
+    def _labels(self, name: str) -> Ints:
+        target = self.dataset.target
+        texts = self.table.labels(name).loc[self.dataset.frame.index].cat.remove_unused_categories()
+        found = [self._class(text) for text in texts.cat.categories]
+        unknown = [
+            text for text, label in zip(texts.cat.categories, found, strict=True) if not label
+        ]
+        if unknown:
+            numeric = self.table.kinds[name] == "number" and target.task == "multiclass"
+            raise InputError(
+                f"{quote(name)} predicts {quote_all(unknown)}, which {quote(target.name)} never "
+                f"holds ({self._rows(np.flatnonzero(texts.isin(unknown)))}). Its classes are "
+                f"{quote_all(target.classes, 10)}. "
+                + (
+                    "Give probabilities with --probability, once for each class."
+                    if numeric
+                    else "Spell the predictions as the truth does."
+                )
+            )
+        return np.array([target.classes.index(label) for label in found])[texts.cat.codes]
+
+    def _class_of(self, name: str) -> str:
+        """A column is named after its class, perhaps behind a prefix: "forest:Yes", "p_Yes"."""
+        starts = [0, *(match.end() for match in re.finditer(r"[\W_]", name))]
+        for start in starts:
+            if label := self._class(name[start:]):
+                return label
+        raise InputError(
+            f"--probability {quote(name)} is not named after a class of "
+            f"{quote(self.dataset.target.name)}. Name each column after one of "
+            f"{quote_all(self.dataset.target.classes, 10)}."
+        )
+
+    def _numbers(self, name: str) -> Floats:
+        if self.table.kinds[name] != "number":
+            raise InputError(
+                f"{quote(name)} must hold numbers to predict {quote(self.dataset.target.name)}. "
+                "If both are classes, add --task classification and name the labels with "
+                "--prediction."
+            )
+        return self.dataset.frame[name].to_numpy(dtype=float)
+
+    def _refuse_blanks(self, name: str) -> None:
+        if len(blank := np.flatnonzero(self.dataset.frame[name].isna())):
+            notes = " ".join(self.table.notes.get(name, []))
+            raise InputError(
+                f"{quote(name)} has a blank prediction in {self._rows(blank)}. {notes}".strip()
+                + " Leaving such rows out could flatter the model: fill them in, or remove them "
+                "yourself."
+            )
+
+    def _rows(self, positions: Ints) -> str:
+        numbers = [str(row + 1) for row in self.dataset.frame.index[positions[:3]]]
+        if len(positions) > 3:
+            return f"{count(len(positions), 'row')}, first in data row {numbers[0]}"
+        return f"data {'rows' if numbers[1:] else 'row'} {listing(numbers)}"

@@ -1,0 +1,159 @@
+"""The Python functions. They print nothing, and only `render` writes."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack
+
+import pandas as pd
+
+from reporter.api.result import Result
+from reporter.config.options import settings_from_options
+from reporter.config.settings import DataSettings
+from reporter.data.payload import Payload
+from reporter.data.sources import fetch
+from reporter.errors import InputError
+from reporter.history.store import load_result
+from reporter.pipeline import analyse
+from reporter.progress import Progress
+from reporter.records import RunResult
+
+__all__ = ["Result", "evaluate", "load", "render", "run"]
+
+Location = str | PathLike[str]
+Data = pd.DataFrame | Location
+Columns = str | Sequence[str]
+
+
+class SharedOptions(TypedDict, total=False):
+    """As on the command line."""
+
+    task: Literal["classification", "regression"] | None
+    positive: str | int | bool | None
+    ignore: Columns
+    keep: Columns
+    group: str | None
+    time: str | None
+    metric: str | None
+    threshold: float | None
+    cost_ratio: float | None
+    seed: int
+    name: str
+    encoding: str | None
+    delimiter: str | None
+    header: bool | None
+    sheet: str | None
+    missing: str | Sequence[str]
+    dayfirst: bool | None
+    decimal: Literal["point", "comma"] | None
+
+
+class RunOptions(SharedOptions, total=False):
+    folds: int | None
+    holdout: float | None
+    jobs: int | None
+    scheduler: str | None
+
+
+class Style(TypedDict, total=False):
+    """As under [report] in a job file."""
+
+    title: str
+    author: str
+    logo: Location
+    accent: str
+    paper: Literal["a4", "letter"]
+    sections: Sequence[str]
+    intended_use: str
+    templates: Location
+
+
+def run(
+    data: Data,
+    target: str | int | None = None,
+    *,
+    models: str | Sequence[Any] | Mapping[str, Any] = (),
+    predict: Data | None = None,
+    **options: Unpack[RunOptions],
+) -> Result:
+    """Fit and evaluate models on a table.
+
+    `models` takes names and scikit-learn-compatible estimators, or a dict that names them.
+    With `predict`, the winner scores that table too, into `result.scored`.
+    """
+    names, estimators = _sort_models(models)
+    result = _analyse(data, {"target": target, "models": names, **options}, estimators, predict)
+    if predict is not None and result.scored is None:
+        reason = next(finding for finding in result.findings if finding.code == "not_scored")
+        raise InputError(f"{reason.title} {reason.text} Leave out predict to get the report.")
+    return result
+
+
+def evaluate(
+    data: Data,
+    truth: str,
+    predictions: Columns = (),
+    *,
+    probabilities: Columns = (),
+    segments: Columns = (),
+    **options: Unpack[SharedOptions],
+) -> Result:
+    """Evaluate predictions made elsewhere, one column for each model."""
+    columns = {"prediction": predictions, "probability": probabilities, "segment": segments}
+    return _analyse(data, {"truth": truth, **columns, **options})
+
+
+def render(result: RunResult, path: Location, **style: Unpack[Style]) -> Path:
+    """Write the report as PDF or HTML, by the path's ending."""
+    from reporter.report.files import write_reports
+
+    write_reports(result, settings_from_options(style).report, [Path(path)])
+    return Path(path)
+
+
+def load(run_folder: Location) -> Result:
+    """Open the result of a run that the command saved."""
+    return Result.of(load_result(Path(run_folder)))
+
+
+def _analyse(
+    data: Data,
+    options: Mapping[str, Any],
+    estimators: Mapping[str, Any] | None = None,
+    predict: Data | None = None,
+) -> Result:
+    source = None if isinstance(data, pd.DataFrame) else _location(data)
+    settings = settings_from_options({"source": source, **options})
+    new = None if predict is None else _payload(predict, "the new rows")
+    study = analyse(
+        _payload(data, "the DataFrame"), settings, Progress(), new=new, estimators=estimators
+    )
+    return Result.of(study.result, study.predictions, study.scored)
+
+
+def _location(data: object) -> str:
+    if not isinstance(data, str | PathLike):
+        raise InputError(f"Give a pandas DataFrame or a path, not a {type(data).__name__}.")
+    return str(fspath(data))
+
+
+def _payload(data: Data, name: str) -> Payload:
+    if isinstance(data, pd.DataFrame):
+        return Payload(content=data, name=name, location=name, modified=None)
+    return fetch(DataSettings(source=_location(data)))
+
+
+def _sort_models(
+    models: str | Sequence[Any] | Mapping[str, Any],
+) -> tuple[list[str], dict[str, Any]]:
+    if isinstance(models, Mapping):
+        named = dict(models)
+    else:
+        named = {}
+        for model in models if isinstance(models, list | tuple) else [models]:
+            name = stem = model if isinstance(model, str) else type(model).__name__
+            while name in named:
+                name = f"{stem} {len(named) + 1}"
+            named[name] = model
+    names = [model for model in named.values() if isinstance(model, str)]
+    return names, {name: model for name, model in named.items() if not isinstance(model, str)}

@@ -1,0 +1,78 @@
+"""A result as Python users see it: the record, with tidy tables and a notebook summary."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import pandas as pd
+from pydantic import BaseModel, PrivateAttr
+
+from reporter.records import Finding, Importance, RunResult
+
+
+class Result(RunResult):
+    """Every field of `result.json` is an attribute, such as `result.verdict.value`."""
+
+    _predictions: pd.DataFrame | None = PrivateAttr(default=None)
+    _scored: pd.DataFrame | None = PrivateAttr(default=None)
+
+    @classmethod
+    def of(
+        cls,
+        record: RunResult,
+        predictions: pd.DataFrame | None = None,
+        scored: pd.DataFrame | None = None,
+    ) -> Self:
+        result = cls(**dict(record))
+        result._predictions, result._scored = predictions, scored
+        return result
+
+    @property
+    def predictions(self) -> pd.DataFrame | None:
+        """As in predictions.csv. None for a result that was loaded."""
+        return self._predictions
+
+    @property
+    def scored(self) -> pd.DataFrame | None:
+        """As in scored.csv, where `predict` was given."""
+        return self._scored
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """One row for each model and metric: model, metric, value, low, high."""
+        rows = [
+            {"model": name, "metric": metric, **dict(estimate)}
+            for name, model in self.models.items()
+            for metric, estimate in model.metrics.items()
+        ]
+        return pd.DataFrame(rows).astype(dict.fromkeys(["value", "low", "high"], float))
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        """One row for each column, most important first."""
+        return _table(self.drivers.importance, list(Importance.model_fields))
+
+    @property
+    def findings_table(self) -> pd.DataFrame:
+        """One row for each finding, most important first."""
+        return _table(
+            self.findings, [name for name in Finding.model_fields if name != "alternative"]
+        )
+
+    def __repr__(self) -> str:
+        return f"{self.verdict.status}: {self.verdict.headline} {self.verdict.text}"
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    def _repr_html_(self) -> str:
+        from reporter.report.environment import template_environment
+        from reporter.report.summary import key_figures, page_one_findings
+
+        template = template_environment(None).get_template("notebook.html.j2")
+        return template.render(
+            result=self, key_figures=key_figures(self), findings=page_one_findings(self)
+        )
+
+
+def _table(records: Sequence[BaseModel], columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame([dict(record) for record in records], columns=columns)

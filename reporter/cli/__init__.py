@@ -1,0 +1,77 @@
+"""The command line: parse, call, print. Commands import what they need when they run."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+from typer import Exit, Option, Typer
+
+from reporter.cli import inspection, job_files, mailing, reports
+from reporter.errors import ReporterError
+
+app = Typer(
+    help="Turn a table into an honest PDF model report. Start with: reporter demo",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # Rich's help takes longer to import than everything else here
+    pretty_exceptions_enable=False,  # they print local variables, which may hold secrets
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(*arguments: Any, **options: Any) -> None:
+        try:
+            command(*arguments, **options)
+        except ReporterError as error:
+            from reporter.cli.console import say
+            from reporter.config.secrets import redact
+
+            say(f"Error: {redact(str(error))}")
+            raise Exit(error.exit_status) from None
+
+    return run
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"reporter {version('model-reporter')}")
+        raise Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool, Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    reports.demo,
+    reports.run,
+    reports.evaluate,
+    inspection.inspect,
+    reports.render,
+    reports.init,
+    job_files.history,
+    mailing.send,
+)
+for _command in _COMMANDS:
+    app.command()(_with_plain_errors(_command))
+for _entry in mailing.schedule.registered_commands:
+    _entry.callback = _entry.callback and _with_plain_errors(_entry.callback)
+app.add_typer(mailing.schedule, name="schedule")
+
+
+def main() -> None:
+    # A terminal that cannot show a name should not stop the run.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="reporter")

@@ -1,0 +1,77 @@
+"""What the terminal shows of a run, and the exit status that it earns."""
+
+import sys
+from textwrap import fill
+
+from typer import Exit
+
+from reporter.cli.console import open_progress, print_table, say
+from reporter.config.settings import Settings
+from reporter.errors import InputError
+from reporter.history.store import RESULT_FILE, SavedRun
+from reporter.records import RunResult
+from reporter.wording import capitalised, interval, number, places_for, score
+
+WIDTH = 96
+STRICT_FAILURE = 3
+_SECOND_METRIC = {"binary": "accuracy", "multiclass": "accuracy", "regression": "mae"}
+
+
+def produce_with_progress(settings: Settings) -> SavedRun:
+    from reporter.pipeline import produce
+
+    with open_progress() as progress:
+        return produce(settings, progress)
+
+
+def print_run(run: SavedRun, *, as_json: bool) -> None:
+    result = run.result
+    say("")
+    _print_scores(result)
+    say("")
+    say(fill(f"Verdict: {result.verdict.status}. {result.verdict.headline}", WIDTH))
+    say(fill(result.verdict.text, WIDTH))
+    for finding in result.findings:
+        if finding.severity != "info" or finding.code == "identifier":
+            text = f"- {finding.title} {finding.text} [{finding.code}]"
+            say(fill(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False))
+    if result.change.status != "first_run":
+        say(fill(f"Change: {result.change.status}. {result.change.text}", WIDTH))
+    say("")
+    if result.scoring:
+        say(f"Scored rows: {run.folder / 'scored.csv'}")
+    pdf = run.folder / "report.pdf"
+    say(f"Report: {pdf}" if pdf.exists() else f"Result: {run.folder / RESULT_FILE}")
+    if as_json:
+        sys.stdout.buffer.write((run.folder / RESULT_FILE).read_bytes())
+        sys.stdout.buffer.flush()
+
+
+def _print_scores(result: RunResult) -> None:
+    metric, second = result.verdict.metric, _SECOND_METRIC[result.task]
+    if second == metric:
+        second = "rmse" if result.task == "regression" else "balanced_accuracy"
+    best = result.models[result.verdict.model].metrics
+    rows = [
+        [
+            model.label + (" *" if name == result.verdict.model else ""),
+            number(model.metrics[metric].value, places_for(best[metric])),
+            interval(model.metrics[metric]),
+            number(model.metrics[second].value, places_for(best[second])),
+        ]
+        for name, model in result.models.items()
+    ]
+    labels = [capitalised(result.metrics[name].label) for name in (metric, second)]
+    print_table(["Model", labels[0], "95% interval", labels[1]], rows, right=(1, 3), stderr=True)
+    if result.validation.scheme != "given" and len(rows) > 2:
+        say(f"* Best. Allowing for the luck of winning: {score(result.verdict.estimate)}")
+
+
+def exit_as_asked(result: RunResult, settings: Settings) -> None:
+    if settings.data.predict and result.scoring is None:
+        reason = next(finding for finding in result.findings if finding.code == "not_scored")
+        raise InputError(f"--predict wrote no scored.csv. {reason.text}")
+    passes = result.verdict.status == "signal" and result.change.status != "worse"
+    if settings.evaluation.strict and not passes:
+        say(f"--strict: the verdict is {result.verdict.status}, the change {result.change.status}.")
+        raise Exit(STRICT_FAILURE)

@@ -7,7 +7,7 @@ from reporter.checks.check import Scored
 from reporter.evaluation.metrics import MAE
 from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS
 from reporter.records import BASELINE, Classification, Finding, Status, Verdict
-from reporter.wording import capitalised, listing, number, percent, places_for, quote, score
+from reporter.wording import capitalised, listing, number, option, percent, places_for, quote, score
 
 NOTHING_USEFUL = 0.2  # an upper limit of skill below this rules out a useful model
 _GRADES = (
@@ -146,7 +146,7 @@ def _suspect(scored: Scored, doubt: Finding) -> tuple[str, list[str]]:
     contest, column = scored.contest, quote(doubt.columns[0])
     assert doubt.alternative is not None
     other = doubt.alternative
-    option, question = {
+    flag, question = {
         "suspected_leak": (
             "--ignore",
             f"Ask whether {column} is known before the outcome. If not,",
@@ -157,7 +157,7 @@ def _suspect(scored: Scored, doubt: Finding) -> tuple[str, list[str]]:
     return f"Do not rely on this score yet: {_DOUBTS[doubt.code].format(column=column)}.", [
         f"{capitalised(_name(scored, contest.winner))} reaches {contest.metric.label} "
         f"{score(contest.headline)}. {other.label}, that becomes {score(other.score)}.",
-        f"{question} go by the second score, and run again with {option} {column}.",
+        f"{question} go by the second score, and run again with {option(flag, doubt.columns[0])}.",
     ]
 
 

@@ -1,6 +1,7 @@
 """Numbers and names as they appear in sentences, the same in every output."""
 
 import math
+import shlex
 import unicodedata
 from collections.abc import Sequence
 
@@ -38,6 +39,12 @@ def capitalised(text: str) -> str:
 
 def quote(name: str) -> str:
     return f"“{shorten(name)}”"
+
+
+def option(flag: str, value: str) -> str:
+    """As it can be pasted into a shell."""
+    value = shorten(value)
+    return f"{flag} {value if value.replace('_', '').isalnum() else shlex.quote(value)}"
 
 
 def listing(items: Sequence[str], most: int = 5) -> str:
@@ -81,7 +88,7 @@ def places_for(estimate: Estimate) -> int:
     """Decimal places that the interval supports."""
     size = abs(estimate.value or 0)
     width = 0.0 if estimate.low is None or estimate.high is None else estimate.high - estimate.low
-    if not width:
+    if width <= 1e-12 * size:
         return 2 if size == 0 or 0.1 <= size < 10 else 2 - _magnitude(size)
     # Scores between 0 and 1 are read to two places, however wide their interval.
     fewest = 2 if size <= 1 else 1 - _magnitude(size)

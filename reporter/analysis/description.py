@@ -69,9 +69,10 @@ def describe_splits(dataset: Dataset, plan: SplitPlan, folds: int, board: Scoreb
     stratified = ", stratified by class" if dataset.target.classes else ""
     if dataset.time:
         scheme = "time"
+        stretches = count(folds, "later stretch was", "later stretches were")
         text = (
-            f"Rows were put in order of {quote(dataset.time)}, and {count(folds, 'later stretch', 'later stretches')} "
-            "tested by models trained only on what came before."
+            f"Rows were put in order of {quote(dataset.time)}, and {stretches} tested by models "
+            "trained only on what came before."
         )
     elif plan.holdout:
         scheme = "holdout"
@@ -88,9 +89,9 @@ def describe_splits(dataset: Dataset, plan: SplitPlan, folds: int, board: Scoreb
     elif dataset.groups is not None and not dataset.time:
         text += " Copies of a row were kept together."
     method = (
-        f"Intervals are 95%, from {DRAWS:,} bootstrap draws of {_units(dataset)}: each draw picks a "
-        "winner, and the rows it left out score every model. The headline is the best score less "
-        "the luck of picking it."
+        f"Intervals are 95%, from {DRAWS:,} bootstrap draws of {_units(dataset)}: each draw picks "
+        "a winner, and the rows it left out score every model. The headline is the best score "
+        "less the luck of picking it."
     )
     return _validation(dataset, board, scheme, text, method, folds, plan.holdout)
 

@@ -3,7 +3,7 @@
 from reporter.checks.check import PASSED, Answer, Check, found
 from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Trial, alternative
 from reporter.records import Finding
-from reporter.wording import capitalised, quote
+from reporter.wording import capitalised, option, quote
 
 SHARE_LOST = 0.3
 # A refit without a column loses no more than shuffling it does, give or take noise.
@@ -30,8 +30,9 @@ def _ask(trial: Trial) -> Answer:
         severity="warning",
         columns=[name],
         title=f"Much rests on {column}.",
-        text=f"{capitalised(trial.both_scores(retest, 'with it', 'without'))}. Is it known at the time "
-        f"of the prediction? If not, add --ignore {column}; if so, --keep.",
+        text=f"{capitalised(trial.both_scores(retest, 'with it', 'without'))}. "
+        f"Is it known when the prediction is needed? If not, add {option('--ignore', name)}. "
+        f"If it is, add {option('--keep', name)}.",
         alternative=alternative(f"Without {column}", retest),
     )
     return found(finding)

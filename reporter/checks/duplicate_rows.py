@@ -15,6 +15,7 @@ FEWEST_BEYOND_CHANCE = 5
 COMMON_STATE = 0.02
 FEWEST_IN_COMMON_STATE = 10
 WORRYING_SHARE = 0.02
+SAME_OUTCOME = 0.95
 
 
 def _ask(dataset: Dataset) -> Answer:
@@ -31,12 +32,15 @@ def _ask(dataset: Dataset) -> Answer:
     if copies < max(TIMES_CHANCE * expected, expected + FEWEST_BEYOND_CHANCE):
         return PASSED
     share = copies / len(dataset)
+    outcomes = pd.DataFrame({"group": groups, "target": dataset.target.values})
+    # True copies share their outcome. Where many do not, these are different rows that look alike.
+    true_copies = outcomes.duplicated().sum() >= SAME_OUTCOME * copies
     finding = Finding(
         code="duplicate_rows",
-        severity="warning" if share >= WORRYING_SHARE else "info",
-        title=f"{count(copies, 'row')} repeat an earlier row.",
+        severity="warning" if true_copies and share >= WORRYING_SHARE else "info",
+        title=f"{count(copies, 'row')} {'repeat' if true_copies else 'look like'} an earlier row.",
         text=f"That is {percent(share)} of the table, going by the columns that the models use. "
-        "Copies were kept together, so that no model was tested on a row it had learned from.",
+        "Such rows were kept together, so that no model was tested on a row it had learned from.",
     )
     return Answer([finding], keep_together=groups)
 

@@ -9,7 +9,7 @@ from reporter.checks.trial import NO_SIGNAL, Trial, alternative
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset, group_numbers
 from reporter.records import Finding
-from reporter.wording import quote
+from reporter.wording import option, quote
 
 SHARE_LOST = 1 / 3
 FEWEST_ROWS_PER_VALUE = 1.5
@@ -45,8 +45,8 @@ def _ask(trial: Trial) -> Answer:
                 columns=[name],
                 title=f"The model may only recognise each {column}.",
                 text=f"The same {column} values were in both training and test rows: {scores}. "
-                f"To judge it on new ones, add --group {column}. If it will only be used on "
-                f"these, add --keep {column}.",
+                f"To judge it on new ones, add {option('--group', name)}. "
+                f"If it will only be used on these, add {option('--keep', name)}.",
                 alternative=alternative(f"For a new {column}", retest),
             )
             return found(finding)
@@ -78,7 +78,7 @@ def _entities(dataset: Dataset) -> dict[str, Ints]:
 
 
 def _numbers_entities(name: str, groups: Ints, dataset: Dataset) -> bool:
-    """An age or a count repeats too. An entity's number is named so, or its rows belong together."""
+    """An age repeats too. An entity's number is named so, or its rows belong together."""
     if named_like_id(name) or np.count_nonzero(np.diff(groups)) < 2 * groups.max():
         return True
     if np.ptp(np.bincount(groups)) == 0 and not dataset.frame[name].diff().eq(1).mean() > 0.5:

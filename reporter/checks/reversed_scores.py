@@ -3,7 +3,7 @@
 from reporter.checks.check import Answer, Check, Scored
 from reporter.evaluation.skill import skill_for
 from reporter.records import Finding
-from reporter.wording import quote, score
+from reporter.wording import option, quote, score
 
 FAR_BELOW_GUESSING = 0.35
 
@@ -12,7 +12,7 @@ def _ask(scored: Scored) -> Answer:
     target = scored.dataset.target
     if scored.fitted_here or target.task != "binary":
         return Answer(not_applicable="It is for two-class predictions made elsewhere.")
-    negative, positive = map(quote, target.classes)
+    negative, positive = target.classes
     findings = []
     for name, predictions in scored.board.models.items():
         metric = skill_for(predictions).metric
@@ -27,8 +27,8 @@ def _ask(scored: Scored) -> Answer:
                     columns=[name],
                     title=f"{quote(name)} seems to score the other class.",
                     text=f"Its {metric.label} is {score(estimate)}, which is worse than guessing. "
-                    f"High scores were read as {positive}. If they are for the other class, "
-                    f"add --positive {negative}.",
+                    f"High scores were read as {quote(positive)}. If they are for the other class, "
+                    f"add {option('--positive', negative)}.",
                 )
             )
     return Answer(findings)

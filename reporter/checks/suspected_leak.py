@@ -10,7 +10,7 @@ from reporter.evaluation.predictions import Predictions
 from reporter.modeling.model import Fitted
 from reporter.modeling.splits import Split, possible_splits
 from reporter.records import Finding, OutputKind
-from reporter.wording import quote, quote_all
+from reporter.wording import option, quote_all
 
 SKILL_ALONE = 0.9
 # A second column this good would hide the first, so they are taken away together.
@@ -52,7 +52,8 @@ def _ask(trial: Trial) -> Answer:
         title=f"{names} may give the answer away.",
         text=f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own: "
         f"{trial.both_scores(retest, f'with {them}', 'without')}. If it is recorded after the "
-        f"outcome, add --ignore {quote(doubted[0])}. If it is known beforehand, add --keep.",
+        f"outcome, add {option('--ignore', doubted[0])}. "
+        f"If it is known beforehand, add {option('--keep', doubted[0])}.",
         alternative=alternative(f"Without {names}", retest),
     )
     return found(finding)

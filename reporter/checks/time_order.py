@@ -9,7 +9,7 @@ from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Retest, Trial, alter
 from reporter.data.dataset import Dataset, period_numbers
 from reporter.modeling.splits import FEWEST_PERIODS
 from reporter.records import Finding
-from reporter.wording import quote
+from reporter.wording import option, quote
 
 SHARE_LOST = 1 / 3
 MOST_TRIED = 3
@@ -46,8 +46,9 @@ def _ask(trial: Trial) -> Answer:
         severity="critical" if suspect else "warning" if retest.clearly_lower else "info",
         columns=[name],
         title="It does much worse on the future." if suspect else "The rows have dates.",
-        text=f"Going by {column}, {scores}. To judge it as a forecast, add --time {column}. "
-        f"If time does not matter, add --keep {column}.",
+        text=f"Going by {column}, {scores}. To judge it as a forecast, "
+        f"add {option('--time', name)}. "
+        f"If time does not matter, add {option('--keep', name)}.",
         alternative=alternative("Trained on the past only", retest),
     )
     return found(finding)

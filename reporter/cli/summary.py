@@ -9,8 +9,8 @@ from reporter.cli.console import open_progress, print_table, say
 from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history.store import RESULT_FILE, SavedRun
-from reporter.records import RunResult
-from reporter.wording import capitalised, interval, number, places_for, score
+from reporter.records import Estimate, RunResult
+from reporter.wording import capitalised, number, places_for, score
 
 WIDTH = 96
 STRICT_FAILURE = 3
@@ -56,7 +56,7 @@ def _print_scores(result: RunResult) -> None:
         [
             model.label + (" *" if name == result.verdict.model else ""),
             number(model.metrics[metric].value, places_for(best[metric])),
-            interval(model.metrics[metric]),
+            _interval(model.metrics[metric], places_for(best[metric])),
             number(model.metrics[second].value, places_for(best[second])),
         ]
         for name, model in result.models.items()
@@ -65,6 +65,12 @@ def _print_scores(result: RunResult) -> None:
     print_table(["Model", labels[0], "95% interval", labels[1]], rows, right=(1, 3), stderr=True)
     if result.validation.scheme != "given" and len(rows) > 2:
         say(f"* Best. Allowing for the luck of winning: {score(result.verdict.estimate)}")
+
+
+def _interval(estimate: Estimate, places: int) -> str:
+    if estimate.low is None:
+        return ""
+    return f"{number(estimate.low, places)} to {number(estimate.high, places)}"
 
 
 def exit_as_asked(result: RunResult, settings: Settings) -> None:

@@ -76,10 +76,12 @@ class Scoreboard:
         if math.isnan(low) or not self.has_interval(metric):
             return Estimate(value=value)
         lowest, highest = metric.limits
-        if learned and metric.needs in ("labels", "scores") and high - low < 1e-12:
+        if math.isclose(low, high):
+            low = high = value
+        if learned and metric.needs in ("labels", "scores") and low == high and value in (0, 1):
             # Rows without a mistake give draws without one. The rule of three bounds the rate.
             margin = 3 / self.smallest_class
-            low, high = value - margin * (value > 0.5), value + margin * (value <= 0.5)
+            low, high = (1 - margin, 1) if value else (0, margin)
         low, high = max(min(low, value), lowest), min(max(high, value), highest)
         return Estimate(value=value, low=low, high=high)
 

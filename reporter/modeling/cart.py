@@ -1,4 +1,4 @@
-"""A decision tree with stopping rules, pruned by cost-complexity and the one-standard-error rule."""
+"""A decision tree with stopping rules, pruned for cost-complexity."""
 
 from typing import Any
 

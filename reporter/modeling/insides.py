@@ -55,7 +55,9 @@ def _coefficients(validated: Validated, target: Target, discreet: Collection[str
         for place, row in enumerate(np.atleast_2d(estimator.coef_)):
             suffix = ""
             if target.task == "multiclass":
-                suffix = f" → {quote(target.classes[estimator.classes_[-len(estimator.coef_) :][place]])}"
+                # Counted from the end: a fold that saw only two classes has a row for the second.
+                label = target.classes[estimator.classes_[place - len(estimator.coef_)]]
+                suffix = f" → {quote(label)}"
             for term, value in zip(terms, row, strict=True):
                 if term.level is None or term.column not in discreet:
                     means[_name(term, discreet) + suffix] += float(value) / len(validated.folds)

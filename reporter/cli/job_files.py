@@ -10,6 +10,7 @@ from reporter.cli.options import Json
 
 if TYPE_CHECKING:
     from reporter.config.settings import DataSettings, Settings
+    from reporter.data.table import Table
     from reporter.history.store import SavedRun
 
 
@@ -49,22 +50,38 @@ def write_job(options: Mapping[str, Any]) -> None:
 
 
 def _pinned(settings: "Settings") -> "Settings":
-    """With every column by its name, so that a column added later changes nothing."""
+    """With columns and the positive class by name, so that next week's data cannot move them."""
+    from reporter.analysis.given import study_predictions
+    from reporter.analysis.study import check_threshold_options
     from reporter.config.locations import STANDARD_INPUT
-    from reporter.errors import InputError
-
-    if STANDARD_INPUT in (settings.data.source, settings.data.predict):
-        raise InputError("A job cannot read standard input. Save the table, and name the file.")
-    data = settings.data.model_copy(update=_column_names(settings.data))
-    return settings.model_copy(update={"data": data})
-
-
-def _column_names(data: "DataSettings") -> dict[str, str | tuple[str, ...]]:
+    from reporter.data.dataset import build_dataset
     from reporter.data.reading import read_table
-
     from reporter.data.sources import fetch
+    from reporter.errors import InputError
+    from reporter.evaluation.metrics import find_metric
+    from reporter.modeling.catalogue import choose_models
+    from reporter.progress import Progress
 
+    data, evaluation = settings.data, settings.evaluation
+    if STANDARD_INPUT in (data.source, data.predict):
+        raise InputError("A job cannot read standard input. Save the table, and name the file.")
     table = read_table(fetch(data), data)
+    data = data.model_copy(update=_column_names(table, data))
+    if data.evaluates:
+        positive = study_predictions(
+            table, settings, Progress(), previous=None
+        ).result.data.positive
+    else:
+        dataset = build_dataset(table, str(data.target), data)
+        check_threshold_options(dataset, evaluation)
+        choose_models(evaluation.models, {}, dataset, Path.cwd())
+        if evaluation.metric:
+            find_metric(evaluation.metric, dataset.target.task)
+        positive = dataset.target.positive
+    return settings.model_copy(update={"data": data.model_copy(update={"positive": positive})})
+
+
+def _column_names(table: "Table", data: "DataSettings") -> dict[str, str | tuple[str, ...]]:
     names: dict[str, str | tuple[str, ...]] = {}
     for key in ("target", "truth", "group", "time"):
         if reference := getattr(data, key):

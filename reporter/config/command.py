@@ -24,7 +24,7 @@ def command_line(settings: Settings) -> str:
         left_out |= _OF_EVALUATE
     else:
         source = public_location(settings.data.source or "DATA")
-        words = ["evaluate" if settings.data.truth else "run", _as_argument(source)]
+        words = ["evaluate" if settings.data.evaluates else "run", _as_argument(source)]
     for section in (settings.data, settings.evaluation):
         for key, value in section.model_dump(exclude_defaults=True, exclude=set(left_out)).items():
             words += _option(key, value)

@@ -15,11 +15,12 @@ from reporter.errors import InputError
 _HINTS: dict[str, dict[str, tuple[object, str]]] = {
     "data": {
         "source": ("", 'a file, a pattern such as "exports/*.csv" (newest match), or a URL'),
+        "positive": ("Yes", "of two classes, the one of interest"),
         "ignore": (["notes"], "columns to leave out"),
         "max_age_days": (8, "older data is reported to on_failure, not to the readers"),
     },
     "evaluation": {
-        "metric": ("roc_auc", "ranks the models and heads the report"),
+        "models": (["tree", "forest"], "default: all but bagging"),
         "strict": (True, "exit 3 unless the verdict is signal and nothing got worse"),
     },
     "report": {

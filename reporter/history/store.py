@@ -16,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from reporter.config.settings import Settings
 from reporter.errors import InputError, ReporterError
+from reporter.history.outline import Outline
 from reporter.progress import Progress
 from reporter.records import FORMAT, RunResult
 
@@ -79,6 +80,10 @@ def save_run(
 
 
 def load_result(run_folder: Path) -> RunResult:
+    return _load(run_folder, RunResult)
+
+
+def _load(run_folder: Path, form: type[RunResult]) -> RunResult:
     path = run_folder / RESULT_FILE
     try:
         content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
@@ -89,7 +94,7 @@ def load_result(run_folder: Path) -> RunResult:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     with suppress(ValidationError):
-        if (result := RunResult.model_validate_json(content)).format <= FORMAT:
+        if (result := form.model_validate_json(content)).format <= FORMAT:
             return result
     with suppress(ValidationError):
         if (version := _Versioned.model_validate_json(content).format) > FORMAT:
@@ -101,14 +106,14 @@ def load_result(run_folder: Path) -> RunResult:
 
 
 def past_runs(job_folder: Path, progress: Progress) -> list[SavedRun]:
-    """Every readable run, oldest first."""
-    runs = []
-    for folder in _run_folders(job_folder):
+    """Every readable run, oldest first. All but the newest are outlines, without their detail."""
+    runs: list[SavedRun] = []
+    for folder in reversed(_run_folders(job_folder)):
         try:
-            runs.append(SavedRun(folder, load_result(folder)))
+            runs.append(SavedRun(folder, _load(folder, Outline if runs else RunResult)))
         except InputError as error:
             progress.say(f"Warning: skipped an earlier run. {error}")
-    return runs
+    return runs[::-1]
 
 
 def latest_run(job_folder: Path) -> SavedRun:

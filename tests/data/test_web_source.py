@@ -14,10 +14,12 @@ from reporter.config.settings import DataSettings
 from reporter.data import limits
 from reporter.data.sources import fetch, web
 from reporter.errors import InputError, ReporterError
+from tests import tables
 
 TABLE = b"a,b\n1,2\n"
 OK = (200, {}, TABLE)
 SILENCE = None
+WRITTEN = ("result.json", "report.html")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -160,3 +162,12 @@ def test_certificates_are_verified(serve, monkeypatch, tmp_path):
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     assert get(server.url).content == TABLE
+
+
+def test_a_run_writes_no_secret_from_its_url(serve, cli, tmp_path):
+    server = serve((200, {}, tables.binary().to_csv(index=False).encode()))
+    done = cli("run", f"http://ada:s3cr3t@{server.host}/t.csv?key=s3cr3t", "--models", "logistic")
+    assert done.exit_code == 0, done.stderr
+    texts = [(tmp_path / "output/t/latest" / name).read_text() for name in WRITTEN]
+    assert f"{server.url}?key=***" in texts[0]
+    assert "s3cr3t" not in "".join([*texts, done.stdout, done.stderr])

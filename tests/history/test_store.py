@@ -51,6 +51,15 @@ def test_runs_keep_their_order_in_one_second_and_when_the_clock_goes_back(tmp_pa
     assert values(tmp_path) == list(range(len(weeks)))
 
 
+def test_only_the_newest_readable_run_keeps_its_detail(tmp_path):
+    data = {"columns": [{"name": "width", "kind": "number", "missing": 0, "distinct": 9}]}
+    saved = [save_run(tmp_path, result(week=week, data=data), FILES) for week in range(3)]
+    (saved[2].folder / "result.json").unlink()
+    oldest, newest = past_runs(tmp_path, Progress())
+    assert newest == saved[1]
+    assert (oldest.result.verdict, oldest.result.data.columns) == (saved[0].result.verdict, [])
+
+
 def test_simultaneous_runs_all_survive(tmp_path):
     results = [result(number) for number in range(12)]
     with ThreadPoolExecutor(6) as pool:

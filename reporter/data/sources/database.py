@@ -31,8 +31,8 @@ def run_query(source: str, data: DataSettings, folder: Path | None) -> Payload:
     url = _with_password(_parse(source, location), data, folder)
     if not data.query:
         raise InputError(
-            f"{location} is a database, so it needs a query. In a job file, add a line under "
-            '[data] like: query = "select * from churn"'
+            f"{location} is a database, so it needs a query, which goes under [data] in a job "
+            'file. Write one with: reporter init URL --query "select * from churn"'
         )
     _check_query(data.query, url)
     try:

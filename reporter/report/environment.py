@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reporter import wording
 from reporter.errors import InputError
@@ -30,6 +30,7 @@ _FILTERS = (
     wording.score_with_interval,
     wording.shorten,
 )
+_OPTION = re.compile(r"(?<= )--[a-z][a-z-]{1,20}")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
@@ -49,12 +50,12 @@ def _environment(folders: list[Path]) -> jinja2.Environment:
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(folders, "utf-8-sig"), originals]),
         autoescape=jinja2.select_autoescape(disabled_extensions=("txt", "txt.j2"), default=True),
         undefined=jinja2.StrictUndefined,
-        finalize=_legible,
+        finalize=_finalize,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.filters.update(sentence=sentence, thousands="{:,}".format)
+    environment.filters.update(sentence=sentence, prose=_prose, thousands="{:,}".format)
     return environment
 
 
@@ -63,13 +64,20 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _legible(value: object) -> object:
-    if not isinstance(value, str) or isinstance(value, Markup):
-        return value
-    if not value.isprintable():
-        value = "\n".join(map(wording.printable, value.split("\n")))
+def _prose(text: str) -> Markup:
+    """Keeps an option such as --ignore from breaking at its hyphens."""
+    return Markup(_OPTION.sub(r'<span class="option">\g<0></span>', escape(_legible(text))))
+
+
+def _finalize(value: object) -> object:
+    return _legible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _legible(text: str) -> str:
+    if not text.isprintable():
+        text = "\n".join(map(wording.printable, text.split("\n")))
     # Without the mark, a number after a quoted Arabic name jumps in front of it.
-    return value.replace("”", "\u200e”") if _RIGHT_TO_LEFT.search(value) else value
+    return text.replace("”", "\u200e”") if _RIGHT_TO_LEFT.search(text) else text
 
 
 @contextmanager

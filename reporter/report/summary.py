@@ -43,9 +43,10 @@ def page_one_findings(result: RunResult) -> list[Finding]:
 def key_figures(result: RunResult) -> list[KeyFigure]:
     """The headline, then two or three figures that say what it means in practice."""
     if result.verdict.status == "no_signal":
-        others = _nothing_to_use(result)
+        nothing = KeyFigure("Model recommended", "None", "", "No model has been shown to help.")
+        others = [_baseline(result), nothing]
     elif result.verdict.status == "suspect":
-        others = [*_alternatives(result), *_in_practice(result)][:2]
+        others = [*_alternatives(result)[:2], _baseline(result)]
     else:
         others = _in_practice(result)
     return [_headline(result), *others]
@@ -66,7 +67,7 @@ def _headline(result: RunResult) -> KeyFigure:
     notes = [_likely(verdict.estimate)]
     if not verdict.metric_reliable:
         notes = ["Unreliable: a few extreme rows rule it."]
-    if verdict.baseline is not None and verdict.status != "no_signal":
+    if verdict.baseline is not None and verdict.status == "signal":
         notes.append(f"{baseline_name(result)} scores {_baseline_score(result)}.")
     if verdict.metric in ("rmse", "mae"):
         notes.append(f"In units of {short_quote(result.data.target)}.")
@@ -82,11 +83,8 @@ def _baseline_score(result: RunResult) -> str:
     return wording.number(result.verdict.baseline, wording.places_for(result.verdict.estimate))
 
 
-def _nothing_to_use(result: RunResult) -> list[KeyFigure]:
-    return [
-        KeyFigure(baseline_name(result), _baseline_score(result), "", "The score to beat."),
-        KeyFigure("Model recommended", "None", "", "No model has been shown to help."),
-    ]
+def _baseline(result: RunResult) -> KeyFigure:
+    return KeyFigure(baseline_name(result), _baseline_score(result), "", "The score to beat.")
 
 
 def _alternatives(result: RunResult) -> list[KeyFigure]:
@@ -140,10 +138,10 @@ def _found_and_flagged(result: RunResult) -> list[KeyFigure]:
     if not (confusion := result.models[result.verdict.model].confusion):
         return []
     (passed, false_alarms), (missed, found) = confusion
-    negative, positive = map(short_quote, result.data.classes or [])
+    negative, positive = (_rows_of(result, label) for label in result.data.classes or [])
     return [
-        _rate(f"{positive} found", found, found + missed, f"{positive} rows tested"),
-        _rate("False alarms", false_alarms, false_alarms + passed, f"{negative} rows tested"),
+        _rate("Cases found", found, found + missed, positive),
+        _rate("False alarms", false_alarms, false_alarms + passed, negative),
     ]
 
 
@@ -151,25 +149,21 @@ def _top_tenth(result: RunResult) -> list[KeyFigure]:
     detail = result.classification
     if not (detail and detail.speaks_of_ranking and detail.top_tenth is not None):
         return []
-    positive = short_quote(result.data.positive or "")
+    label, cases = "Found in the top-scored tenth", _rows_of(result, result.data.positive or "")
     positives, rows = tested_positives(result)
     if positives < FEWEST_ROWS:
-        return [_rate("In the top-scored tenth", 0, positives, f"{positive} rows tested")]
-    hit_rate = min(1.0, detail.top_tenth * positives / (rows / 10))
+        return [_rate(label, 0, positives, cases)]
+    found = per_hundred(detail.top_tenth)
+    hit_rate = per_hundred(min(1.0, detail.top_tenth * positives / (rows / 10)))
+    overall = f"Among all rows it is {per_hundred(positives / rows)} of 100."
     return [
-        KeyFigure(
-            "The top-scored tenth holds",
-            per_hundred(detail.top_tenth),
-            "of 100",
-            f"{positive} rows. A tenth picked at random would hold 10.",
-        ),
-        KeyFigure(
-            "Hit rate in that tenth",
-            per_hundred(hit_rate),
-            "of 100",
-            f"rows are {positive}, against {per_hundred(positives / rows)} of 100 overall.",
-        ),
+        KeyFigure(label, found, "of 100", f"Of {cases}. A random tenth would hold 10."),
+        KeyFigure("Hit rate in that tenth", hit_rate, "of 100", overall),
     ]
+
+
+def _rows_of(result: RunResult, label: str) -> str:
+    return f"rows where {short_quote(result.data.target)} is {short_quote(label)}"
 
 
 def _cost(result: RunResult) -> list[KeyFigure]:

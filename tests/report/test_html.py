@@ -30,7 +30,7 @@ def test_headings_are_worded_from_the_data():
     for heading in (
         "Two models lead, too close to separate",
         "168 of 200 answers were right",
-        "At 10 false alarms in 100, it finds 69 in 100",  # 0.1 ** (1 / 0.86 - 1)
+        "Allowing 10% false alarms, it finds 69%",  # 0.1 ** (1 / 0.86 - 1)
         "Errors are 3.0 times as high where “age” is above 40",
         "“age” matters most",
         "Pruning kept 16 leaves",

@@ -14,7 +14,10 @@ from reporter.report.summary import FEWEST_ROWS, per_hundred, short_quote, teste
 
 MOST_CURVES = 7
 LEADING = 1.8  # the width of the line that matters
-_WELL_CALIBRATED = 0.05
+_CALIBRATION_HEADINGS = {
+    "passed": "Its probabilities broadly hold true",
+    "failed": "Do not take its probabilities at face value",
+}
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,8 @@ def roc(result: RunResult, palette: Palette) -> Plot | None:
         return None
     lines = [*_lines(result, series), reference([0, 1], [0, 1], "Guessing 0.50")]
     if result.task == "binary":
-        found = per_hundred(_height_at(series[0].curve, 0.1))
-        heading = f"At 10 false alarms in 100, it finds {found} in 100"
+        found = wording.percent(_height_at(series[0].curve, 0.1))
+        heading = f"Allowing 10% false alarms, it finds {found}"
         subject = f"{_positive(result)} rows found as more false alarms are allowed"
     else:
         weakest = min(series, key=lambda each: each.area.value or 0)
@@ -55,7 +58,7 @@ def precision_recall(result: RunResult, palette: Palette) -> Plot | None:
         share, curve = positives / max(rows, 1), series[0].curve
         lines.append(reference([0, 1], [share, share], f"Guessing {share:.2f}"))
         right = next((y for x, y in zip(curve.x, curve.y, strict=True) if x >= 0.8), curve.y[-1])
-        heading = f"Finding 80 in 100, {wording.percent(right)} of its flags are right"
+        heading = f"When it finds 80%, {wording.percent(right)} of flags are right"
         reading = f"Flags at random would be right {wording.percent(share)} of the time."
     else:
         weakest = min(series, key=lambda each: each.area.value or 0)
@@ -72,17 +75,13 @@ def calibration(result: RunResult, palette: Palette) -> Plot | None:
     curve = result.classification and result.classification.calibration
     if not curve or not curve.x or _too_few(result):
         return None
-    said, seen = max(zip(curve.x, curve.y, strict=True), key=lambda at: abs(at[0] - at[1]))
-    if any(finding.code == "poor_calibration" for finding in result.findings):
-        heading = "Its probabilities cannot be taken at face value"
-    elif abs(said - seen) <= _WELL_CALIBRATED:
-        heading = "Its probabilities match what happens"
-    else:
-        heading = f"Its probabilities are out by up to {100 * abs(said - seen):.0f} points"
+    outcome = next((each.status for each in result.checks if each.code == "poor_calibration"), "")
+    heading = _CALIBRATION_HEADINGS.get(outcome, "Its probabilities, against what happened")
     event = f"were {_positive(result)}" if result.task == "binary" else "were right"
+    low, high = (min(curve.x) + (max(curve.x) - min(curve.x)) * part for part in (0.25, 0.75))
     caption = (
-        f"The widest gap: of rows given about {said:.0%}, {seen:.0%} {event}. "
-        "Small steps are noise, as each may rest on few rows."
+        f"Of rows given about {low:.0%}, {_height_at(curve, low):.0%} {event}; of those given "
+        f"{high:.0%}, {_height_at(curve, high):.0%}. Steps that rest on few rows may be chance."
     )
     lines = [
         Line(curve.x, curve.y, palette.lead, _winner(result), LEADING),
@@ -108,9 +107,10 @@ def threshold(result: RunResult, palette: Palette) -> Plot | None:
     points = zip(cuts, curve.recall, curve.false_positive_rate, strict=True)
     if generous := [point for point in points if point[1] >= 0.9]:
         cut, found, alarms = max(generous)
+        heading = f"Finding 90% takes a threshold of {_cut(cut)}"
         caption = (
-            f"A threshold of {_cut(cut)} would find {per_hundred(found)} of every 100 "
-            f"{_positive(result)} rows, and wrongly flag {per_hundred(alarms)} of every 100 others."
+            f"A lower threshold flags more. That one finds {per_hundred(found)} of every 100 "
+            f"{_positive(result)} rows, and wrongly flags {per_hundred(alarms)} of every 100 others."
         )
     return Plot(
         heading, caption, scale_for([*cuts, chosen], "Threshold"), share_scale("Rate"), lines

@@ -31,7 +31,7 @@ def importance(result: RunResult, palette: Palette) -> Bars | None:
     info = result.metrics.get(drivers.importance_metric)
     caption = (
         f"How much worse {info.label if info else drivers.importance_metric} gets when a column is "
-        "shuffled, give or take one standard error. Grey bars may be chance. This shows what "
+        "shuffled, give or take one standard error (grey if that reaches zero). This shows what "
         "the model uses, not what causes the outcome, and similar columns hide each other."
     )
     rest = left_over(len(shown), len(result.data.features), "columns")
@@ -93,4 +93,4 @@ def _weights(weights: Coefficients, result: RunResult, palette: Palette) -> Bars
 def _places(values: list[float]) -> int:
     """Enough for two or three digits of the largest."""
     largest = max(map(abs, values))
-    return wording.places_for(Estimate(value=largest, low=0, high=largest / 5))
+    return wording.places_for(Estimate(value=largest, low=0, high=largest / 12))

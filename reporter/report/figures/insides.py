@@ -9,7 +9,7 @@ from reporter.report.figures.palette import Palette
 from reporter.report.figures.plot import Line, Plot, dots, reference
 from reporter.report.figures.scale import Scale, scale_for
 
-_SETTLED = 0.05  # of the final error
+_SETTLED = 0.08  # of the range of the error
 
 
 def pruning(result: RunResult, palette: Palette) -> Plot | None:
@@ -43,10 +43,10 @@ def out_of_bag(result: RunResult, palette: Palette) -> Plot | None:
     ]
     if not lines:
         return None
-    settled = max(_settles_at(line) for line in lines)
-    heading = "Error was still moving at the last tree"
+    settled = 10 * math.ceil(max(_settles_at(line) for line in lines) / 10)
+    heading = "Error was still moving at the last trees"
     if settled < max(line.x[-1] for line in lines):
-        heading = f"Error settles after about {wording.count(int(settled), 'tree')}"
+        heading = f"Little is gained after {settled:,} trees"
     finals = [f"{wording.number(line.y[-1])} ({line.label.lower()})" for line in lines]
     caption = (
         "Each row is judged only by trees that never saw it. "
@@ -61,8 +61,8 @@ def out_of_bag(result: RunResult, palette: Palette) -> Plot | None:
 
 def _settles_at(line: Line) -> float:
     """The first number of trees from which the error stays close to its last value."""
-    final = line.y[-1]
-    astray = [at for at, error in enumerate(line.y) if abs(error - final) > _SETTLED * final]
+    final, margin = line.y[-1], _SETTLED * (max(line.y) - min(line.y))
+    astray = [at for at, error in enumerate(line.y) if abs(error - final) > margin]
     return line.x[astray[-1] + 1 if astray else 0]
 
 

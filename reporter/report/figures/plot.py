@@ -22,7 +22,7 @@ from reporter.report.figures.palette import GREY, GRID, MUTED, tint
 from reporter.report.figures.scale import Scale, scale_for
 from reporter.report.style import data_uri
 
-_INCHES = {"half": (2.85, 1.85), "wide": (3.9, 1.6)}
+_INCHES = {"half": (2.85, 1.75), "wide": (3.9, 1.45)}
 MARGIN = 0.02  # of the picture on each side, so that marks on an edge are whole
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 

@@ -1,6 +1,8 @@
 """Charts of how far predicted values fall from true ones."""
 
 from dataclasses import replace
+from itertools import pairwise
+from random import Random
 from statistics import fmean
 
 from reporter import wording
@@ -10,6 +12,7 @@ from reporter.report.figures.plot import Line, Plot, dots, histogram, reference
 from reporter.report.figures.scale import scale_for, share_scale
 from reporter.report.summary import baseline_name, rounded, short_quote
 
+_FEW_VALUES = 15
 _LAYERS = 6  # dots in one layer do not darken each other
 
 
@@ -17,18 +20,20 @@ def predicted_against_actual(result: RunResult, palette: Palette) -> Plot | None
     if not result.regression or not result.regression.points.x:
         return None
     points, target = result.regression.points, short_quote(result.data.target)
-    values = [*points.x, *points.y]
+    actual = _spread_out(points.y)
+    values = [*points.x, *actual]
     x = scale_for(values, "Predicted", most=7, tight=True)
     y = replace(x, title=f"Actual {target}")
     lines = [reference([x.low, x.high], [x.low, x.high])]
     lines += [
-        dots(points.x[layer::_LAYERS], points.y[layer::_LAYERS], x, palette.lead, 2.6, 0.3)
+        dots(points.x[layer::_LAYERS], actual[layer::_LAYERS], x, palette.lead, 2.6, 0.3)
         for layer in range(_LAYERS)
     ]
     shown = f"{len(points.x):,} rows"
     if len(points.x) < result.validation.rows_tested:
         shown = f"A sample of {shown}"
-    caption = f"{shown}, one dot each. Exact predictions would lie on the dashed line."
+    shown += ", one dot each" if actual == points.y else ", nudged apart so that all show"
+    caption = f"{shown}. Exact predictions would lie on the dashed line."
     return Plot(_fit_heading(points), caption, x, y, lines)
 
 
@@ -64,9 +69,18 @@ def within_error(result: RunResult, palette: Palette) -> Plot | None:
     heading = f"Nine predictions in ten are within {rounded(most)}"
     caption = (
         f"Half are within {rounded(half)}. Choose the error you can live with, and read "
-        "off the share of rows that meet it. The gap above the dashed line is what the model adds."
+        "off the share of rows that meet it. Higher is better."
     )
     return Plot(heading, caption, x, share_scale("Rows within that error"), lines)
+
+
+def _spread_out(values: list[float]) -> list[float]:
+    """A target with few values, such as a rating, would hide its rows behind each other."""
+    levels = sorted(set(values))
+    if not 1 < len(levels) <= min(_FEW_VALUES, len(values) / 10):
+        return values
+    reach, chance = min(high - low for low, high in pairwise(levels)) / 4, Random(0)
+    return [value + chance.uniform(-reach, reach) for value in values]
 
 
 def _fit_heading(points: Curve) -> str:
@@ -81,5 +95,5 @@ def _fit_heading(points: Curve) -> str:
     if predicted < 0.1 * actual:
         return "Predictions barely follow the true values"
     if predicted < 0.75 * actual:
-        return "Predictions rise with the truth, but miss extremes"
+        return "Predictions fall short of the extremes"
     return "Predictions follow the true values"

@@ -1,7 +1,7 @@
 """Charts of the verdict's metric: by model, against training, and over time."""
 
 from reporter import wording
-from reporter.records import BASELINE, Estimate, RunResult
+from reporter.records import BASELINE, Estimate, MetricInfo, RunResult
 from reporter.report.environment import sentence
 from reporter.report.figures.palette import DOUBT, GREY, Palette, tint
 from reporter.report.figures.plot import Line, Plot, dots, reference, segments
@@ -93,8 +93,9 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
     drops = {row.label: sign * ((row.ring or 0) - (row.value or 0)) for row in rows}
     worst = max(drops, key=drops.__getitem__)
     heading = f"{wording.shorten(worst, 40)} loses most on rows it has not seen"
-    if round(drops[worst], places) <= 0:
-        heading = "New rows score as well as training rows"
+    low, high = _span(result.verdict.estimate) or (0, 0)
+    if round(drops[worst], places) <= high - low:
+        heading = "Held-out rows score about as well as training rows"
     elif len(rows) == 1:
         heading = "The score is worse on rows the model has not seen"
     caption = (
@@ -155,6 +156,11 @@ def _scale(result: RunResult, rows: list[Row], baseline: float | None = None) ->
     return scale_for(values, most=7)
 
 
+def _definition(metric: MetricInfo) -> str:
+    meaning = metric.meaning.rstrip(".")
+    return f"{sentence(metric.label)}: {meaning[:1].lower()}{meaning[1:]}."
+
+
 def _direction(result: RunResult) -> str:
     higher = result.metrics[result.verdict.metric].higher_is_better
     return f"{'higher' if higher else 'lower'} is better"
@@ -182,9 +188,9 @@ def _leaderboard_caption(result: RunResult, rows: list[Row], models: int) -> str
     verdict, metric = result.verdict, result.metrics[result.verdict.metric]
     where = "the rows given" if result.validation.scheme == "given" else "held-out rows"
     intervals = ", with 95% intervals" if any(row.span for row in rows) else ""
-    caption = f"{sentence(metric.label)} on {where}{intervals}; {_direction(result)}."
+    caption = f"{_definition(metric)} Measured on {where}{intervals}; {_direction(result)}."
     if rows and verdict.value is not None and rows[0].text != wording.score(verdict.estimate):
-        caption += " The headline is a little worse: it allows for the luck of picking a winner."
+        caption += " The headline differs as it allows for the luck of picking a winner."
     if len(rows) > models:
         caption += " Orange is the leading model, tested another way."
     return caption

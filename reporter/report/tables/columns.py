@@ -13,9 +13,10 @@ MOST_NAMES = 12
 _REASONS = {
     "identifier": "Identifies rows, or is free text",
     "target_leak": "Gives the answer away",
+    "constant_column": "The same in every row, or all blank",
     "ignored": "Ignored on request",
     "group": "Defines the groups",
-    "time": "Orders the rows in time",
+    "ambiguous_dates": "Dates that can be read in two ways",
 }
 
 

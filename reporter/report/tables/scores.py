@@ -19,6 +19,7 @@ _MAIN_METRICS = {
     "multiclass": ("balanced_accuracy", "accuracy", "f1", "roc_auc", "log_loss"),
     "regression": ("rmse", "mae", "r2"),
 }
+_DIGIT_WIDTH = 1.125  # percent of the page
 _NOT_GIVEN = " A dash marks a figure that is undefined or rests on too few rows."
 
 
@@ -98,11 +99,11 @@ def metrics(result: RunResult, _: Palette) -> Table | None:
     caption = "Each class counts equally in averages. " if result.task == "multiclass" else ""
     if missing:
         caption += f"Undefined, or with too few rows to say: {wording.listing(missing, 20)}."
-    wide = 6 if result.task == "regression" else 0
+    score, interval = (max(len(row[at].text) for row in rows) for at in (1, 2))
     columns = [
-        words("Measure", 22 - wide),
-        Column("Score", 8 + wide),
-        Column("95% interval", 16 + wide),
+        words("Measure", 18),
+        Column("Score", max(score, 4) * _DIGIT_WIDTH),
+        Column("95% interval", max(interval - 2, 11) * _DIGIT_WIDTH),
         words("Meaning"),
     ]
     return Table("Every measure, and what it means", caption, columns, rows)

@@ -46,4 +46,4 @@ def score_cell(estimate: Estimate, places: int | None = None) -> Cell:
     value, low, high = (
         wording.number(each, places) for each in (estimate.value, estimate.low, estimate.high)
     )
-    return Cell(value, f"{low} to {high}" if wording.interval(estimate) else "")
+    return Cell(value, f"{low} to {high}" if estimate.low != estimate.high else "")

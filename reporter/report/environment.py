@@ -1,5 +1,6 @@
 """Finding templates, the user's before ours, and saying where one is broken."""
 
+import html
 import re
 import traceback
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from reporter import wording
 from reporter.errors import InputError
@@ -66,7 +67,8 @@ def sentence(text: str) -> str:
 
 def _prose(text: str) -> Markup:
     """Keeps an option such as --ignore from breaking at its hyphens."""
-    return Markup(_OPTION.sub(r'<span class="option">\g<0></span>', escape(_legible(text))))
+    escaped = html.escape(_legible(text))
+    return Markup(_OPTION.sub(r'<span class="option">\g<0></span>', escaped))
 
 
 def _finalize(value: object) -> object:

@@ -84,7 +84,10 @@ def _baseline_score(result: RunResult) -> str:
 
 
 def _baseline(result: RunResult) -> KeyFigure:
-    return KeyFigure(baseline_name(result), _baseline_score(result), "", "The score to beat.")
+    note = "The score to beat."
+    if result.validation.scheme == "time":
+        note = "A forecast must beat this, and also “the same as recently”."
+    return KeyFigure(baseline_name(result), _baseline_score(result), "", note)
 
 
 def _alternatives(result: RunResult) -> list[KeyFigure]:
@@ -101,7 +104,10 @@ def _in_practice(result: RunResult) -> list[KeyFigure]:
         return _error_sizes(result)
     if result.task == "multiclass":
         return _right_answers(result)
-    return [*(_top_tenth(result) or _found_and_flagged(result)), *_cost(result)]
+    ranking, flagging = _top_tenth(result), _found_and_flagged(result)
+    if result.classification and result.classification.speaks_of_ranking:
+        return [*(ranking or flagging), *_cost(result)]
+    return [*(flagging or ranking), *_cost(result)]
 
 
 def _error_sizes(result: RunResult) -> list[KeyFigure]:
@@ -147,7 +153,7 @@ def _found_and_flagged(result: RunResult) -> list[KeyFigure]:
 
 def _top_tenth(result: RunResult) -> list[KeyFigure]:
     detail = result.classification
-    if not (detail and detail.speaks_of_ranking and detail.top_tenth is not None):
+    if not detail or detail.top_tenth is None:
         return []
     label, cases = "Found in the top-scored tenth", _rows_of(result, result.data.positive or "")
     positives, rows = tested_positives(result)
@@ -170,9 +176,8 @@ def _cost(result: RunResult) -> list[KeyFigure]:
     if not (cost := result.classification and result.classification.cost):
         return []
     note = (
-        f"Flagging none costs {wording.number(cost.flag_none)}, and all "
-        f"{wording.number(cost.flag_all)}. A miss costs {wording.number(cost.ratio)}, "
-        "a false alarm 1."
+        f"Counting a miss as {wording.number(cost.ratio)} false alarms. "
+        f"Without a model: {wording.number(min(cost.flag_none, cost.flag_all))}."
     )
     return [KeyFigure("Cost per 100 rows", wording.number(cost.model), "", note)]
 

@@ -47,6 +47,11 @@ def test_names_stay_text():
     assert {link[:5] for link in links if link} == {"data:"}
 
 
+def test_an_option_in_a_finding_is_printed_as_typed():
+    advice = "Add --ignore <b>&amp; now."
+    assert advice in Page(changed(binary(), findings=[finding("Leak.", text=advice)])).summary
+
+
 def test_control_characters_are_dropped():
     html = Page(binary(target="a\x00b\u202ec", columns=("x\x1by",))).html
     assert not set("\x00\x1b\u202e") & set(html)
@@ -71,7 +76,7 @@ def test_no_signal_marks_no_model_as_best():
 
 def test_a_recurring_job_shows_its_change_trend_and_drift():
     page = Page(recurring(binary()))
-    assert "Worse It got worse." in page.text.partition("What has changed")[0]
+    assert "It got worse." in page.text.partition("What has changed")[0]
     assert "Over 7 runs, AUC went from 0.91 to 0.85" in page.text
     assert "Mean rose from 3.1 to 4.2." in page.text
 

@@ -36,6 +36,12 @@ def test_a_ranking_gives_the_top_tenth_and_its_hit_rate():
     assert values(changed(result, classification=detail))[1:] == ["20", "80"]
 
 
+def test_scores_without_a_threshold_speak_of_ranking():
+    result = binary()
+    forest = changed(result.models["forest"], confusion=None)
+    assert values(changed(result, models=result.models | {"forest": forest}))[1:] == ["20", "80"]
+
+
 def test_a_rate_among_a_handful_of_rows_is_withheld():
     result = binary()
     forest = changed(result.models["forest"], confusion=[[190, 6], [1, 3]])

@@ -32,16 +32,13 @@ def roc(result: RunResult, palette: Palette) -> Plot | None:
     series, rest = _series(result, palette, "roc", "roc_auc")
     if not series:
         return None
-    lines = [*_lines(result, series), reference([0, 1], [0, 1], "Guessing 0.50")]
+    lines = [*_lines(result, series), reference([0, 1], [0, 1], "Guessing (0.50)")]
     if result.task == "binary":
         found = wording.percent(_height_at(series[0].curve, 0.1))
         heading = f"Allowing 10% false alarms, it finds {found}"
         subject = f"{_positive(result)} rows found as more false alarms are allowed"
     else:
-        weakest = min(series, key=lambda each: each.area.value or 0)
-        heading = _class_heading(
-            series, f"{short_quote(weakest.label)} is the hardest to tell apart"
-        )
+        heading = _class_heading(series, "AUC")
         subject = "each class against the rest"
     caption = f"ROC curves, with AUC in the key: {subject}. Nearer the top left is better.{rest}"
     x, y = share_scale("False alarms (false positive rate)"), share_scale("Found (recall)")
@@ -56,15 +53,12 @@ def precision_recall(result: RunResult, palette: Palette) -> Plot | None:
     if result.task == "binary":
         positives, rows = tested_positives(result)
         share, curve = positives / max(rows, 1), series[0].curve
-        lines.append(reference([0, 1], [share, share], f"Guessing {share:.2f}"))
+        lines.append(reference([0, 1], [share, share], f"Guessing ({share:.2f})"))
         right = next((y for x, y in zip(curve.x, curve.y, strict=True) if x >= 0.8), curve.y[-1])
         heading = f"When it finds 80%, {wording.percent(right)} of flags are right"
         reading = f"Flags at random would be right {wording.percent(share)} of the time."
     else:
-        weakest = min(series, key=lambda each: each.area.value or 0)
-        heading = _class_heading(
-            series, f"Flags for {short_quote(weakest.label)} are the least sure"
-        )
+        heading = _class_heading(series, "Average precision")
         reading = "Nearer the top right is better."
     caption = f"Precision against recall, with average precision in the key. {reading}{rest}"
     x, y = share_scale("Found (recall)"), share_scale("Flags that are right (precision)")
@@ -110,7 +104,8 @@ def threshold(result: RunResult, palette: Palette) -> Plot | None:
         heading = f"Finding 90% takes a threshold of {_cut(cut)}"
         caption = (
             f"A lower threshold flags more. That one finds {per_hundred(found)} of every 100 "
-            f"{_positive(result)} rows, and wrongly flags {per_hundred(alarms)} of every 100 others."
+            f"{_positive(result)} rows, and wrongly flags {per_hundred(alarms)} of every 100 "
+            "others."
         )
     return Plot(
         heading, caption, scale_for([*cuts, chosen], "Threshold"), share_scale("Rate"), lines
@@ -173,7 +168,7 @@ def _lines(result: RunResult, series: list[_Series], *, steps: bool = False) -> 
             each.curve.x,
             each.curve.y,
             each.colour,
-            f"{wording.shorten(each.label, 24)} \u200e{wording.number(each.area.value, 2)}",
+            f"{wording.shorten(each.label, 24)} \u200e({wording.number(each.area.value, 2)})",
             width,
             steps=steps,
         )
@@ -181,9 +176,10 @@ def _lines(result: RunResult, series: list[_Series], *, steps: bool = False) -> 
     ]
 
 
-def _class_heading(series: list[_Series], weakest: str) -> str:
-    alike = len({wording.number(each.area.value, 2) for each in series}) == 1
-    return "The classes are told apart equally well" if alike and len(series) > 1 else weakest
+def _class_heading(series: list[_Series], measure: str) -> str:
+    areas = [each.area.value for each in series if each.area.value is not None]
+    low, high = (wording.number(end(areas, default=None), 2) for end in (min, max))
+    return f"{measure} is {low} for each" if low == high else f"{measure} runs from {low} to {high}"
 
 
 def _height_at(curve: Curve, x: float) -> float:

@@ -83,8 +83,9 @@ def _weights(weights: Coefficients, result: RunResult, palette: Palette) -> Bars
         for term, value in zip(weights.terms[:MOST_TERMS], weights.values, strict=False)
     ]
     return Bars(
-        f"{result.models[weights.model].label} leans most on {short_quote(weights.terms[0])}",
-        f"Change in {weights.unit} for a category, or for one standard deviation of a number."
+        f"{result.models[weights.model].label}: largest coefficients",
+        f"The largest is for {wording.shorten(weights.terms[0], 48)}. Bars are the change in "
+        f"{weights.unit} for a category, or for one standard deviation of a number."
         + left_over(len(rows), weights.total, "terms"),
         rows,
     )

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from reporter import wording
 
 _SUFFIXES = ((1e9, "bn"), (1e6, "m"), (1e3, "k"))
+_LONG_NUMBER = 1e4
 _LONG_LABEL = 6
 _SLACK = 0.06  # of the range: how far a tight axis goes to reach a round number
 
@@ -58,7 +59,12 @@ def share_scale(title: str, high: float = 1) -> Scale:
 def _labels(ticks: list[float]) -> list[str]:
     step, largest = ticks[1] - ticks[0], max(map(abs, ticks))
     unit, suffix = next(
-        (pair for pair in _SUFFIXES if largest >= 10 * pair[0] and step >= pair[0] / 10), (1, "")
+        (
+            pair
+            for pair in _SUFFIXES
+            if largest >= max(pair[0], _LONG_NUMBER) and step >= pair[0] / 100
+        ),
+        (1, ""),
     )
     places = -math.floor(math.log10(step / unit) + 1e-6)
     return [

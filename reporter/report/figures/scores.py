@@ -54,7 +54,13 @@ def leaderboard(result: RunResult, palette: Palette) -> Dots:
         for name in shown
     ]
     rows += [
-        _row(other.label, other.score, places, DOUBT, strong=verdict.status == "suspect")
+        _row(
+            other.label,
+            other.score,
+            wording.places_for(other.score),
+            DOUBT,
+            strong=verdict.status == "suspect",
+        )
         for finding in page_one_findings(result)
         if (other := finding.alternative) and other.score.value is not None
     ]
@@ -63,7 +69,7 @@ def leaderboard(result: RunResult, palette: Palette) -> Dots:
         _leaderboard_heading(result, ranked),
         caption + left_over(len(shown), len(ranked), "models"),
         rows,
-        _scale(result, rows, verdict.baseline),
+        _scale(result, rows),
         verdict.baseline,
         baseline_name(result).lower(),
     )
@@ -94,7 +100,7 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
     worst = max(drops, key=drops.__getitem__)
     heading = f"{wording.shorten(worst, 40)} loses most on rows it has not seen"
     low, high = _span(result.verdict.estimate) or (0, 0)
-    if round(drops[worst], places) <= high - low:
+    if round(drops[worst], places) <= (high - low) / 2:
         heading = "Held-out rows score about as well as training rows"
     elif len(rows) == 1:
         heading = "The score is worse on rows the model has not seen"
@@ -148,8 +154,11 @@ def _span(score: Estimate) -> tuple[float, float] | None:
     return None if score.low is None or score.high is None else (score.low, score.high)
 
 
-def _scale(result: RunResult, rows: list[Row], baseline: float | None = None) -> Scale:
-    values = [baseline, *(end for row in rows for end in (row.value, *(row.span or ())))]
+def _scale(result: RunResult, rows: list[Row]) -> Scale:
+    values = [
+        result.verdict.baseline,
+        *(end for row in rows for end in (row.value, *(row.span or ()))),
+    ]
     if result.metrics[result.verdict.metric].higher_is_better:
         # These metrics stop at 1, though an interval centred on a near-perfect score may not.
         values = [min(value, 1) for value in values if value is not None]
@@ -169,9 +178,13 @@ def _direction(result: RunResult) -> str:
 def _leaderboard_heading(result: RunResult, ranked: list[str]) -> str:
     verdict = result.verdict
     winner = wording.shorten(result.models[verdict.model].label, 40)
+    if result.validation.scheme == "given":
+        winner = wording.quote(winner)
     leaders = len({verdict.model, *verdict.ties} - {BASELINE})
     if verdict.status == "no_signal":
-        return f"No model clearly beats {baseline_name(result).lower()}"
+        in_time = result.validation.scheme == "time"
+        rival = "both simple forecasts" if in_time else baseline_name(result).lower()
+        return f"No model clearly beats {rival}"
     if verdict.status == "suspect":
         return "These scores may not hold in use"
     if len(ranked) == 1:
@@ -189,6 +202,8 @@ def _leaderboard_caption(result: RunResult, rows: list[Row], models: int) -> str
     where = "the rows given" if result.validation.scheme == "given" else "held-out rows"
     intervals = ", with 95% intervals" if any(row.span for row in rows) else ""
     caption = f"{_definition(metric)} Measured on {where}{intervals}; {_direction(result)}."
+    if not verdict.metric_reliable:
+        caption += " A few extreme rows make these figures unreliable."
     if rows and verdict.value is not None and rows[0].text != wording.score(verdict.estimate):
         caption += " The headline differs as it allows for the luck of picking a winner."
     if len(rows) > models:

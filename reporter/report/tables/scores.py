@@ -6,7 +6,7 @@ from reporter.report.environment import sentence
 from reporter.report.figures.palette import Palette
 from reporter.report.figures.rows import left_over
 from reporter.report.figures.scores import ranked_models, score_of, shared_places
-from reporter.report.summary import short_quote
+from reporter.report.summary import TOO_FEW, short_quote
 from reporter.report.tables.table import Cell, Column, Table, cells, score_cell, words
 
 MOST_METRICS = 5
@@ -85,7 +85,7 @@ def metrics(result: RunResult, _: Palette) -> Table | None:
         cells(
             sentence(info.label),
             wording.score(estimate),
-            wording.interval(estimate) or wording.UNDEFINED,
+            wording.interval(estimate) or TOO_FEW.lower(),
             sentence(info.meaning),
         )
         for name, info in result.metrics.items()
@@ -98,11 +98,12 @@ def metrics(result: RunResult, _: Palette) -> Table | None:
     ]
     caption = "Each class counts equally in averages. " if result.task == "multiclass" else ""
     if missing:
-        caption += f"Undefined, or with too few rows to say: {wording.listing(missing, 20)}."
+        reason = " ".join(winner.omitted) or "They are undefined, or rest on too few rows."
+        caption += f"Not given: {wording.listing(missing, 20)}. {reason}"
     score, interval = (max(len(row[at].text) for row in rows) for at in (1, 2))
     columns = [
         words("Measure", 18),
-        Column("Score", max(score, 4) * _DIGIT_WIDTH),
+        Column("Score", max(score, 5) * _DIGIT_WIDTH),
         Column("95% interval", max(interval - 2, 11) * _DIGIT_WIDTH),
         words("Meaning"),
     ]

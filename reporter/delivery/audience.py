@@ -7,6 +7,7 @@ from reporter.history.store import SavedRun
 from reporter.records import RunResult
 
 _NOTABLE = ("better", "worse", "not_comparable")
+_MOST_MISSED = 3
 
 
 def has_news(address: str, runs: Sequence[SavedRun], ledger: Ledger) -> bool:
@@ -31,7 +32,7 @@ def missed_changes(
     unseen = max(
         (_since_last_received(address, runs, ledger)[1:-1] for address in addresses), key=len
     )
-    return [result for result in unseen if result.change.status in _NOTABLE]
+    return [result for result in unseen if result.change.status in _NOTABLE][-_MOST_MISSED:]
 
 
 def _since_last_received(address: str, runs: Sequence[SavedRun], ledger: Ledger) -> list[RunResult]:

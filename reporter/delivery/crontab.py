@@ -15,7 +15,7 @@ _ASSIGNMENT = re.compile(r"""\s*(\w+)\s*=[ \t]*(["']?)(.*?)\2[ \t]*\n?""")
 def read_lines() -> list[bytes]:
     listed = _crontab("-l")
     if listed.returncode == 0:
-        return re.findall(rb"[^\n]*\n|[^\n]+", listed.stdout)
+        return re.findall(rb"[^\n]*\n|[^\n]+", _unescaped(listed.stdout))
     # Any other failure, taken for an empty table, would lose the user's jobs.
     if b"no crontab for" in listed.stderr.lower():
         return []
@@ -41,13 +41,25 @@ def environment_after(lines: Sequence[bytes]) -> dict[str, str]:
     return environment | {found[1]: found[3] for found in assignments if found}
 
 
+def _unescaped(listing: bytes) -> bytes:
+    """Debian lists a carriage return as \\r and a backspace as \\b, just as if those were typed.
+
+    An editor is given the true bytes, and `cat` as the editor changes nothing.
+    """
+    if not re.search(rb"\\[rb]", listing):
+        return listing
+    exact = _crontab("-e").stdout
+    return exact if exact.replace(b"\r", rb"\r").replace(b"\b", rb"\b") == listing else listing
+
+
 def _crontab(argument: str, table: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
             ["crontab", argument],
             input=table,
             capture_output=True,
-            env=os.environ | {"LC_ALL": "C"},  # its messages are read, so not translated
+            # Its messages are read, so they must not be translated.
+            env=os.environ | {"LC_ALL": "C", "VISUAL": "cat", "EDITOR": "cat"},
         )
     except FileNotFoundError:
         raise ReporterError(

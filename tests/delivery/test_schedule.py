@@ -13,12 +13,14 @@ from reporter.delivery.journal import Journal
 from reporter.delivery.schedule import last_outcome, scheduled_jobs
 
 MONDAYS = "0 7 * * 1"
-OTHERS = b"# caf\xe9 \r\nMAILTO=me\n\n  5 4 * * sun\techo a\rb  \n#0 7 * * 1 reporter run old\n"
-FAKE_CRONTAB = """#!/bin/sh
+OTHERS = b"# caf\xe9 \r\nMAILTO=me\n\n  5 4 * * sun\techo a\rb \\r \n#0 7 * * 1 reporter run old\n"
+# Like Debian's, it lists a carriage return as a backslash and an r.
+FAKE_CRONTAB = r"""#!/bin/sh
 table="$(dirname "$0")/table"
 if [ "$1" = - ]; then cat > "$table"
 elif [ -e "$table.broken" ]; then echo "crontab: Permission denied" >&2; exit 1
-elif [ -e "$table" ]; then cat "$table"
+elif [ "$1" = -e ]; then $VISUAL "$table"
+elif [ -e "$table" ]; then sed "s/$(printf '\r')/\\\\r/g" "$table"
 else echo "no crontab for someone" >&2; exit 1
 fi
 """

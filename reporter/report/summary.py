@@ -155,16 +155,16 @@ def _top_tenth(result: RunResult) -> list[KeyFigure]:
     detail = result.classification
     if not detail or detail.top_tenth is None:
         return []
-    label, cases = "Found in the top-scored tenth", _rows_of(result, result.data.positive or "")
+    label, cases = "Found in the top tenth", _rows_of(result, result.data.positive or "")
     positives, rows = tested_positives(result)
     if positives < FEWEST_ROWS:
         return [_rate(label, 0, positives, cases)]
     found = per_hundred(detail.top_tenth)
     hit_rate = per_hundred(min(1.0, detail.top_tenth * positives / (rows / 10)))
-    overall = f"Among all rows it is {per_hundred(positives / rows)} of 100."
+    overall = f"That is the tenth of rows scored highest. Overall: {per_hundred(positives / rows)} of 100."
     return [
         KeyFigure(label, found, "of 100", f"Of {cases}. A random tenth would hold 10."),
-        KeyFigure("Hit rate in that tenth", hit_rate, "of 100", overall),
+        KeyFigure("Hit rate in the top tenth", hit_rate, "of 100", overall),
     ]
 
 

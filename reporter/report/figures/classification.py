@@ -10,12 +10,12 @@ from reporter.report.figures.plot import Line, Plot, dots, reference
 from reporter.report.figures.rows import left_over
 from reporter.report.figures.scale import scale_for, share_scale
 from reporter.report.figures.scores import ranked_models
-from reporter.report.summary import FEWEST_ROWS, per_hundred, short_quote, tested_positives
+from reporter.report.summary import FEWEST_ROWS, short_quote, tested_positives
 
 MOST_CURVES = 7
 LEADING = 1.8  # the width of the line that matters
 _CALIBRATION_HEADINGS = {
-    "passed": "Its probabilities broadly hold true",
+    "passed": "Its probabilities show no clear fault",
     "failed": "Do not take its probabilities at face value",
 }
 
@@ -96,17 +96,14 @@ def threshold(result: RunResult, palette: Palette) -> Plot | None:
         Line(cuts, curve.false_positive_rate, INK, "False alarms"),
         *_chosen_cut(chosen, 0, 1),
     ]
-    heading = "A lower threshold finds more, and flags more"
-    caption = "Recall, precision and false positive rate at every threshold."
     points = zip(cuts, curve.recall, curve.false_positive_rate, strict=True)
-    if generous := [point for point in points if point[1] >= 0.9]:
-        cut, found, alarms = max(generous)
-        heading = f"Finding 90% takes a threshold of {_cut(cut)}"
-        caption = (
-            f"A lower threshold flags more. That one finds {per_hundred(found)} of every 100 "
-            f"{_positive(result)} rows, and wrongly flags {per_hundred(alarms)} of every 100 "
-            "others."
-        )
+    # The example is the cut nearest to finding nine in ten, short of flagging every row.
+    cut, found, alarms = min(points, key=lambda at: (at[2] == 1, abs(at[1] - 0.9), at[2]))
+    heading = f"A threshold of {_cut(cut)} would find {wording.percent(found)}"
+    caption = (
+        f"It would also flag {wording.percent(alarms)} of the other rows. A lower threshold finds "
+        f"more {_positive(result)} rows, and raises more false alarms."
+    )
     return Plot(
         heading, caption, scale_for([*cuts, chosen], "Threshold"), share_scale("Rate"), lines
     )

@@ -19,9 +19,10 @@ def confusion(result: RunResult, palette: Palette) -> Table | None:
     matrix, names = result.models[result.verdict.model].confusion, result.data.classes
     if not matrix or not names:
         return None
-    right, total = sum(row[at] for at, row in enumerate(matrix)), sum(map(sum, matrix))
-    heading = f"{right:,} of {wording.count(total, 'answer')} were right"
-    caption = _binary_caption(result, matrix) if result.task == "binary" else _mix_up(names, matrix)
+    if result.task == "binary":
+        heading, caption = _found_and_missed(result, matrix)
+    else:
+        heading, caption = _right_answers(matrix), _mix_up(names, matrix)
     if len(names) > MOST_IN_MATRIX:
         caption += (
             f" The {len(names) - MOST_IN_MATRIX + 1} smallest classes are pooled as Others, "
@@ -39,7 +40,7 @@ def confusion(result: RunResult, palette: Palette) -> Table | None:
         [Cell(label), *(_count(result, palette, row, truth, said) for said in range(len(row)))]
         for truth, (label, row) in enumerate(zip(labels, matrix, strict=True))
     ]
-    corner = "True class ↓   Predicted →" if result.task == "multiclass" else ""
+    corner = "Really ↓ · Predicted →" if result.task == "multiclass" else ""
     return Table(heading, caption, [words(corner, 31), *map(Column, titles)], rows)
 
 
@@ -91,16 +92,26 @@ def _count(result: RunResult, palette: Palette, row: list[int], truth: int, said
     )
 
 
-def _binary_caption(result: RunResult, matrix: list[list[int]]) -> str:
+def _right_answers(matrix: list[list[int]]) -> str:
+    right, total = sum(row[at] for at, row in enumerate(matrix)), sum(map(sum, matrix))
+    return f"{right:,} of {wording.count(total, 'answer')} were right"
+
+
+def _found_and_missed(result: RunResult, matrix: list[list[int]]) -> tuple[str, str]:
+    """A heading and a caption. Accuracy is no heading, since guessing may match it."""
     (_, false_alarms), (missed, found) = matrix
     positive = short_quote(result.data.positive or "")
+    heading = (
+        f"It found {found:,} of the {found + missed:,} {positive} rows, with "
+        f"{wording.count(false_alarms, 'false alarm')}"
+    )
     caption = (
-        f"It found {found:,} of the {found + missed:,} {positive} rows, and raised "
-        f"{wording.count(false_alarms, 'false alarm')}."
+        f"{_right_answers(matrix)}; always giving the commoner answer would get "
+        f"{max(map(sum, matrix)):,}."
     )
     if (cut := result.models[result.verdict.model].threshold) is not None:
         caption += f" A row is flagged as {positive} when its score is above {wording.number(cut)}."
-    return caption
+    return heading, caption
 
 
 def _mix_up(names: list[str], matrix: list[list[int]]) -> str:

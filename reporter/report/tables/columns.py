@@ -100,9 +100,16 @@ def _values(column: ColumnSummary) -> str:
     if isinstance(column.min, str) and isinstance(column.max, str):
         return f"{column.min[:10]} to {column.max[:10]}"
     if isinstance(column.min, float) and isinstance(column.max, float):
-        low, high, mean = map(wording.number, (column.min, column.max, column.mean))
-        return f"{low} to {high}, mean {mean}"
+        return _range_and_mean(column.min, column.max, column.mean or 0)
     if column.levels and column.kind == "category":
         level = max(column.levels, key=column.levels.__getitem__)
         return f"Commonest: {short_quote(level)} ({column.levels[level]:,})"
     return "Not shown" if column.distinct else "All blank"
+
+
+def _range_and_mean(low: float, high: float, mean: float) -> str:
+    if all(end.is_integer() and 1800 <= end <= 2200 for end in (low, high)):  # years
+        return f"{low:.0f} to {high:.0f}, mean {mean:.0f}"
+    if abs(mean) < (high - low) * 1e-6 and low < 0:  # what rounding leaves of a centred column
+        mean = 0
+    return f"{wording.number(low)} to {wording.number(high)}, mean {wording.number(mean)}"

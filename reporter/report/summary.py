@@ -161,7 +161,8 @@ def _top_tenth(result: RunResult) -> list[KeyFigure]:
         return [_rate(label, 0, positives, cases)]
     found = per_hundred(detail.top_tenth)
     hit_rate = per_hundred(min(1.0, detail.top_tenth * positives / (rows / 10)))
-    overall = f"That is the tenth of rows scored highest. Overall: {per_hundred(positives / rows)} of 100."
+    share = per_hundred(positives / rows)
+    overall = f"The tenth of rows scored highest. Among all rows: {share} of 100."
     return [
         KeyFigure(label, found, "of 100", f"Of {cases}. A random tenth would hold 10."),
         KeyFigure("Hit rate in the top tenth", hit_rate, "of 100", overall),

@@ -37,7 +37,8 @@ def test_pictures_for_mail_show_the_winner_in_the_accent(draw):
     odd = changed(result.models["tree"], label="$\\frac$ 水雷 \x00" + "long " * 30)
     png = draw(changed(result, models=result.models | {"tree": odd}), STYLE)
     colours = Image.open(BytesIO(png)).convert("RGB").getcolors(2**24)
-    assert (0, 128, 128) in [colour for _, colour in colours]
+    # More than a whisker or a line alone would cover, so the dots are there.
+    assert {colour: pixels for pixels, colour in colours}[0, 128, 128] > 900
 
 
 def test_the_callers_matplotlib_settings_are_neither_used_nor_changed():

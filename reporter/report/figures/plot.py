@@ -103,6 +103,7 @@ def artist_for(line: Line, transform: Transform) -> Line2D:
         linestyle=(0, (4, 3)) if line.dashed else "-",
         drawstyle="steps-pre" if line.steps else "default",
         solid_capstyle="round",
+        snap=False,  # snapping to pixels would shrink a dot to nothing
         transform=transform,
     )
 

@@ -20,7 +20,9 @@ _PADDING = " \t\n\r\x00\x1a\xa0\u2007\u2009\u202f\u200b\u200e\u200f\u3000\ufeff"
 
 
 def trim(text: str) -> str:
-    return text.strip(_PADDING)
+    text = text.strip(_PADDING)
+    # Exports write ="007" to stop a spreadsheet from dropping the zeros.
+    return text[2:-1] if text[:2] == '="' and text[2:-1].isdecimal() else text
 
 
 def number_text(value: float) -> str:
@@ -53,7 +55,7 @@ class Texts:
 
     @cached_property
     def trimmed(self) -> list[str]:
-        return [text.strip(_PADDING) for text in self.spellings]
+        return list(map(trim, self.spellings))
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:

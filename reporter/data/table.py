@@ -31,10 +31,6 @@ class Table:
     notes: dict[str, list[str]] = field(default_factory=dict)
     conventions: dict[str, Conventions] = field(default_factory=dict)
 
-    @property
-    def header_names(self) -> list[str]:
-        return list(self.kinds) if self.source.header else []
-
     def column(self, reference: str, option: str) -> str:
         """The column that a name or a 1-based position, given to `option`, refers to."""
         if reference in self.kinds:

@@ -15,8 +15,8 @@ from reporter.errors import InputError
 from reporter.wording import count, quote_all
 
 _SUMMARY = re.compile(
-    r"(?:grand |overall )?(?:totals?|totale|totaal|totalt|sum|summe|summa|suma|somme|gesamt\w*"
-    r"|insgesamt|razem|celkem|average|mean|всего|итого|合计|总计|合計|総計)(?:\W.{0,30})?",
+    r"(?:grand |overall )?(?:(?P<mean>average|mean)|totals?|totale|totaal|totalt|sum|summe|summa"
+    r"|suma|somme|gesamt\w*|insgesamt|razem|celkem|всего|итого|合计|总计|合計|総計):?(?P<more>\W.{0,30})?",
     re.IGNORECASE,
 )
 _PANDAS_BLANK_NAME = re.compile(r"Unnamed: \d+")
@@ -106,15 +106,13 @@ def _is_summary(grid: Grid, cells: list[str], labels: list[str], rows: np.ndarra
     """Whether the last of `rows` sums up the others. `labels` are its words that no other has."""
     columns = [column for column, text in zip(grid.columns, cells, strict=True) if is_number(text)]
     values = (_numbers(column)[rows] for column in columns)
-    if any(map(_SUMMARY.fullmatch, labels)):
+    if word := next(filter(None, map(_SUMMARY.fullmatch, labels)), None):
         # A firm may be called Total, so the word alone is not enough.
-        first = next(text for text in cells if text)
-        bare = len(labels) == 1 and len(columns) + 1 == sum(map(bool, cells))
-        exact = _SUMMARY.fullmatch(first) and len(first.split()) < 3 and bare and "" in cells
-        return bool(exact) or any(_is_sum(v) or _is_mean(v) for v in values)
+        bare = len(columns) + 1 == sum(map(bool, cells)) < len(cells) and not word["more"]
+        return bare or any(_sums_up(column, average=bool(word["mean"])) for column in values)
     only_numbers = len(columns) + len(labels) == sum(map(bool, cells))
     enough = len(rows) > 10 and len(columns) > (0 if "" in cells else 1)
-    return only_numbers and enough and all(map(_is_sum, values))
+    return only_numbers and enough and all(map(_sums_up, values))
 
 
 def _numbers(cells: Cells) -> Floats:
@@ -123,17 +121,13 @@ def _numbers(cells: Cells) -> Floats:
     return parse_numbers(cells.trimmed, shown_mark(cells.trimmed) or ".").take(cells.codes)
 
 
-def _is_sum(values: Floats) -> bool:
-    above = values[:-1][np.isfinite(values[:-1])]
+def _sums_up(values: Floats, average: bool = False) -> bool:
+    """Whether the last value is the others' sum, or their mean, but for rounding."""
+    above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
+    if np.count_nonzero(above) < 2 or not np.isfinite(last):
+        return False
     with np.errstate(all="ignore"):
-        close = abs(above.sum() - values[-1]) <= 1e-3 * abs(values[-1])
-    return bool(close and np.isfinite(values[-1]) and np.count_nonzero(above) > 1)
-
-
-def _is_mean(values: Floats) -> bool:
-    with np.errstate(all="ignore"):
-        scaled = values[-1] * np.isfinite(values[:-1]).sum()
-    return bool(values[-1] not in values[:-1]) and _is_sum(np.append(values[:-1], scaled))
+        return bool(abs((above.mean() if average else above.sum()) - last) <= 0.002 * abs(last))
 
 
 def tidy_columns(grid: Grid, like: Table | None) -> tuple[Grid, list[str]]:

@@ -27,10 +27,9 @@ def read_delimited(text: bytes, encoding: str, options: DataSettings, like: Tabl
     stated = _SEPARATOR_LINE.match(text)
     offset = stated.end() if stated else 0
     lines = _first_lines(text, offset)
-    known = like.header_names if like else []
-    dialect = _dialect(lines, options.delimiter or (stated[1].decode() if stated else None), known)
+    dialect = _dialect(lines, options.delimiter or (stated[1].decode() if stated else None), like)
     rows, lines_before = _first_rows(dialect, lines)
-    layout = find_layout(rows, options.header, known)
+    layout = find_layout(rows, options.header, like)
     sample = [row for row in rows[layout.start :] if span(row)]
     sample = [row for row in sample if not is_comment(row)] or sample
     names, width = _names_and_width(rows, layout, sample)
@@ -58,10 +57,10 @@ def read_delimited(text: bytes, encoding: str, options: DataSettings, like: Tabl
     )
 
 
-def _dialect(lines: list[str], given: str | None, known: Sequence[str]) -> Dialect:
+def _dialect(lines: list[str], given: str | None, like: Table | None) -> Dialect:
     if given:
         return find_dialect(lines, named_delimiter(given))
-    if lines and name_key(lines[0]) in map(name_key, known):
+    if like and lines and name_key(lines[0]) in map(name_key, like.kinds):
         return Dialect("\t")  # One column, whose commas and spaces are part of its values.
     return find_dialect(lines, None)
 

@@ -11,7 +11,8 @@ from reporter.data.formats.frames import cell_text, cells_of
 from reporter.data.limits import check_shape
 from reporter.errors import InputError
 
-_START = re.compile(rb'\s*+(\[\s*+)?\{\s*+"(?:[^"\\\n]|\\.)*+"\s*+:')
+_REMARKS = (b"#", b"//", b"```")
+_START = re.compile(rb'(?:\s*+(?:#|//|```).*+)*+\s*+(\[\s*+)?\{\s*+"(?:[^"\\\n]|\\.)*+"\s*+:')
 _REMEDY = "Give one JSON object for each row, each on a line of its own."
 
 
@@ -47,7 +48,7 @@ def read_json(text: bytes, encoding: str) -> Grid:
 
 def _lines(text: bytes) -> Iterator[Any]:
     for number, line in enumerate(io.BytesIO(text), 1):
-        if line.strip():
+        if line.strip() and not line.lstrip().startswith(_REMARKS):
             yield _parse(line.rstrip(), number)
 
 

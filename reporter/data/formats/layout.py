@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from reporter.data.cells import trim
-from reporter.data.table import name_key
+from reporter.data.table import Table, name_key
 from reporter.data.values.blanks import ALWAYS_BLANK, BLANK_AMONG_NUMBERS
 from reporter.data.values.dates import looks_like_date
 from reporter.data.values.numbers import is_number, parse_number
@@ -46,28 +46,32 @@ def span(row: Row) -> int:
     return next((end for end in range(len(row), 0, -1) if trim(row[end - 1])), 0)
 
 
-def find_layout(leading: Sequence[Row], header: bool | None, known: Collection[str] = ()) -> Layout:
-    """`known` are names to expect, which find the header however few rows follow it."""
+def find_layout(leading: Sequence[Row], header: bool | None, like: Table | None) -> Layout:
+    """The names of `like` find the header however few rows follow it."""
     rows = _edges(leading[:LEADING_ROWS])
     if not any(map(any, rows)):
         raise InputError("it is empty. Check that the export finished.")
     body = _Body(rows)
     top = next(position for position, row in enumerate(rows) if body.is_full(row))
-    if header is False:
-        return Layout(None, top, _skipped(rows[:top]))
-    names = _row_naming(rows, known)
-    if names is None:
-        names = _likeliest_header(rows, body)
+    names = None
+    if header is not False:
+        names = _row_naming(rows, like.kinds) if like else None
+        if names is None:
+            expected = like is None or like.source.header
+            names = _likeliest_header(rows, body, top if expected else None)
     if names is None and not header:
         return Layout(None, top, _skipped(rows[:top]))
-    names = top if names is None else names
-    start, notes = names + 1, _skipped(rows[:names])
+    return _below_header(rows, body, top if names is None else names)
+
+
+def _below_header(rows: Sequence[Row], body: "_Body", header: int) -> Layout:
+    start, notes = header + 1, _skipped(rows[:header])
     if start < len(rows) and _RULE.fullmatch("".join(rows[start])):
         start += 1
     elif start + 1 < len(rows) and body.holds_units(rows[start]):
         start += 1
         notes.append("Skipped a row of units or descriptions below the header.")
-    return Layout(names, start, notes)
+    return Layout(header, start, notes)
 
 
 def _edges(rows: Sequence[Row]) -> list[Row]:
@@ -88,7 +92,7 @@ def _filled(row: Row) -> int:
 
 def _row_naming(rows: Sequence[Row], known: Collection[str]) -> int | None:
     keys = set(map(name_key, known))
-    matches = [len(keys.intersection(map(name_key, row))) for row in rows] if keys else [0]
+    matches = [len(keys.intersection(map(name_key, row))) for row in rows]
     best = matches.index(max(matches))
     return best if matches[best] * 2 > _filled(rows[best]) else None
 
@@ -118,18 +122,28 @@ class _Body:
 
     def is_record(self, row: Row) -> bool:
         values = (is_value(cell) for cell, v in zip(row, self.holds_values, strict=False) if v)
-        return len(row) >= self.length and _filled(row) > 1 and any(values)
+        return len(row) >= self.length and any(values)
 
     def header_votes(self, row: Row) -> int:
         """Above zero if the cells look more like the columns' names than like their values."""
-        numbered = _is_series(row) and sum(map(_is_series, self.rows[-5:])) < min(2, len(self.rows))
+        cells = [
+            (cell, seen, holds_values)
+            for cell, seen, holds_values in zip(row, self.seen, self.holds_values, strict=False)
+            if cell not in _BLANKS
+        ]
+        misfit = any(holds_values and not is_value(cell) for cell, _, holds_values in cells)
+        own = self.copies[tuple(row)] if misfit else 1  # Joined files repeat their header.
+        numbered = (
+            _is_series(row)
+            and sum(map(_is_series, self.rows[-5:])) < min(2, len(self.rows))
+            and sum(seen[cell] > own for cell, seen, _ in cells) * 2 <= len(cells)
+        )
         votes = int(numbered)
-        for cell, seen, holds_values in zip(row, self.seen, self.holds_values, strict=False):
-            if cell in _BLANKS:
-                continue
+        for cell, seen, holds_values in cells:
             if is_value(cell):
-                votes -= 0 if numbered or not holds_values else 1 if cell.isdecimal() else 2
-            elif seen[cell] > self.copies[tuple(row)]:
+                if holds_values and not numbered:
+                    votes -= 1 if cell.isdecimal() else 2
+            elif seen[cell] > own:
                 votes -= 1
             elif holds_values:
                 votes += 2
@@ -152,21 +166,26 @@ def _mostly_values(rows: Sequence[Row], column: int) -> bool:
 
 
 def _is_series(row: Row) -> bool:
-    """Whether the numbers in a row could name columns: 0, 1, 2, or years, or wavelengths."""
-    values = [parse_number(cell, ".") for cell in row if is_number(cell)]
-    steps = [after - before for before, after in pairwise(values)]
-    if len(values) > 1 and all(1900 <= value <= 2100 and value % 1 == 0 for value in values):
-        return 0 not in steps
+    """Whether the values in a row could name columns: 0, 1, 2, years, dates or wavelengths."""
     if sum(map(looks_like_date, row)) >= max(3, len(row) - 3):
         return True
-    counts_up = len(values) > 2 and values[0] in (0, 1) and set(steps) == {1}
-    return counts_up or (len(values) >= 10 and (min(steps) > 0 or max(steps) < 0))
+    values = [parse_number(cell, ".") for cell in row if is_number(cell)]
+    steps = {after - before for before, after in pairwise(values)}
+    if not steps or min(steps) <= 0 <= max(steps):
+        return False
+    if len(values) >= 10 or all(1900 <= value <= 2100 and value % 1 == 0 for value in values):
+        return True
+    # Starting from zero, and standing beside a name, each count as much as one more step.
+    evidence = len(values) + (values[0] == 0) + (len(values) < _filled(row))
+    return len(steps) == 1 and evidence >= 4
 
 
-def _likeliest_header(rows: Sequence[Row], body: _Body) -> int | None:
-    """The fullest row of names with no data just above it. Blank rows divide blocks."""
+def _likeliest_header(rows: Sequence[Row], body: _Body, presumed: int | None) -> int | None:
+    """The fullest row of names with no data just above it. Blank rows divide blocks.
+
+    The `presumed` row is the header if it has only words and nothing speaks for or against it.
+    """
     ranks: dict[int, tuple[bool, int, int]] = {}
-    first_full = next(position for position, row in enumerate(rows) if body.is_full(row))
     gaps = [-1, *(position for position, row in enumerate(rows) if not any(row)), len(rows)]
     records = 0
     for before, after in pairwise(gaps):
@@ -175,7 +194,7 @@ def _likeliest_header(rows: Sequence[Row], body: _Body) -> int | None:
             if _filled(row) * 2 < body.cells or (_filled(row) < min(2, body.cells) and row[0]):
                 continue
             votes = body.header_votes(row)
-            plain = position == first_full and not any(map(is_value, row))
+            plain = position == presumed and not any(map(is_value, row))
             if (votes > 0 or (votes == 0 and plain)) and records * 2 < len(body.rows):
                 distinct = len(set(row) - {""}) + (not row[0])
                 ranks[position] = (not is_comment(row), min(distinct, body.cells), after - position)

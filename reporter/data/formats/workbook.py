@@ -38,7 +38,7 @@ def read_workbook(content: bytes, options: DataSettings, like: Table | None) -> 
             ) from None
         raise InputError("it is damaged, or not a workbook. Save it again, or as CSV.") from None
     leading = [list(map(cell_text, row)) for row in rows[:LEADING_ROWS]]
-    layout = find_layout(leading, options.header, like.header_names if like else [])
+    layout = find_layout(leading, options.header, like)
     first_row = (sheet.start or (0, 0))[0] + layout.start + 1
     return Grid(
         names=None if layout.header is None else leading[layout.header],

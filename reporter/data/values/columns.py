@@ -164,12 +164,14 @@ def _customary_mark(name: str, texts: Texts, read: Mask, grid: Grid) -> str | No
     example = next(filter(numbers.reads_either_way, written), None)
     if example is None:
         return None
-    if grid.delimiter == "," or (grid.delimiter == ";" and "," in example):
-        return numbers.OTHER_MARK["," if grid.delimiter == "," else "."]
     beside_hundreds = any(len(text) == 3 and text.isdecimal() for text in written)
-    if "." in example and grid.delimiter != ";" and not beside_hundreds:
+    if grid.delimiter == ",":
         return "."
-    if "," in example and beside_hundreds:
+    if "," in example and grid.delimiter == ";":
+        return ","
+    if "," in example and (beside_hundreds or grid.delimiter is None):
+        return "."
+    if "." in example and grid.delimiter != ";" and not beside_hundreds:
         return "."
     row = int(np.argmax(texts.codes == texts.trimmed.index(example)))
     readings = " or ".join(

@@ -35,7 +35,10 @@ def are_answers(labels: Collection[str]) -> bool:
 
 def free_text(texts: Texts, blank: Mask) -> pd.Categorical:
     """Case is kept, since it can tell one identifier from another."""
-    return categorical(Texts(_filled(texts, blank), texts.codes))
+    # In order of appearance, so that every format numbers the values alike without a slow sort.
+    codes, order = pd.factorize(texts.codes)
+    spellings = _filled(texts, blank)
+    return categorical(Texts([spellings[code] for code in order.tolist()], codes))
 
 
 def merge_labels(

@@ -1,0 +1,172 @@
+"""A table gives the same values, and so the same scores, however it was saved."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import reporter
+from tests.data.reading_support import assert_same, read, shop
+
+
+def text(frame, **options):
+    return frame.to_csv(**{"index": False, **options})
+
+
+def saved(write, **options):
+    buffer = io.BytesIO()
+    write(buffer, index=False, **options)
+    return buffer.getvalue()
+
+
+def zipped(content):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("export/table.csv", content)
+        archive.writestr("__MACOSX/export/._table.csv", "resource fork")
+    return buffer.getvalue()
+
+
+def records(frame):
+    rows = frame.assign(day=frame.day.astype(str)).astype(object)
+    return rows.where(rows.notna(), None).to_dict("records")
+
+
+def respelled(frame, pattern, swap_marks=False):
+    def spell(value):
+        written = pattern.format(value)
+        return written.translate(str.maketrans(",.", ".,")) if swap_marks else written
+
+    return frame.assign(amount=frame.amount.map(spell), visits=frame.visits.map(spell))
+
+
+def with_totals(frame, label):
+    sums = [f"{frame[name].sum():.2f}" for name in ("amount", "visits", "spent")]
+    return text(frame) + "{},{},{},,,,{}\n".format(label, *sums)
+
+
+def with_row(frame, position, row):
+    lines = text(frame).splitlines()
+    return "\n".join([*lines[:position], row, *lines[position:]])
+
+
+FORMS = {
+    "semicolons": lambda f: text(f, sep=";"),
+    "tabs": lambda f: text(f, sep="\t"),
+    "pipes": lambda f: text(f, sep="|"),
+    "runs of spaces": lambda f: (
+        text(f, sep=" ", na_rep="NA", quoting=csv.QUOTE_MINIMAL)
+        .replace(" ", "   ")
+        .replace("New   York", "New York")
+    ),
+    "gzip": lambda f: gzip.compress(text(f).encode()),
+    "bzip2": lambda f: bz2.compress(text(f).encode()),
+    "zip": lambda f: zipped(text(f)),
+    "xlsx": lambda f: saved(f.to_excel, engine="openpyxl"),
+    "xlsx below and right of the corner": lambda f: saved(
+        f.to_excel, engine="openpyxl", startrow=3, startcol=2
+    ),
+    "zipped xlsx": lambda f: zipped(saved(f.to_excel, engine="openpyxl")),
+    "ods": lambda f: saved(f.to_excel, engine="odf"),
+    "JSON Lines": lambda f: "\n".join(map(json.dumps, records(f))),
+    "JSON array": lambda f: json.dumps(records(f), indent=1),
+    "Parquet": lambda f: saved(f.to_parquet),
+    "UTF-8 with a mark": lambda f: text(f).encode("utf-8-sig"),
+    "UTF-16": lambda f: text(f, sep="\t").encode("utf-16"),
+    "Windows-1252": lambda f: text(f).encode("cp1252"),
+    "CRLF": lambda f: text(f, lineterminator="\r\n"),
+    "CR": lambda f: text(f, lineterminator="\r"),
+    "doubled line ends": lambda f: text(f, lineterminator="\r\r\n"),
+    "title": lambda f: "Sales, by day\n\n" + text(f),
+    "padded title": lambda f: "Sales;;;;;;\n;;;;;;\n" + text(f, sep=";"),
+    "export details": lambda f: "Exported,2025-01-31\nRows,40\n" + text(f),
+    "comments": lambda f: "# a, b, c, d, e, f, g\n# second\n" + text(f),
+    "comment among the rows": lambda f: with_row(f, 9, "# checked, to here"),
+    "sep line": lambda f: "sep=;\n" + text(f, sep=";"),
+    "units row": lambda f: with_row(f, 1, ",EUR,n,%,,,EUR"),
+    "group names": lambda f: ",Sales,,,Customer,,\n" + text(f),
+    "repeated header": lambda f: with_row(f, 20, ",".join(f.columns)),
+    "empty rows": lambda f: with_row(f, 9, "\n  \n,,,,,,") + "\n,,,,,,\n\n",
+    "trailing empty columns": lambda f: text(f, lineterminator=",,\n"),
+    "trailing comma on rows only": lambda f: text(f, lineterminator=",\n").replace(",\n", "\n", 1),
+    "totals": lambda f: with_totals(f, "Total"),
+    "totals without a label": lambda f: with_totals(f, ""),
+    "totals and a footnote": lambda f: with_totals(f, "Summe") + "\nSource: the till\n",
+    "index column": lambda f: text(f, index=True),
+    "index column saved twice": lambda f: text(f.reset_index(names="Unnamed: 0")),
+    "row names as R writes them": lambda f: text(f, index=True, index_label=False),
+    "all quoted": lambda f: text(f, quoting=csv.QUOTE_ALL),
+    "padding": lambda f: text(f).replace(",", " , "),
+    "space before quotes": lambda f: text(f, quoting=csv.QUOTE_ALL).replace(",", ", "),
+    "Markdown": lambda f: "".join(
+        f"| {line.replace(',', ' | ')} |\n"
+        for line in with_row(f, 1, "---," * 6 + "---").split("\n")
+    ),
+    "decimal commas": lambda f: text(f, sep=";", decimal=","),
+    "quoted decimal commas": lambda f: text(f, decimal=","),
+    "thousands": lambda f: text(respelled(f, "{:,}")),
+    "German thousands": lambda f: text(respelled(f, "{:,}", True), sep=";", decimal=","),
+    "currency": lambda f: text(respelled(f, "${:,.2f}")),
+    "percent": lambda f: text(respelled(f, "{}%")),
+    "question marks": lambda f: text(f, na_rep="?"),
+    "N/A": lambda f: text(f, na_rep="N/A"),
+    "Python's None": lambda f: text(f, na_rep="None"),
+    "a space for a blank": lambda f: text(f, na_rep=" "),
+    "sentinel": lambda f: text(f, na_rep="-999"),
+    "infinity": lambda f: text(f.replace(np.nan, np.inf)),
+    "day first": lambda f: text(f, date_format="%d/%m/%Y"),
+    "month first": lambda f: text(f, date_format="%m/%d/%y"),
+    "month names": lambda f: text(f, date_format="%B %d, %Y"),
+    "compact dates": lambda f: text(f, date_format="%Y%m%d"),
+}
+
+
+def test_the_clean_file_gives_the_values_that_were_saved():
+    frame = shop()
+    table = read(text(frame))
+    assert list(table.kinds.values()) == [
+        *("date", "number", "number", "number", "category", "category", "number")
+    ]
+    expected = frame.astype({"visits": float, "member": str}).astype(object)
+    pd.testing.assert_frame_equal(table.frame.astype(object), expected, check_exact=True)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 2**16), rows=st.integers(15, 60))
+def test_every_form_gives_the_same_table(form, seed, rows):
+    frame = shop(seed, rows)
+    assert_same(read(FORMS[form](frame)), read(text(frame)))
+
+
+@pytest.mark.parametrize("form", ["tabs", "decimal commas", "JSON Lines", "Parquet"])
+def test_floats_keep_every_bit(form):
+    frame = shop().assign(amount=np.random.default_rng(1).lognormal(0, 30, 40))
+    assert read(FORMS[form](frame)).frame["amount"].tolist() == frame.amount.tolist()
+
+
+@settings(max_examples=4)
+@given(
+    seed=st.integers(0, 2**16),
+    forms=st.lists(st.sampled_from(list(FORMS)), min_size=3, max_size=3, unique=True),
+)
+def test_forms_give_the_same_scores(tmp_path_factory, seed, forms):
+    frame, path = shop(seed, rows=60), tmp_path_factory.mktemp("forms") / "shop"
+
+    def scores(content):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        result = reporter.run(path, models=["linear"])
+        return {name: model.metrics for name, model in result.models.items()}
+
+    expected = scores(text(frame))
+    assert expected["linear"]["r2"].value > 0.8
+    for form in forms:
+        assert scores(FORMS[form](frame)) == expected, form

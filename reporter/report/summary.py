@@ -37,7 +37,7 @@ def page_one_findings(result: RunResult) -> list[Finding]:
     ranked = sorted(
         result.findings, key=lambda found: (found.severity != "critical", not found.alternative)
     )
-    return [found for found in result.findings if found in ranked[:MOST_FINDINGS]]
+    return [found for found in result.findings if found in ranked[:MOST_FINDINGS]][:MOST_FINDINGS]
 
 
 def key_figures(result: RunResult) -> list[KeyFigure]:

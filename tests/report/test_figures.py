@@ -31,14 +31,14 @@ def test_an_axis_spans_its_values_with_distinct_labels(digits, power, offset, ti
     assert len(set(scale.ticks.values())) == len(scale.ticks) >= 2
 
 
-@pytest.mark.parametrize("draw", [leaderboard_png, trend_png])
-def test_pictures_for_mail_show_the_winner_in_the_accent(draw):
+@pytest.mark.parametrize(("draw", "least"), [(leaderboard_png, 900), (trend_png, 1800)])
+def test_pictures_for_mail_show_the_winner_in_the_accent(draw, least):
     result = recurring(binary())
     odd = changed(result.models["tree"], label="$\\frac$ 水雷 \x00" + "long " * 30)
     png = draw(changed(result, models=result.models | {"tree": odd}), STYLE)
     colours = Image.open(BytesIO(png)).convert("RGB").getcolors(2**24)
     # More than a whisker or a line alone would cover, so the dots are there.
-    assert {colour: pixels for pixels, colour in colours}[0, 128, 128] > 900
+    assert {colour: pixels for pixels, colour in colours}[0, 128, 128] > least
 
 
 def test_the_callers_matplotlib_settings_are_neither_used_nor_changed():

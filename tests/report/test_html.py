@@ -71,6 +71,7 @@ def test_no_signal_marks_no_model_as_best():
     page = Page(changed(result, verdict=changed(result.verdict, status="no_signal")))
     assert "No model is recommended" in page.summary
     assert "best score" not in page.text
+    assert "A threshold of" not in page.text
     assert not any("strong" in values.get("class", "") for _, values in page.tags)
 
 

@@ -67,7 +67,7 @@ def precision_recall(result: RunResult, palette: Palette) -> Plot | None:
 
 def calibration(result: RunResult, palette: Palette) -> Plot | None:
     curve = result.classification and result.classification.calibration
-    if not curve or not curve.x or _too_few(result):
+    if not curve or not curve.x or not _worth_tuning(result):
         return None
     outcome = next((each.status for each in result.checks if each.code == "poor_calibration"), "")
     heading = _CALIBRATION_HEADINGS.get(outcome, "Its probabilities, against what happened")
@@ -86,7 +86,7 @@ def calibration(result: RunResult, palette: Palette) -> Plot | None:
 
 def threshold(result: RunResult, palette: Palette) -> Plot | None:
     curve = result.classification and result.classification.thresholds
-    if not curve or len(curve.threshold) < 2 or _too_few(result):
+    if not curve or len(curve.threshold) < 2 or not _worth_tuning(result):
         return None
     cuts, chosen = curve.threshold, result.models[result.verdict.model].threshold
     defined = {cut: y for cut, y in zip(cuts, curve.precision, strict=True) if y is not None}
@@ -193,6 +193,10 @@ def _chosen_cut(chosen: float | None, low: float, high: float) -> list[Line]:
 
 def _cut(value: float) -> str:
     return wording.number(float(f"{value:.2g}") if abs(value) < 0.99 else value)
+
+
+def _worth_tuning(result: RunResult) -> bool:
+    return result.verdict.status != "no_signal" and not _too_few(result)
 
 
 def _too_few(result: RunResult) -> bool:

@@ -84,7 +84,7 @@ def _weights(weights: Coefficients, result: RunResult, palette: Palette) -> Bars
     ]
     return Bars(
         f"{result.models[weights.model].label}: largest coefficients",
-        f"The largest is for {wording.shorten(weights.terms[0], 48)}. Bars are the change in "
+        f"Largest: {wording.shorten(weights.terms[0], 48)}. Bars are the change in "
         f"{weights.unit} for a category, or for one standard deviation of a number."
         + left_over(len(rows), weights.total, "terms"),
         rows,

@@ -29,3 +29,27 @@ def regression(rows=200, seed=0):
 
 def shuffled(frame, seed=0):
     return frame.assign(outcome=np.random.default_rng(seed).permutation(frame["outcome"]))
+
+
+def patients(seed=0, patients=40, visits=30):
+    """Only the patient matters, and nothing about one patient says anything about another."""
+    rng = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(patients), visits)
+    frame = pd.DataFrame({"patient": [f"P{number:03}" for number in patient]})
+    for name in ("pulse", "pressure", "weight"):
+        own_level = rng.normal(size=patients)[patient]
+        frame[name] = (own_level + 0.2 * rng.normal(size=len(patient))).round(3)
+    ill = rng.permutation(patients)[patient] % 2 == 0
+    return frame.assign(outcome=np.where(ill ^ (rng.random(len(patient)) < 0.05), "yes", "no"))
+
+
+def lognormal(rows=400, seed=0):
+    frame, strength = features(rows, seed)
+    return frame.assign(outcome=np.exp(3 + 1.2 * strength).round(2))
+
+
+def random_walks(rows=300, seed=0):
+    walks = np.random.default_rng(seed).normal(size=(rows, 4)).cumsum(axis=0).round(3)
+    frame = pd.DataFrame(walks, columns=["first", "second", "third", "outcome"])
+    frame.insert(0, "day", pd.date_range("2024-01-01", periods=rows))
+    return frame

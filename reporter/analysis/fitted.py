@@ -62,7 +62,8 @@ def study_models(
     splits = make_splits(dataset, plan)
     new_table = new and read_new_rows(new, table, dataset, settings.data)
 
-    with open_workers(options.jobs, options.scheduler) as workers:
+    mute = any(model.own for model in models)
+    with open_workers(options.jobs, options.scheduler, mute=mute) as workers:
         fitter = Fitter(workers, options.seed, probability_threshold(options))
         fits = f"Fitting {len(models)} models in {count(len(splits), 'fold')}"
         progress.stage(fits, len(models) * len(splits))

@@ -9,7 +9,7 @@ from reporter.analysis.description import describe_given, discreet_columns
 from reporter.analysis.given_columns import GivenColumns
 from reporter.analysis.study import Study, check_threshold_options, conclude, find_weak_segments
 from reporter.checks import missing_target
-from reporter.checks.catalogue import AUDITS, SCREENS, Checklist
+from reporter.checks.catalogue import Checklist
 from reporter.checks.check import Scored
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset, build_dataset
@@ -59,8 +59,7 @@ def study_predictions(
     )
     checklist = Checklist()
     checklist.ask(missing_target.CHECK, dataset)
-    about_fitting = [check for check in (*SCREENS, *AUDITS) if check is not missing_target.CHECK]
-    checklist.skip(about_fitting, "No model was fitted here.")
+    checklist.skip_fitting()
     segments = [
         entry
         for name in settings.data.segment

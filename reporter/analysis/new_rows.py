@@ -55,18 +55,20 @@ def score_new_rows(study: Study, new: Table, trial: Trial) -> Study:
             study, _finding(NOT_SCORED, "critical", "The new rows were not scored.", text)
         )
 
-    binary = predictions.task == "binary" and predictions.labels is not None
+    flags = predictions.labels if predictions.task == "binary" else None
     scoring = Scoring(
         source=source,
         rows=len(features),
-        flagged=np.count_nonzero(predictions.labels) if binary else None,
+        flagged=None if flags is None else flags.sum(),
     )
     study = Study(
         result.model_copy(update={"scoring": scoring}),
         study.predictions,
         _scored_table(new, dataset, predictions),
     )
-    features_only = replace(new, frame=features, kinds={n: dataset.kinds[n] for n in features})
+    features_only = replace(
+        new, frame=features, kinds={n: dataset.kinds[n] for n in dataset.features}
+    )
     if not (differences := _differences(result, dataset, features_only)):
         return study
     text = (

@@ -45,7 +45,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     table = table.copy(deep=False)
     for name in table.select_dtypes("category"):
         inert = pd.Index([_inert(text) for text in table[name].cat.categories], dtype=object)
-        table[name] = inert.take(table[name].cat.codes, allow_fill=True, fill_value=math.nan)
+        table[name] = inert.take(
+            table[name].cat.codes.to_numpy(), allow_fill=True, fill_value=math.nan
+        )
     header = [_inert(str(name)) for name in table.columns]
     table.to_csv(path, index=False, header=header, lineterminator="\n")
 

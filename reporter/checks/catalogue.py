@@ -95,8 +95,12 @@ class Checklist:
         for check in REVIEWS:
             self.ask(check, scored)
 
-    def skip(self, checks: Iterable[Check[Any]], reason: str) -> None:
-        self.outcomes += [check.outcome(Answer(not_applicable=reason)) for check in checks]
+    def skip_fitting(self) -> None:
+        """Marks the screens and audits that were not asked as not applicable."""
+        asked = {outcome.code for outcome in self.outcomes}
+        answer = Answer(not_applicable="No model was fitted here.")
+        checks: list[Check[Any]] = [*SCREENS, *AUDITS]
+        self.outcomes += [check.outcome(answer) for check in checks if check.code not in asked]
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:

@@ -24,9 +24,9 @@ def _ask(dataset: Dataset) -> Answer:
     rng = np.random.default_rng(0)
     actual, by_chance = np.zeros((2, len(dataset)), dtype=np.uint64)
     for name in dataset.features:
-        hashes = pd.util.hash_pandas_object(dataset.frame[name], index=False).to_numpy()
+        hashes = pd.util.hash_pandas_object(dataset.frame[name], index=False).to_numpy(np.uint64)
         actual = actual * np.uint64(1_000_003) ^ hashes
-        by_chance = by_chance * np.uint64(1_000_003) ^ rng.permutation(hashes)
+        by_chance = by_chance * np.uint64(1_000_003) ^ hashes[rng.permutation(len(hashes))]
     groups = _copy_groups(pd.factorize(actual)[0])
     copies, expected = _repeats(groups), _repeats(_copy_groups(pd.factorize(by_chance)[0]))
     if copies < max(TIMES_CHANCE * expected, expected + FEWEST_BEYOND_CHANCE):

@@ -12,8 +12,9 @@ from reporter.wording import listing, quote
 
 _ID_WORDS = {"id", "uuid", "guid", "key", "identifier", "index", "ref", "serial", "unnamed", "mrn"}
 _ID_ENDINGS = {"no", "nr", "num", "number", "code", "#"}
-_ID_COMPOUND = re.compile(r"(user|customer|cust|client|patient|account|order|row|member|store)id")
-_PERSONAL_WORDS = {"name", "surname", "email", "mail", "phone", "address", "ssn", "iban"}
+_PEOPLE = "user|customer|cust|client|patient|account|member|person|employee|student|subject"
+_ID_COMPOUND = re.compile(f"({_PEOPLE}|order|row|store)id")
+_PERSONAL = re.compile(f"{_PEOPLE}|.*name|e?mail|phone|address|ssn|iban")
 FEWEST_ROWS = 15
 NEARLY_ALL = 0.9
 # With fewer rows for each value, naming a value comes close to naming a row.
@@ -63,7 +64,7 @@ def is_discreet(name: str, values: "pd.Series[float]", kind: ColumnKind) -> bool
         named = named_like_id(name) and whole_numbers(values) and values.nunique() >= MANY_VALUES
         return named or identifies(name, values, kind) is not None
     distinct = values.nunique()
-    named = named_like_id(name) or bool(_PERSONAL_WORDS & set(_words(name)))
+    named = named_like_id(name) or any(map(_PERSONAL.fullmatch, _words(name)))
     sparse = values.count() < FEWEST_ROWS_PER_VALUE * distinct
     return distinct >= MANY_VALUES and (named or sparse)
 

@@ -77,11 +77,10 @@ class Trial:
 
     def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
         """Scores the winner on `changed`, beside its score on the same rows of `usual`."""
-        if len(usual) == len(self.dataset):
-            before = (self.fitted.rows, self.winner.held_out)
-        elif (before := self._held_out(usual)) is None:
-            return None
-        if (after := self._held_out(changed)) is None:
+        whole = len(usual) == len(self.dataset)
+        before = (self.fitted.rows, self.winner.held_out) if whole else self._held_out(usual)
+        after = self._held_out(changed)
+        if before is None or after is None:
             return None
         before_rows, after_rows = usual.frame.index[before[0]], changed.frame.index[after[0]]
         contest = self.scored.contest

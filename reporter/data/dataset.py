@@ -68,8 +68,9 @@ def build_dataset(table: Table, target: str, settings: DataSettings) -> Dataset:
     kept = [table.column(name, "--keep") for name in settings.keep]
     group = None if settings.group is None else table.column(settings.group, "--group")
     time = None if settings.time is None else _time_column(table, settings.time)
-    for option, names in {"--ignore": ignored, "--group": [group], "--time": [time]}.items():
-        if target in names:
+    roles = [*((name, "--ignore") for name in ignored), (group, "--group"), (time, "--time")]
+    for name, option in roles:
+        if name == target:
             raise InputError(
                 f"{option} names the target, {quote(target)}. Name another column there, "
                 "or another target with --target."

@@ -73,7 +73,7 @@ def read_target(table: Table, name: str, rows: Rows, settings: DataSettings) -> 
     return Target(name, column.to_numpy(dtype=float), ())
 
 
-def _classes(name: str, labels: "pd.Series[str]", positive: str | None) -> Target:
+def _classes(name: str, labels: pd.Series, positive: str | None) -> Target:
     labels = labels.cat.remove_unused_categories()
     rows = labels.value_counts()
     if len(rows) > MAX_CLASSES:

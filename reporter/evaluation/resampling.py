@@ -48,7 +48,7 @@ class Weights:
     def count(self, cell: Ints, cells: int) -> Floats:
         """Each draw's number of rows in each cell."""
         table = np.bincount(self.block * cells + cell, minlength=self.blocks * cells)
-        return self.draws @ table.reshape(self.blocks, cells).astype(float)
+        return np.asarray(self.draws @ table.reshape(self.blocks, cells).astype(float))
 
 
 def resampling_units(rows: Ints, groups: Ints | None, periods: Ints | None) -> Ints:

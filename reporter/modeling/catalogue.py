@@ -48,14 +48,10 @@ def choose_models(
     chosen = [model for model in suitable if wanted & {model.name, "all"}]
 
     own = {name: import_estimator(name, folder) for name in names if ":" in name} | dict(estimators)
-    features = dataset.frame[list(dataset.features)]
     for name, estimator in own.items():
         if name in (BASELINE, "row", "fold", "truth", *(model.name for model in chosen)):
             raise InputError(f"The name “{name}” is taken. Give your model another.")
-        plain = all(dataset.kinds[c] == "number" for c in features) and features.notna().all(
-            axis=None
-        )
-        chosen.append(own_model(name, estimator, task, plain_numbers=bool(plain)))
+        chosen.append(own_model(name, estimator, dataset))
     if not chosen:
         raise InputError("--models names only the baseline. Add a model to compare with it.")
     return [BASELINE_MODEL, *chosen]

@@ -64,7 +64,7 @@ class Fitted:
         if self.gives_margins:
             return np.asarray(self.estimator.decision_function(inputs), dtype=float)
         values = np.asarray(self.estimator.predict(inputs), dtype=float).reshape(len(inputs))
-        return values * self.scale + self.centre
+        return np.asarray(values * self.scale + self.centre)
 
 
 @dataclass(frozen=True)

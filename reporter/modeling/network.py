@@ -10,7 +10,7 @@ from reporter.data.arrays import Floats, Numbers
 from reporter.modeling.model import Fitted, Training, standardised, usual_kind
 
 SMALL_UNITS, LARGE_UNITS = 24, 64
-PENALTIES = (300, 30, 6, 1, 0.2)  # strongest first
+PENALTIES = (300.0, 30.0, 6.0, 1.0, 0.2)  # strongest first
 TUNING_ITERATIONS, MOST_ITERATIONS = 40, 100
 MOST_EPOCHS, PATIENCE = 40, 3
 # The loss is still falling if the last step cut it by this share.

@@ -9,7 +9,7 @@ from reporter.records import OutOfBag
 
 MOST_ROWS = 4000
 # A single row is out of about 37% of the bags. With far fewer, the error is that of a few trees.
-FEWEST_BAGS_MISSED = 0.15
+FEWEST_BAGS_MISSED = 0.1
 
 
 def out_of_bag(validated: Validated, dataset: Dataset) -> OutOfBag:

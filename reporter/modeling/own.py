@@ -11,9 +11,10 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
+from reporter.data.dataset import Dataset
 from reporter.errors import InputError
 from reporter.modeling.model import Fitted, Model, Training
-from reporter.records import OutputKind, Task
+from reporter.records import OutputKind
 
 _TAKE_ANY_COLUMN = (
     ColumnTransformer,
@@ -41,8 +42,8 @@ def import_estimator(reference: str, folder: Path) -> Any:
         ) from error
 
 
-def own_model(name: str, estimator: Any, task: Task, *, plain_numbers: bool) -> Model:
-    """`plain_numbers` says that the table needs neither imputing nor encoding."""
+def own_model(name: str, estimator: Any, dataset: Dataset) -> Model:
+    task = dataset.target.task
     if not all(hasattr(estimator, method) for method in ("fit", "predict")):
         raise InputError(
             f"The model “{name}” is a {type(estimator).__name__}, not an estimator. "
@@ -55,6 +56,10 @@ def own_model(name: str, estimator: Any, task: Task, *, plain_numbers: bool) -> 
             f"The model “{name}” is not a {needed}, which this target needs. "
             "Give one, or set --task."
         )
+    plain_numbers = all(
+        dataset.kinds[column] == "number" and not dataset.frame[column].hasnans
+        for column in dataset.features
+    )
     return Model(
         name,
         name.rpartition(":")[2],

@@ -91,7 +91,7 @@ class Preparation:
             dates = frame[name].dt
             for part, number, labels in [
                 ("month", dates.month - 1, calendar.month_name[1:]),
-                ("weekday", dates.weekday, calendar.day_name[:]),
+                ("weekday", dates.day_of_week, calendar.day_name[:]),
                 ("hour", dates.hour, [f"{hour}:00" for hour in range(24)]),
             ]:
                 codes = number.fillna(-1).to_numpy(dtype=int)

@@ -1,11 +1,13 @@
 """Runs fits side by side, on this machine's cores or on a Dask cluster."""
 
-import io
+import os
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
@@ -17,6 +19,7 @@ from reporter.errors import InputError, ReporterError
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 5
+STANDARD_OUTPUT = 1
 
 
 @dataclass(frozen=True)
@@ -29,24 +32,38 @@ class Workers:
 
 
 @contextmanager
-def open_workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+def open_workers(
+    jobs: int | None, scheduler: str | None, *, mute: bool = False
+) -> Iterator[Workers]:
     """Local workers are threads: they start at once and share the table."""
     with ExitStack() as stack:
-        # Warning filters and standard output belong to the process, so they are set once, here.
+        # Warning filters belong to the whole process, so they are set here and not in each thread.
         stack.enter_context(warnings.catch_warnings(record=True))
         warnings.resetwarnings()
         warnings.simplefilter("ignore")
-        stack.enter_context(redirect_stdout(io.StringIO()))
+        if mute:
+            stack.enter_context(_muted())
         stack.enter_context(_native_threads().limit(limits=1))
         if scheduler:
             stack.enter_context(_cluster(scheduler))
-        parallel = joblib.Parallel(
-            jobs or -1,
-            backend="dask" if scheduler else "threading",
-            batch_size=1,
-            return_as="generator",
-        )
+        # Left at once, or the estimators' own loops would use this backend too.
+        with joblib.parallel_config("dask" if scheduler else "threading"):
+            parallel = joblib.Parallel(jobs or -1, batch_size=1, return_as="generator")
         yield Workers(parallel)
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    """Libraries such as LightGBM print from C, which would spoil --json."""
+    sys.stdout.flush()
+    original = os.dup(STANDARD_OUTPUT)
+    try:
+        with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
+            os.dup2(nowhere.fileno(), STANDARD_OUTPUT)
+            yield
+    finally:
+        os.dup2(original, STANDARD_OUTPUT)
+        os.close(original)
 
 
 @cache

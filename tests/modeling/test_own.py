@@ -1,0 +1,64 @@
+import json
+
+import lightgbm
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+
+import reporter
+from tests import tables
+
+
+def test_lightgbm_joins_the_comparison_and_prints_nothing(capfd):
+    result = reporter.run(tables.binary(), models=["logistic", lightgbm.LGBMClassifier()])
+    assert result.models["LGBMClassifier"].metrics["roc_auc"].value > 0.85
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_pipeline_that_prepares_its_columns_gets_them_raw():
+    columns = make_column_transformer(
+        (OneHotEncoder(categories=[["East", "North", "South"]]), ["region"]),
+        (StandardScaler(), ["width", "height"]),
+    )
+    pipeline = make_pipeline(columns, LogisticRegression())
+    result = reporter.run(tables.binary(), models={"mine": pipeline})
+    assert result.verdict.model == "mine"
+    assert result.verdict.value > 0.9
+    assert "dominant_column" in [finding.code for finding in result.findings]
+    assert not hasattr(pipeline[-1], "coef_")
+
+
+def test_a_pipeline_that_cannot_take_text_gets_prepared_columns_and_its_own_cut():
+    result = reporter.run(tables.binary(), models={"svm": make_pipeline(StandardScaler(), SVC())})
+    model = result.models["svm"]
+    assert (model.output, model.threshold, model.metrics["log_loss"].value) == ("score", 0, None)
+    assert model.metrics["accuracy"].value > 0.75
+
+
+def test_an_unseeded_estimator_gives_the_same_numbers_twice():
+    first, second = (reporter.run(tables.binary(), models=[ExtraTreesClassifier(5)]) for _ in "ab")
+    assert first.verdict == second.verdict
+
+
+def test_a_failing_model_is_listed_and_the_others_report():
+    result = reporter.run(tables.binary(), models={"a": "logistic", "bad": SVC(kernel="none")})
+    assert list(result.models) == ["baseline", "logistic"]
+    assert list(result.failed_models) == ["bad"]
+
+
+def test_a_regressor_is_refused_for_classes():
+    with pytest.raises(reporter.InputError, match="not a classifier"):
+        reporter.run(tables.binary(), models=[LinearRegression()])
+
+
+def test_a_factory_in_the_working_folder(cli, tmp_path):
+    tables.binary().to_csv("table.csv", index=False)
+    (tmp_path / "team_models.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB\ndef bayes():\n    return GaussianNB()\n"
+    )
+    run = cli("run", "table.csv", "--models", "logistic,team_models:bayes", "--no-pdf", "--json")
+    assert list(json.loads(run.stdout)["models"]) == ["baseline", "logistic", "team_models:bayes"]

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PEERS := .venv-peers
+
+.PHONY: demo test lint simulate bench bench-peers install pango
+
+demo: install  ## Reports on the three bundled tables, under output/
+	$(BIN)/reporter demo
+
+test: $(VENV)/.dev-installed pango
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/.dev-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+simulate: $(VENV)/.dev-installed  ## Accuracy, interval coverage and false alarms
+	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.change
+	$(BIN)/python -m benchmarks.simulate
+
+bench: $(VENV)/.dev-installed pango  ## Speed and memory, beside a plain scikit-learn script
+	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.speed
+
+bench-peers: $(VENV)/.dev-installed pango $(PEERS)/.installed  ## The same, and PyCaret
+	$(BIN)/python -m benchmarks.speed --pycaret $(PEERS)/bin/python
+
+install: $(VENV)/.installed pango
+
+$(BIN)/python:
+	@sh scripts/make-venv.sh "$(PYTHON)" "$(VENV)"
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	@echo "Installing reporter and its Python libraries into $(VENV)"
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev-installed: pyproject.toml | $(BIN)/python
+	@echo "Installing reporter, its extras and the test tools into $(VENV)"
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@ $(VENV)/.installed
+
+pango:
+	@sh scripts/install-pango.sh "$(PYTHON)"
+
+$(PEERS)/.installed:
+	@echo "Installing PyCaret into $(PEERS)"
+	python3.11 -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet pycaret==3.3.2 six
+	@touch $@

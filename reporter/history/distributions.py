@@ -10,6 +10,9 @@ from scipy.special import kolmogorov
 
 from reporter.records import ColumnSummary, Curve
 
+# A summary holds every 2.5th percentile, so less than this share lies between two of its points.
+_QUANTILE_STEP = 0.025
+
 
 @dataclass(frozen=True)
 class Shares:
@@ -75,7 +78,9 @@ def _bounds(
     least = shares[np.searchsorted(cdf.x, points, side="right")]
     if len(set(cdf.x)) >= distinct:
         return least, least
-    return least, np.maximum(least, shares[np.searchsorted(cdf.x, points, side="left") + 1])
+    known = np.isin(points, cdf.x) | (points < cdf.x[0])
+    following = shares[np.searchsorted(cdf.x, points, side="right") + 1]
+    return least, np.where(known, least, np.minimum(following, least + _QUANTILE_STEP))
 
 
 def discovery_cutoff(p_values: Sequence[float], rate: float) -> float:

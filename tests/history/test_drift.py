@@ -55,6 +55,12 @@ def test_a_shift_of_one_standard_deviation_is_named(old, new):
     assert drift(old, new) == {"width": f"Mean rose from {means[0]} to {means[1]}."}
 
 
+def test_a_shift_in_a_column_of_mostly_one_value_is_named(old, new):
+    old["visits"] = np.repeat([0, 1, 2, 3, 4, 5], [560, 30, 4, 3, 2, 1])
+    new["visits"] = old["visits"] + old["visits"].std()
+    assert list(drift(old, new)) == ["visits"]
+
+
 def test_a_wider_spread_is_named_without_blaming_the_mean(old, new):
     new["width"] = old["width"].mean() + 3 * (new["width"] - new["width"].mean())
     assert drift(old, new)["width"].startswith("Values above")
@@ -105,7 +111,10 @@ def test_a_feature_that_became_constant_is_named_but_an_ignored_column_is_not(ol
     assert list(drift(old, new, excluded)) == ["width"]
 
 
-samples = st.lists(st.integers(-60, 60), min_size=2, max_size=300)
+# Values with their repeats, since ties are where stored quantiles say least.
+samples = st.dictionaries(st.integers(-60, 60), st.sampled_from([2, 3, 20, 900]), min_size=1).map(
+    lambda repeats: np.repeat(list(repeats), list(repeats.values()))
+)
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # SciPy's p-value, which is not used

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from reporter.checks.check import Scored
-from reporter.evaluation.metrics import MAE
+from reporter.evaluation.metrics import MAE, RMSE
 from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS
 from reporter.records import BASELINE, Classification, Finding, Status, Verdict
 from reporter.wording import capitalised, listing, number, option, percent, places_for, quote, score
@@ -133,9 +133,15 @@ def _errors_in_practice(scored: Scored) -> str:
             "it put rows in order from low to high better than chance (rank correlation "
             f"{number(contest.skill_value, 2)}). A few extreme rows make RMSE unreliable"
         )
+    if contest.metric is RMSE:
+        guess = number(scored.board.value(BASELINE, RMSE), places_for(contest.headline))
+        return (
+            f"its typical error was {score(contest.headline)}, against {guess} for always "
+            "guessing the average"
+        )
     places = places_for(scored.board.estimate(contest.winner, MAE))
     error, guess = (number(scored.board.value(n, MAE), places) for n in (contest.winner, BASELINE))
-    return f"it was off by {error} on average, where always guessing the mean is off by {guess}"
+    return f"it was off by {error} on average, against {guess} for always guessing the average"
 
 
 def _of_100(share: float) -> str:
@@ -164,11 +170,13 @@ def _suspect(scored: Scored, doubt: Finding) -> tuple[str, list[str]]:
 def _no_signal(scored: Scored) -> tuple[str, list[str]]:
     contest, target = scored.contest, quote(scored.dataset.target.name)
     label, (low, high) = contest.metric.label, contest.skill_range
+    high -= min(contest.skill_value, 0)  # a score below guessing is bad luck, and rules out nothing
     baseline = number(scored.board.value(BASELINE, contest.metric), places_for(contest.headline))
     best = (
         "The best model" if len(scored.labels) > 2 else capitalised(_name(scored, contest.winner))
     )
-    scores = f"{best} has {label} {score(contest.headline)}, against {baseline} for guessing."
+    scores = f"{best} has {label} {score(contest.headline)}, against {baseline} for guessing"
+    scores += ", after allowing for luck." if scored.fitted_here and contest.ties else "."
     advice = "No model is recommended."
     if contest.beats_baseline:
         return f"No model forecasts {target} better than “the same as recently”.", [

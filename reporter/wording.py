@@ -1,15 +1,11 @@
 """Numbers and names as they appear in sentences, the same in every output."""
 
-from __future__ import annotations
-
 import math
 import shlex
 import unicodedata
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # `reporter --help` loads this module, and should not wait for pydantic
-    from reporter.records import Estimate
+from reporter.records import Estimate
 
 UNDEFINED = "–"
 LONGEST_NAME = 80

@@ -6,6 +6,7 @@ from datetime import datetime
 from importlib.metadata import version
 from platform import python_version
 
+import numpy as np
 import pandas as pd
 
 from reporter.analysis import details
@@ -68,15 +69,15 @@ def probability_threshold(settings: EvaluationSettings) -> float:
 def find_weak_segments(
     dataset: Dataset, rows: Ints, winner: Predictions, columns: list[str]
 ) -> list[WeakSegment]:
-    if (errors := winner.row_errors()) is None:
-        return []
     step = 1 + len(rows) // MOST_SEGMENT_ROWS
     rows = rows[::step]
     units = rows if dataset.groups is None else dataset.groups[rows]
     frame = dataset.frame[columns[:MOST_SEGMENT_COLUMNS]].take(rows)
     return [
         segment.model_copy(update={"rows": segment.rows * step})
-        for segment in weak_segments(frame, errors[::step], units)
+        for segment in weak_segments(
+            frame, winner.take(np.arange(0, len(winner.truth), step)), units
+        )
     ]
 
 

@@ -15,7 +15,7 @@ _BACKSLASH_ADVICE = (
 
 
 def read_job_file(job: Path) -> dict[str, Any]:
-    values = {"output": "output"} | _plain_keys(_parse(job), job)
+    values = {"output": "output"} | plain_keys(_parse(job), job)
     for section, keys in _PATH_KEYS.items():
         table = values.get(section) if section else values
         for key in keys:
@@ -62,7 +62,7 @@ def _advice(text: str, error: tomllib.TOMLDecodeError) -> str:
     return 'Lines look like: target = "Churn", ignore = ["a", "b"], folds = 5, strict = true.'
 
 
-def _plain_keys(table: dict[str, Any], job: Path) -> dict[str, Any]:
+def plain_keys(table: dict[str, Any], job: Path) -> dict[str, Any]:
     """`Cost-Ratio` is `cost_ratio`, and a key left as "" is not given."""
     plain: dict[str, Any] = {}
     for typed, value in table.items():
@@ -71,5 +71,5 @@ def _plain_keys(table: dict[str, Any], job: Path) -> dict[str, Any]:
         key = typed.strip().lower().replace("-", "_")
         if key in plain:
             raise InputError(f"{job} gives {key} twice, spelt in two ways. Remove one.")
-        plain[key] = _plain_keys(value, job) if isinstance(value, dict) else value
+        plain[key] = plain_keys(value, job) if isinstance(value, dict) else value
     return plain

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reporter.config.email import EmailSettings
+from reporter.config.job_file import plain_keys
 from reporter.config.locations import anchor
 from reporter.config.options import settings_from_options
 from reporter.config.settings import Options, Settings, known_keys
@@ -37,8 +38,8 @@ def _readable_sections(job: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     with suppress(OSError):
         for section in re.split(r"(?m)^(?=[ \t]*\[)", job.read_text("utf-8-sig", "replace")):
-            with suppress(tomllib.TOMLDecodeError):
-                values |= tomllib.loads(section)
+            with suppress(tomllib.TOMLDecodeError, InputError):
+                values |= plain_keys(tomllib.loads(section), job)
     return values
 
 

@@ -70,7 +70,12 @@ class _Race:
         if np.isnan(draws).all():
             return own, draws
         mean = float(np.nanmean(draws))
+        # Luck can explain all of a lead over guessing, but no more.
+        lead = (own - self.board.value(BASELINE, metric)) * metric.direction
         penalty = max((own - mean) * metric.direction, 0)
+        penalty = (
+            min(penalty, max(lead, 0)) if not (metric.one_sided or math.isnan(lead)) else penalty
+        )
         value = float(np.clip(own - penalty * metric.direction, *metric.limits))
         return value, draws + (value - mean)
 

@@ -7,28 +7,36 @@ import pandas as pd
 from scipy import stats
 
 from reporter.data.arrays import Floats, Ints, Mask
+from reporter.evaluation.predictions import Predictions
 from reporter.records import WeakSegment
 from reporter.wording import number, quote
 
 FEWEST_UNITS = 30
 SMALLEST_RATIO = 1.5
 FALSE_DISCOVERY_RATE = 0.01
+LARGEST_SHARE = 0.55  # a larger part is the table itself, not a segment of it
 MOST_SHOWN = 4
 
 
-def weak_segments(columns: pd.DataFrame, errors: Floats, units: Ints) -> list[WeakSegment]:
+def weak_segments(
+    columns: pd.DataFrame, predictions: Predictions, units: Ints
+) -> list[WeakSegment]:
     """The clearest segment of each column, clearest first. Rows of one unit count as one."""
+    if (errors := predictions.row_errors()) is None:
+        return []
     unit = pd.factorize(units)[0]
-    # Errors are skewed, and one huge error should not make a segment: the test uses their ranks.
-    ranks = stats.rankdata(errors)
+    surprise = _surprise(predictions, errors)
+    spread = surprise.std()
     tested: list[tuple[float, WeakSegment]] = []
     for name, values in columns.items():
         for condition, inside in _segments(values):
             units_inside = np.count_nonzero(np.bincount(unit[inside]))
-            if min(units_inside, np.count_nonzero(~inside)) < FEWEST_UNITS or not ranks.std():
+            if units_inside < FEWEST_UNITS or inside.mean() > LARGEST_SHARE or not spread:
                 continue
-            gap = ranks[inside].mean() - ranks.mean()
-            z = gap / (ranks.std() * np.sqrt((1 - inside.mean()) / units_inside))
+            gap = surprise[inside].mean() - surprise.mean()
+            z = gap / (
+                max(spread, surprise[inside].std()) * np.sqrt((1 - inside.mean()) / units_inside)
+            )
             segment = WeakSegment(
                 column=str(name),
                 condition=condition,
@@ -49,6 +57,13 @@ def weak_segments(columns: pd.DataFrame, errors: Floats, units: Ints) -> list[We
     return list(clearest.values())[:MOST_SHOWN]
 
 
+def _surprise(predictions: Predictions, errors: Floats) -> Floats:
+    """What is tested: neither one huge error nor having more of a hard class should count."""
+    if not predictions.classes:
+        return np.asarray(stats.rankdata(errors))
+    return np.asarray(errors - pd.Series(errors).groupby(predictions.truth).transform("mean"))
+
+
 def _segments(values: "pd.Series[float]") -> Iterator[tuple[str, Mask]]:
     blank = values.isna().to_numpy()
     yield "is blank", blank
@@ -64,7 +79,7 @@ def _segments(values: "pd.Series[float]") -> Iterator[tuple[str, Mask]]:
                 yield f"is {value:,.10g}", numbers == value
             return
         low, high = (_tidy(cut) for cut in np.quantile(numbers[~blank], [0.2, 0.8]))
-        yield f"is at most {low:,.10g}", numbers <= low
+        yield f"is {'at most ' * bool(low != distinct[0])}{low:,.10g}", numbers <= low
         yield f"is above {high:,.10g}", numbers > high
 
 

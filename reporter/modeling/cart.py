@@ -33,7 +33,7 @@ def fit_tree(training: Training) -> Fitted:
     if losses:
         loss = np.concatenate(losses)
         mean = loss.mean(axis=0)
-        error = loss[:, mean.argmin()].std() / np.sqrt(len(loss))
+        error = (loss - loss[:, [mean.argmin()]]).std(axis=0) / np.sqrt(len(loss))
         smallest_as_good = int(np.argmax(mean <= mean.min() + error))
         alpha = PENALTIES[smallest_as_good] * _impurity(target, training.classes)
         size, first = np.unique(np.mean(leaves, axis=0).round(), return_index=True)

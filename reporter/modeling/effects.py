@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reporter.data.arrays import Floats
+from reporter.data.arrays import Floats, Ints
 from reporter.data.target import Target
 from reporter.modeling.fold import FoldModel
 from reporter.wording import capitalised, quote
@@ -17,13 +17,14 @@ def describe_effect(model: FoldModel, features: pd.DataFrame, column: str, targe
     """One sentence from the partial dependence."""
     values = features[column]
     categorical = isinstance(values.dtype, pd.CategoricalDtype)
-    grid = _common_levels(values) if categorical else _quantiles(values)
-    if len(grid) < 2 or model.fitted.kind == "label":
+    bands = _common_levels(values) if categorical else _bands(values)
+    if len(bands) < 2 or model.fitted.kind == "label":
         return ""
     rows = np.arange(0, len(features), 1 + len(features) // MOST_ROWS)
-    stacked = features.take(np.tile(rows, len(grid)))
-    stacked[column] = grid.array.repeat(len(rows))
-    means = model.predict(stacked).reshape(len(grid), len(rows), -1).mean(axis=1)
+    stacked = features.take(np.tile(rows, len(bands)))
+    rng = np.random.default_rng(0)
+    stacked[column] = values.array.take(np.concatenate([rng.choice(b, len(rows)) for b in bands]))
+    means = model.predict(stacked).reshape(len(bands), len(rows), -1).mean(axis=1)
 
     moved = int(np.ptp(means, axis=0).argmax())
     path = means[:, moved]
@@ -33,21 +34,26 @@ def describe_effect(model: FoldModel, features: pd.DataFrame, column: str, targe
     if target.classes:
         outcome = f"the chance of {quote(target.positive or target.classes[moved])}"
     if categorical:
-        high, low = (_level(grid.iloc[int(place)]) for place in (path.argmax(), path.argmin()))
+        high, low = (
+            _level(values.iloc[bands[place][0]]) for place in (path.argmax(), path.argmin())
+        )
         return f"{capitalised(outcome)} is highest for {high} and lowest for {low}."
     return _trend(path, "Later dates" if values.dtype.kind == "M" else "Higher values", outcome)
 
 
-def _common_levels(values: "pd.Series[str]") -> "pd.Series[str]":
-    rows = values.value_counts(dropna=False)
-    common = rows.index[rows >= FEWEST_ROWS_OF_A_LEVEL][:MOST_LEVELS]
-    return pd.Series(common, dtype=values.dtype)
+def _common_levels(values: "pd.Series[str]") -> list[Ints]:
+    """The rows of each."""
+    codes = values.cat.codes.to_numpy()
+    rows = pd.Series(codes).value_counts()
+    common = rows.index[rows >= max(FEWEST_ROWS_OF_A_LEVEL, len(codes) // 100)][:MOST_LEVELS]
+    return [np.flatnonzero(codes == code) for code in common]
 
 
-def _quantiles(values: "pd.Series[float]") -> "pd.Series[float]":
-    known = values.dropna()
-    grid = known.quantile([0.05, 0.25, 0.5, 0.75, 0.95], interpolation="nearest").drop_duplicates()
-    return grid if len(grid) > 1 or known.empty else pd.Series([known.min(), known.max()])
+def _bands(values: "pd.Series[float]") -> list[Ints]:
+    """The rows of each fifth of the values. A value that fills most rows leaves the rest a band."""
+    rank = values.rank(pct=True).to_numpy()
+    fifth = np.ceil(rank * 5)
+    return [np.flatnonzero(fifth == number) for number in np.unique(fifth[~np.isnan(fifth)])]
 
 
 def _level(value: object) -> str:

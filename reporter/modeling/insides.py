@@ -5,7 +5,9 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from reporter.data.arrays import Floats
 from reporter.data.dataset import Dataset
 from reporter.data.target import Target
 from reporter.modeling.fitting import CrossValidation, Validated
@@ -16,7 +18,9 @@ from reporter.records import Coefficients, Insides, Network, Tree, TreeNode
 from reporter.wording import number, percent, quote, shorten
 
 MOST_COEFFICIENTS = 12
+RARE_LEVEL = 0.01  # its coefficient is mostly noise, and would crowd out the rest
 DRAWN_DEPTH = 3
+FEWEST_ROWS_NAMED = 5
 
 
 def look_inside(dataset: Dataset, fitted: CrossValidation, discreet: Collection[str]) -> Insides:
@@ -45,21 +49,34 @@ def _name(term: Term, discreet: Collection[str]) -> str:
         return f"{name} is blank"
     if term.level is None:
         return name
-    return f"{name} is {'one of its values' if term.column in discreet else quote(term.level)}"
+    return f"{name} is {'one of its values' if _is_private(term, discreet) else quote(term.level)}"
+
+
+def _is_private(term: Term, discreet: Collection[str]) -> bool:
+    return term.level is not None and (term.column in discreet or term.rows < FEWEST_ROWS_NAMED)
+
+
+def _centred(terms: list[Term], values: Floats) -> Floats:
+    """A category's levels share an arbitrary offset; without it, each is against the average."""
+    table = pd.DataFrame({"rows": [term.rows for term in terms]})
+    table["sum"] = table["rows"] * values
+    totals = table.groupby([f"{term.part} {term.column}" for term in terms]).transform("sum")
+    return np.asarray(values - (totals["sum"] / totals["rows"]).fillna(0))
 
 
 def _coefficients(validated: Validated, target: Target, discreet: Collection[str]) -> Coefficients:
     means: defaultdict[str, float] = defaultdict(float)
     for fold in validated.folds:
         estimator, terms = fold.fitted.estimator, fold.preparation.terms()
+        fewest = RARE_LEVEL * len(fold.trained_on)
         for place, row in enumerate(np.atleast_2d(estimator.coef_)):
             suffix = ""
             if target.task == "multiclass":
                 # Counted from the end: a fold that saw only two classes has a row for the second.
                 label = target.classes[estimator.classes_[place - len(estimator.coef_)]]
                 suffix = f" → {quote(label)}"
-            for term, value in zip(terms, row, strict=True):
-                if term.level is None or term.column not in discreet:
+            for term, value in zip(terms, _centred(terms, row), strict=True):
+                if not (_is_private(term, discreet) or 0 < term.rows < fewest):
                     means[_name(term, discreet) + suffix] += float(value) / len(validated.folds)
     largest = sorted(means, key=lambda name: -abs(means[name]))[:MOST_COEFFICIENTS]
     if validated.held_out.kind == "probability":

@@ -33,6 +33,7 @@ class Term:
     blank: bool = False
     centre: float = 0
     scale: float = 1
+    rows: int = 0  # of a level
     is_date: bool = False  # in days since 1970
 
     @property
@@ -45,7 +46,7 @@ class _Category:
     column: str
     part: str
     levels: "pd.Index[str]"  # most common first
-    has_blanks: bool
+    rows: Ints  # for each code
 
     def codes(self, values: "pd.Categorical[str]") -> Ints:
         """0 for a rare or unseen level, 1 for a blank, then the levels."""
@@ -113,7 +114,9 @@ class Preparation:
         return np.concatenate(parts, axis=1, dtype=np.float32, casting="unsafe")
 
     def _indicated(self, category: _Category) -> Ints:
-        return np.arange(2 - category.has_blanks, 2 + min(len(category.levels), self._indicators))
+        return np.arange(
+            1 if category.rows[1] else 2, 2 + min(len(category.levels), self._indicators)
+        )
 
     def unordered(self) -> Mask:
         """The columns of the compact layout whose codes have no order."""
@@ -132,7 +135,9 @@ class Preparation:
         for category in self._categories:
             for code in self._indicated(category):
                 level = None if code == 1 else category.levels[code - 2]
-                terms.append(Term(category.column, category.part, level, blank=code == 1))
+                terms.append(
+                    Term(category.column, category.part, level, code == 1, rows=category.rows[code])
+                )
         return terms
 
 
@@ -143,4 +148,9 @@ def _learn_category(column: str, part: str, values: "pd.Categorical[str]") -> _C
     repeated = np.flatnonzero(rows > 1)
     names = np.asarray(values.categories[repeated], dtype=str)
     order = np.lexsort((names, -rows[repeated]))[:MOST_CODES]
-    return _Category(column, part, pd.Index(names[order].tolist(), dtype=object), bool(blanks))
+    return _Category(
+        column,
+        part,
+        pd.Index(names[order].tolist(), dtype=object),
+        np.append([0, blanks], rows[repeated][order]),
+    )

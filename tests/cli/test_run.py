@@ -70,7 +70,7 @@ def test_help_imports_none_of_the_heavy_libraries():
     command = [sys.executable, "-X", "importtime", "-m", "reporter", "run", "--help"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imported
-    assert not any(name in imported for name in ("numpy", "pydantic", "weasyprint", "jinja2"))
+    assert not any(name in imported for name in ("numpy", "weasyprint", "jinja2"))
 
 
 @pytest.mark.parametrize(

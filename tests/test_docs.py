@@ -1,0 +1,50 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from reporter.checks.catalogue import AUDITS, REVIEWS, SCREENS
+from reporter.cli import app
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(code, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, code in enumerate(
+            re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+        )
+    ]
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_examples_run(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    for name in re.findall(r'render\(result, "(.+?)"', code):
+        assert Path(name).read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("code", [b for b in blocks("sh") if "\nreporter " in f"\n{b.values[0]}"])
+def test_commands_in_the_docs_parse(code):
+    for line in re.findall("^reporter (.*)", code, re.M):
+        command, words = get_command(app), shlex.split(line, comments=True)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        assert command.make_context(command.name, words).args == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_check_is_explained():
+    text = (ROOT / "docs/checks.md").read_text()
+    assert [c.code for c in (*SCREENS, *AUDITS, *REVIEWS) if f"`{c.code}`" not in text] == []

@@ -33,6 +33,10 @@ def read_table(payload: Payload, options: DataSettings, like: Table | None = Non
         return _read(payload, options, like)
     except InputError as error:
         raise InputError(f"Cannot read {payload.name}: {error}") from None
+    except MemoryError:
+        raise InputError(
+            f"Cannot read {payload.name}: it does not fit in memory. Use a sample of the rows."
+        ) from None
 
 
 def _read(payload: Payload, options: DataSettings, like: Table | None) -> Table:

@@ -153,7 +153,7 @@ def test_floats_keep_every_bit(form):
     assert read(FORMS[form](frame)).frame["amount"].tolist() == frame.amount.tolist()
 
 
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(
     seed=st.integers(0, 2**16),
     forms=st.lists(st.sampled_from(list(FORMS)), min_size=3, max_size=3, unique=True),

@@ -122,3 +122,14 @@ def test_new_rows_without_a_header_follow_a_first_table_without_one():
 def test_a_column_of_another_kind_is_refused_by_name(first, name, cell):
     with pytest.raises(InputError, match=f"column “{name}” should hold"):
         read(f"{name};id\n{cell};a\n", like=first)
+
+
+def test_the_target_and_ignored_columns_of_new_rows_may_hold_anything(first):
+    table = read("age;price;code\nto do;?!;001\n", like=first, target="Age", ignore=("price",))
+    assert values(table, "code") == ["001"]
+
+
+def test_new_dates_follow_the_first_table_or_are_refused():
+    assert values(read("d,x\n20240301,1\n", like=read("d,x\n20240131,1\n")), "d")[0].month == 3
+    with pytest.raises(InputError, match="“d” could have the day or the month first"):
+        read("d,x\n01/03/2024,1\n", like=read("d,x\n2024-01-31,1\n"))

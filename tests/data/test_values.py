@@ -196,9 +196,10 @@ def test_a_sentinel_of_one_column_is_recognised_in_another():
 
 
 def test_labels_that_differ_in_case_or_padding_are_one():
-    _, found, note = read_column(["Yes", "Yes", "yes", " YES ", "No", "Cafe\u0301", "Café"])
-    assert found == ["Yes"] * 4 + ["No", "Café", "Café"]
+    _, found, note = read_column(["Yes"] * 3 + ["yes", " YES ", "No", "Cafe\u0301", "Café"])
+    assert found == ["Yes"] * 5 + ["No", "Café", "Café"]
     assert "“Yes”" in note
+    assert "Café" not in note
     assert "(3 rows)" in note
 
 

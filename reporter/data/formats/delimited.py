@@ -39,7 +39,7 @@ def read_delimited(text: bytes, encoding: str, options: DataSettings, like: Tabl
     body = Body(text, dialect, offset, len(skipped) + bool(stated) + 1, width)
     # An estimate refuses a huge file without parsing it. The exact count is checked later.
     rows_per_line = max(len(sample) / max(lines_before[-1] - len(skipped), 1), 0.25)
-    check_shape(int(body.lines * rows_per_line), width)
+    check_shape(int(body.lines * rows_per_line) - _SAMPLE_ROWS, width)
 
     samples = list(islice(zip_longest(*sample, fillvalue=""), width))
     plan = make_plan(samples, dialect, named_mark(options.decimal), _text_columns(names, like))

@@ -27,6 +27,7 @@ from reporter.errors import InputError
 _PIECE_BYTES = 2**24
 _SMALLEST_PIECE = 2**22
 _MOST_THREADS = 8
+_NARROW = 100  # columns; with more, pandas parses too few rows at a time to repay categories
 _WINDOWS, _WINDOW_BYTES = 32, 2**18
 _PLAIN_COLUMN = {
     mark: re.compile(rf"(?:{numbers.plain_pattern(mark)}\n)*+") for mark in numbers.MARKS
@@ -38,7 +39,7 @@ class Plan:
     mark: str
     plain: set[int]  # the columns to parse straight to numbers
     whole: set[int]  # those of them that have shown no decimal mark
-    varied: set[int]  # too many spellings for pandas to gather them quickly as categories
+    repetitive: set[int]  # text that is quicker to parse as categories than as strings
     shown_marks: frozenset[str]
     blanks: frozenset[str]
 
@@ -68,7 +69,11 @@ def make_plan(
         mark,
         plain,
         whole,
-        varied={p for p, cells in enumerate(filled) if len(cells) > 0.9 * len(samples[p])},
+        repetitive={
+            position
+            for position, cells in enumerate(filled if len(filled) <= _NARROW else [])
+            if len(cells) <= 0.9 * len(samples[position])
+        },
         shown_marks=frozenset(filter(None, (marks[position] for position in plain))),
         blanks=frozenset().union(*(filled[position] & BLANK_AMONG_NUMBERS for position in plain)),
     )
@@ -86,7 +91,7 @@ def parse_body(body: Body, plan: Plan) -> tuple[list[Cells], list[str]]:
             notes = body.audit()
             parsed = _parse_at_once(body, plan, list(range(body.width)))
         if again := _misread(body, plan, parsed):
-            parsed |= _parse_at_once(body, replace(plan, plain=set(), varied=set(again)), again)
+            parsed |= _parse_at_once(body, replace(plan, plain=set(), repetitive=set()), again)
     columns = [cells for cells in parsed.values() if cells is not None]
     if notes is None and (len(columns[0]) != body.lines or _may_end_early(body, columns[-1])):
         notes = body.audit()
@@ -144,7 +149,9 @@ def _parse(
         skipinitialspace=body.dialect.padded,
         header=None,
         usecols=positions,
-        dtype={p: object if p in plan.varied else "category" for p in {*everything} - plan.plain},
+        dtype={
+            p: "category" if p in plan.repetitive else object for p in {*everything} - plan.plain
+        },
         decimal=plan.mark,
         keep_default_na=False,
         na_values=na_values,

@@ -25,7 +25,7 @@ def read_workbook(content: bytes, options: DataSettings, like: Table | None) -> 
 
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            sheet, notes = _choose_sheet(book, options.sheet, like is not None)
+            sheet, notes = _choose_sheet(book, options.sheet)
             check_shape(sheet.height, sheet.width)
             rows = sheet.to_python(empty_as_none=True)
     except PasswordError:
@@ -50,14 +50,13 @@ def read_workbook(content: bytes, options: DataSettings, like: Table | None) -> 
 
 
 def _choose_sheet(
-    book: "CalamineWorkbook", wanted: str | None, lenient: bool
+    book: "CalamineWorkbook", wanted: str | None
 ) -> tuple["CalamineSheet", list[str]]:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
-    # --sheet names a sheet of the first table, which a second with a single sheet need not have.
-    if wanted is not None and not (lenient and len(names) == 1):
+    if wanted is not None:
         chosen = book.get_sheet_by_name(_sheet_named(wanted, names), load_merged_cells=False)
         return chosen, [f"Read the sheet {quote(chosen.name)}."]
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]

@@ -42,7 +42,8 @@ def draft_column(cells: Cells, missing: frozenset[str]) -> Draft:
     if _glance(cells, filled, numbers.is_number):
         draft = _as_numbers(cells, filled)
         if _holds_numbers(cells, draft):
-            return draft
+            moments = dates.compact_dates(draft.values)
+            return draft if moments is None else Draft("date", cells, moments, draft.strays)
     elif _glance(cells, filled, dates.looks_like_date):
         draft = _as_dates(cells, filled)
         if draft.mixes_orders or _few(draft.strays, int(cells.counts[filled].sum())):

@@ -1,15 +1,16 @@
 """Categories and free text: which spellings are one label, and which of the two a column is."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
 
-import numpy as np
 import pandas as pd
 
 from reporter.data.cells import Mask, Texts
 from reporter.data.table import categorical
-from reporter.wording import count, listing, quote
+from reporter.wording import count, quote_all
 
+FEWEST_ROWS_SHOWN = 5  # A rarer label could point to a person, and reports get forwarded.
 _FEW_LABELS = 20
 _FEW_ROWS = 10
 _ANSWERS = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])
@@ -59,24 +60,23 @@ def _filled(texts: Texts, blank: Mask) -> list[str]:
 
 def _known_by_key(known: Sequence[str]) -> dict[str, str]:
     # A spreadsheet drops the zeros of "007", which is still that code if no other could be.
-    bare = pd.Series(
-        {label: label.lstrip("0") or "0" for label in known if label.isdecimal()}
-    ).drop_duplicates(keep=False)
-    return dict(zip(bare, bare.index, strict=True)) | {label_key(label): label for label in known}
+    codes = [(label.lstrip("0") or "0", label) for label in known if label.isdecimal()]
+    claims = Counter(bare for bare, _ in codes)
+    unpadded = {bare: label for bare, label in codes if claims[bare] == 1}
+    return unpadded | {label_key(label): label for label in known}
 
 
 def _merge_notes(texts: Texts, merged: list[str]) -> list[str]:
-    rows_by_label: dict[str, list[int]] = {}
+    spellings: dict[str, list[int]] = {}
     for label, rows in zip(merged, texts.counts.tolist(), strict=True):
-        if label:
-            rows_by_label.setdefault(label, []).append(rows)
-    respelled = {
-        label: int(np.sum(rows)) - max(rows) for label, rows in rows_by_label.items() if rows[1:]
-    }
-    if not respelled:
+        spellings.setdefault(label, []).append(rows)
+    varying = {label: rows for label, rows in spellings.items() if label and len(rows) > 1}
+    if not varying:
         return []
-    labels = listing([quote(label) for label in sorted(respelled)], most=3)
+    changed = sum(sum(rows) - max(rows) for rows in varying.values())
+    shown = sorted(label for label, rows in varying.items() if sum(rows) >= FEWEST_ROWS_SHOWN)
+    which = f" of {quote_all(shown, 3)}" if shown else ""
     return [
-        f"Spellings of {labels} that differ only in case, padding or a full stop were merged "
-        f"({count(sum(respelled.values()), 'row')})."
+        f"Spellings{which} that differ only in case, padding or a full stop were merged "
+        f"({count(changed, 'row')})."
     ]

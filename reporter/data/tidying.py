@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reporter.data.cells import Cells, Floats, Grid, Mask, Texts, empty_cells, text_at, trim
 from reporter.data.formats.layout import is_comment, is_value
@@ -27,15 +28,15 @@ def tidy_rows(grid: Grid) -> Grid:
     """The rows of data alone. `locate` still finds them in the file."""
     keep = ~_all_empty(grid.columns)
     notes = list(grid.notes)
-    for what, find in (
-        ("comment", _comments),
-        ("repeated header row", _repeated_headers),
-        ("line", _footer),
+    for find, noun, detail in (
+        (_comments, "comment", ""),
+        (_repeated_headers, "row", " repeating the header"),
+        (_footer, "line", " of totals or notes below the table"),
+        (_leading_totals, "row", " of totals below the header"),
     ):
         if rows := list(find(grid, keep)) if keep.any() else []:
             keep[rows] = False
-            where = " of totals or notes below the table" if find is _footer else ""
-            notes.append(f"Skipped {count(len(rows), what)}{where}.")
+            notes.append(f"Skipped {count(len(rows), noun)}{detail}.")
     if not keep.any():
         raise InputError("it has no rows of data. Check that the export finished.")
     if keep.all():
@@ -63,8 +64,9 @@ def _comments(grid: Grid, keep: Mask) -> list[int]:
     if not (lone := keep & _all_empty(others[-1:])).any():
         return []
     marked = np.array([is_comment([text]) for text in first.trimmed])[first.codes]
-    # Where rows that are complete start with # too, it belongs to the values.
-    return [] if (marked & ~lone).any() else np.flatnonzero(marked & lone).tolist()
+    # Where complete rows or most rows start with #, it belongs to the values.
+    are_values = (marked & ~lone).any() or marked.sum() * 2 > keep.sum()
+    return [] if are_values else np.flatnonzero(marked & lone).tolist()
 
 
 def _repeated_headers(grid: Grid, keep: Mask) -> list[int]:
@@ -83,36 +85,48 @@ def _footer(grid: Grid, keep: Mask) -> Iterator[int]:
     rows = np.flatnonzero(keep)
     for end in range(len(rows) - 1, max(len(rows) - _LONGEST_FOOTER, 1), -1):
         row = int(rows[end])
-        cells = [text_at(column, row) for column in grid.columns]
-        labels = [
-            text
-            for text, column in zip(cells, grid.columns, strict=True)
-            if isinstance(column, Texts)
-            and text
-            and column.counts[column.codes[row]] == 1
-            and not is_value(text)
-        ]
-        if not (_is_footnote(cells, labels) or _is_summary(grid, cells, labels, rows[: end + 1])):
+        if not (_is_footnote(grid, row) or _is_summary(grid, row, rows[:end])):
             return
         yield row
 
 
-def _is_footnote(cells: list[str], labels: list[str]) -> bool:
-    alone = len(cells) > 1 and labels == cells[:1] and not any(cells[1:])
-    return alone and (" " in cells[0] or not any(map(str.isalnum, cells[0])))
+def _leading_totals(grid: Grid, keep: Mask) -> list[int]:
+    rows = np.flatnonzero(keep)
+    first = int(rows[0])
+    named = any(_SUMMARY.fullmatch(text_at(cells, first)) for cells in grid.columns)
+    return [first] if named and len(rows) > 2 and _is_summary(grid, first, rows[1:]) else []
 
 
-def _is_summary(grid: Grid, cells: list[str], labels: list[str], rows: np.ndarray) -> bool:
-    """Whether the last of `rows` sums up the others. `labels` are its words that no other has."""
-    columns = [column for column, text in zip(grid.columns, cells, strict=True) if is_number(text)]
-    values = (_numbers(column)[rows] for column in columns)
-    if word := next(filter(None, map(_SUMMARY.fullmatch, labels)), None):
-        # A firm may be called Total, so the word alone is not enough.
-        bare = len(columns) + 1 == sum(map(bool, cells)) < len(cells) and not word["more"]
-        return bare or any(_sums_up(column, average=bool(word["mean"])) for column in values)
-    only_numbers = len(columns) + len(labels) == sum(map(bool, cells))
-    enough = len(rows) > 10 and len(columns) > (0 if "" in cells else 1)
-    return only_numbers and enough and all(map(_sums_up, values))
+def _own_words(grid: Grid, row: int) -> dict[int, str]:
+    """By position, the words of a row that no other row has in that column."""
+    return {
+        position: text
+        for position, cells in enumerate(grid.columns)
+        if isinstance(cells, Texts) and cells.counts[cells.codes[row]] == 1
+        if (text := text_at(cells, row)) and not is_value(text)
+    }
+
+
+def _is_footnote(grid: Grid, row: int) -> bool:
+    first, *others = (text_at(cells, row) for cells in grid.columns)
+    if not others or any(others) or not _own_words(grid, row):
+        return False
+    return " " in first or not any(map(str.isalnum, first))
+
+
+def _is_summary(grid: Grid, row: int, others: NDArray[np.intp]) -> bool:
+    texts = [text_at(cells, row) for cells in grid.columns]
+    filled, words = sum(map(bool, texts)), _own_words(grid, row)
+    numeric = [cells for cells, text in zip(grid.columns, texts, strict=True) if is_number(text)]
+    figures = ((values[others], values[row]) for values in map(_numbers, numeric))
+    for position, text in words.items():
+        if word := _SUMMARY.fullmatch(text):
+            # A firm may be called Total, so the word alone is not enough.
+            among_values = is_value(text_at(grid.columns[position], others[-1]))
+            bare = len(numeric) + 1 == filled < len(texts) and not word["more"]
+            return among_values or bare or any(_sums_up(*f, bool(word["mean"])) for f in figures)
+    enough = len(others) >= 10 and len(numeric) > (0 if filled < len(texts) else 1)
+    return enough and len(numeric) + len(words) == filled and all(_sums_up(*f) for f in figures)
 
 
 def _numbers(cells: Cells) -> Floats:
@@ -121,13 +135,14 @@ def _numbers(cells: Cells) -> Floats:
     return parse_numbers(cells.trimmed, shown_mark(cells.trimmed) or ".").take(cells.codes)
 
 
-def _sums_up(values: Floats, average: bool = False) -> bool:
-    """Whether the last value is the others' sum, or their mean, but for rounding."""
-    above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
-    if np.count_nonzero(above) < 2 or not np.isfinite(last):
+def _sums_up(values: Floats, figure: float, average: bool = False) -> bool:
+    """Whether the figure is the sum of the values, or their mean, but for rounding."""
+    values = values[np.isfinite(values)]
+    if np.count_nonzero(values) < 2 or not np.isfinite(figure):
         return False
     with np.errstate(all="ignore"):
-        return bool(abs((above.mean() if average else above.sum()) - last) <= 0.002 * abs(last))
+        error = (values.mean() if average else values.sum()) - figure
+    return bool(abs(error) <= 0.002 * abs(figure))
 
 
 def tidy_columns(grid: Grid, like: Table | None) -> tuple[Grid, list[str]]:

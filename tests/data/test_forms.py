@@ -67,6 +67,9 @@ FORMS = {
         .replace(" ", "   ")
         .replace("New   York", "New York")
     ),
+    "aligned, with spaces in labels": lambda f: text(f, na_rep="NA").replace(",", "   "),
+    "long comment": lambda f: "# about the data\n" * 300 + text(f),
+    "totals first": lambda f: with_row(f, 1, with_totals(f, "Total").splitlines()[-1]),
     "gzip": lambda f: gzip.compress(text(f).encode()),
     "bzip2": lambda f: bz2.compress(text(f).encode()),
     "zip": lambda f: zipped(text(f)),

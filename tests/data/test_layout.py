@@ -32,6 +32,7 @@ def rows_of(pattern, rows=30):
         ("size,tags", "{x},a|b;c"),
         ("when,size", "2024-01-02 10:{n:02},{x}"),
         ("colour,size", "#ff00{n:02},{x}"),
+        ("id,size,outcome", "#{n},{x},"),
         ("size", "{x}"),
     ],
 )
@@ -49,6 +50,7 @@ def test_a_header_is_found(header, pattern):
         ("", "n{n},{x}", 2),
         ("", "{n},5;{n},25", 2),
         ("", "  {x}   {n}\t{w}", 3),
+        ("", "{n},5 {n},25 {w}", 3),
         ("?,?,red\n", "{x},{n},{w}", 3),
         ("1.5,2,mauve\n", "{x},{n},{w}", 3),
         ("1,2,3\n", "{x},{n},{n}", 3),
@@ -89,6 +91,10 @@ def test_blank_and_repeated_names_become_distinct():
     table = read("a,,a,a_2, b \n" + rows_of("{x},{x},{n},{w},{w}"))
     assert list(table.kinds) == ["a", "column_2", "a_3", "a_2", "b"]
     assert values(table, "a_3")[0] == 2
+
+
+def test_a_header_may_name_only_its_last_column():
+    assert list(read(",,c\n" + rows_of("{x},{x},{w}")).kinds) == ["column_1", "column_2", "c"]
 
 
 def test_an_unnamed_first_column_of_measurements_is_kept():

@@ -3,13 +3,21 @@
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 from operator import length_hint
 from statistics import mode
 
 from reporter.config.settings import DataSettings
 from reporter.data.cells import Grid, trim
-from reporter.data.formats.dialect import SPACES, Dialect, find_dialect, named_delimiter
+from reporter.data.formats.dialect import (
+    SPACES,
+    Dialect,
+    find_dialect,
+    is_aligned,
+    named_delimiter,
+    tabs_for_gaps,
+)
 from reporter.data.formats.layout import Layout, find_layout, is_comment, span
 from reporter.data.formats.lines import Body
 from reporter.data.formats.parsing import make_plan, parse_body
@@ -20,14 +28,31 @@ from reporter.errors import InputError
 
 _SAMPLE_BYTES = 2**21
 _SAMPLE_ROWS = 1000
+# More than would leave room for the table among the first rows. The last may be the header.
+_MANY_COMMENTS = re.compile(rb"(?:#(?:[ #].*+)?\n(?=#)){50,}+")
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 
 
 def read_delimited(text: bytes, encoding: str, options: DataSettings, like: Table | None) -> Grid:
     stated = _SEPARATOR_LINE.match(text)
-    offset = stated.end() if stated else 0
+    delimiter = options.delimiter or (stated[1].decode() if stated else None)
+    offset, notes = stated.end() if stated else 0, []
+    if comments := _MANY_COMMENTS.match(text, offset):
+        offset, notes = comments.end(), ["Skipped a long comment above the table."]
     lines = _first_lines(text, offset)
-    dialect = _dialect(lines, options.delimiter or (stated[1].decode() if stated else None), like)
+    dialect = _dialect(lines, delimiter, like)
+    description = dialect.description
+    if dialect.delimiter == SPACES and is_aligned(lines):
+        text = text[:offset] + tabs_for_gaps(text[offset:].decode()).encode()
+        dialect = Dialect("\t")
+    grid = _read_rows(text, offset, dialect, options, like)
+    return replace(grid, format=description, encoding=encoding, notes=notes + grid.notes)
+
+
+def _read_rows(
+    text: bytes, offset: int, dialect: Dialect, options: DataSettings, like: Table | None
+) -> Grid:
+    lines = _first_lines(text, offset)
     rows, lines_before = _first_rows(dialect, lines)
     layout = find_layout(rows, options.header, like)
     sample = [row for row in rows[layout.start :] if span(row)]
@@ -36,7 +61,7 @@ def read_delimited(text: bytes, encoding: str, options: DataSettings, like: Tabl
 
     skipped = lines[: lines_before[layout.start]]
     offset += len("".join(skipped).encode())
-    body = Body(text, dialect, offset, len(skipped) + bool(stated) + 1, width)
+    body = Body(text, dialect, offset, text.count(b"\n", 0, offset) + 1, width)
     # An estimate refuses a huge file without parsing it. The exact count is checked later.
     rows_per_line = max(len(sample) / max(lines_before[-1] - len(skipped), 1), 0.25)
     check_shape(int(body.lines * rows_per_line) - _SAMPLE_ROWS, width)
@@ -48,7 +73,6 @@ def read_delimited(text: bytes, encoding: str, options: DataSettings, like: Tabl
         names=names,
         columns=columns,
         format=dialect.description,
-        encoding=encoding,
         delimiter=dialect.delimiter,
         notes=layout.notes + notes,
         locate=body.locate,

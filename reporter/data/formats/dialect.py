@@ -25,6 +25,8 @@ _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 gb18030 cp932"
 )
 _UNSPLIT = re.compile(r"[\t|;,]|\d +-?\d")
+_GAP = re.compile(r"[ \t]{2,}")
+_MARGIN = re.compile(r"^ +|(?<! ) ++$", re.MULTILINE)
 _JUDGED_CELLS = 2000
 
 
@@ -89,8 +91,18 @@ def find_dialect(lines: list[str], delimiter: str | None) -> Dialect:
     if delimiter is not None:
         return _dialect(delimiter, lines)
     fits = {dialect: _fit(dialect, lines) for dialect in (_dialect(d, lines) for d in DELIMITERS)}
-    best = max(fits, key=fits.__getitem__)
+    best = max(fits, key=lambda d: fits[d] * (0.9 if d.delimiter == SPACES else 1))
     return best if fits[best] else Dialect(",")
+
+
+def tabs_for_gaps(text: str) -> str:
+    return _GAP.sub("\t", _MARGIN.sub("", text))
+
+
+def is_aligned(lines: list[str]) -> bool:
+    """Whether wider gaps separate the cells, and single spaces belong to names or values."""
+    tabbed = [tabs_for_gaps(line) for line in lines[:LEADING_ROWS]]
+    return _fit(Dialect("\t"), tabbed) > _fit(Dialect(SPACES), lines)
 
 
 def _dialect(delimiter: str, lines: list[str]) -> Dialect:
@@ -110,5 +122,4 @@ def _fit(dialect: Dialect, lines: list[str]) -> float:
     filled = (cell.strip() for row in rows if len(row) == width for cell in row)
     cells = list(islice(filter(None, filled), _JUDGED_CELLS))
     unsplit = sum(bool(_UNSPLIT.search(cell)) and not is_value(cell) for cell in cells)
-    fit = agreeing / len(rows) * (2 - unsplit / len(cells))
-    return fit * 0.8 if dialect.delimiter == SPACES else fit
+    return agreeing / len(rows) * (2 - unsplit / len(cells))

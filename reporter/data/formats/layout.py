@@ -124,6 +124,11 @@ class _Body:
         values = (is_value(cell) for cell, v in zip(row, self.holds_values, strict=False) if v)
         return len(row) >= self.length and any(values)
 
+    def could_name_columns(self, row: Row) -> bool:
+        """False for a title or a detail of the export, which fills only the first few cells."""
+        reaches_the_end = span(row) >= max(self.length, 2)
+        return reaches_the_end or _filled(row) >= max(self.cells / 2, min(2, self.cells))
+
     def header_votes(self, row: Row) -> int:
         """Above zero if the cells look more like the columns' names than like their values."""
         cells = [
@@ -191,7 +196,7 @@ def _likeliest_header(rows: Sequence[Row], body: _Body, presumed: int | None) ->
     for before, after in pairwise(gaps):
         for position in range(before + 1, after):
             row = rows[position]
-            if _filled(row) * 2 < body.cells or (_filled(row) < min(2, body.cells) and row[0]):
+            if not body.could_name_columns(row):
                 continue
             votes = body.header_votes(row)
             plain = position == presumed and not any(map(is_value, row))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reporter.checks.check import Scored
 from reporter.evaluation.metrics import MAE, RMSE
 from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS
+from reporter.evaluation.skill import RANK_SKILL
 from reporter.records import BASELINE, Classification, Finding, Status, Verdict
 from reporter.wording import capitalised, listing, number, option, percent, places_for, quote, score
 
@@ -69,7 +70,7 @@ def _signal(
     scored: Scored, classification: Classification | None, simplest: str
 ) -> tuple[str, list[str]]:
     contest = scored.contest
-    skill = contest.skill_value**2 if contest.heavy_tail else contest.skill_value
+    skill = contest.skill_value**2 if contest.skill is RANK_SKILL else contest.skill_value
     grade = next(words for least, words in _GRADES if not skill < least)
     winner = _name(scored, contest.winner)
     subject = "The data" if scored.fitted_here else winner
@@ -128,12 +129,12 @@ def _in_practice(scored: Scored, classification: Classification | None) -> str:
 
 def _errors_in_practice(scored: Scored) -> str:
     contest = scored.contest
-    if contest.heavy_tail:
+    if contest.skill is RANK_SKILL:
         return (
             "it put rows in order from low to high better than chance (rank correlation "
             f"{number(contest.skill_value, 2)}). A few extreme rows make RMSE unreliable"
         )
-    if contest.metric is RMSE:
+    if contest.metric is RMSE and not contest.heavy_tail:
         guess = number(scored.board.value(BASELINE, RMSE), places_for(contest.headline))
         return (
             f"its typical error was {score(contest.headline)}, against {guess} for always "

@@ -23,7 +23,8 @@ class Formula:
 
 def find_formula(numbers: pd.DataFrame, target: Floats) -> Formula | None:
     """A weighted sum, or a product of powers, which holds on every row up to rounding."""
-    return _sum(numbers, target) or _product(numbers, target)
+    with np.errstate(all="ignore"):  # a candidate that overflows simply does not hold
+        return _sum(numbers, target) or _product(numbers, target)
 
 
 def _sum(numbers: pd.DataFrame, target: Floats) -> Formula | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.identifier import MANY_VALUES, named_like_id, whole_numbers
+from reporter.checks.identifier import MANY_VALUES, named_like_id, whole_numbers, words_of
 from reporter.checks.trial import NO_SIGNAL, Trial, alternative
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset, group_numbers
@@ -14,6 +14,8 @@ from reporter.wording import option, quote
 SHARE_LOST = 1 / 3
 FEWEST_ROWS_PER_VALUE = 1.5
 MOST_TRIED = 3
+# New rows will bring the same kinds and hours again, so a model may learn each of them.
+_NOT_ENTITIES = {"type", "category", "kind", "class", "grade", "level", "age", "hour", "week"}
 # Where the column explains less of the winner's successes than this, no retest is needed.
 WORTH_TRYING = 0.15
 
@@ -60,7 +62,7 @@ def _entities(dataset: Dataset) -> dict[str, Ints]:
         values = dataset.frame[name]
         if name in (dataset.target.name, dataset.time) or kind == "date":
             continue
-        if dataset.excluded.get(name) == "target_leak":
+        if dataset.excluded.get(name) == "target_leak" or words_of(name)[-1] in _NOT_ENTITIES:
             continue
         if kind == "number" and not whole_numbers(values):
             continue

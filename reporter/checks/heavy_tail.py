@@ -17,8 +17,7 @@ def _ask(scored: Scored) -> Answer:
         columns=[target.name],
         title="RMSE is unreliable here.",
         text=f"The most extreme 1% of rows hold {percent(scored.contest.tail_share)} of the "
-        "squared error, so RMSE, R² and their intervals depend on a few rows. Signal was also "
-        "judged by how well rows are put in order. "
+        "squared error, so RMSE, R² and their intervals depend on a few rows. "
         "Consider --metric mae, or predicting the logarithm.",
     )
     return found(finding)

@@ -22,12 +22,12 @@ FEWEST_ROWS_PER_VALUE = 5
 MANY_VALUES = 20
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) or [""]
 
 
 def named_like_id(name: str) -> bool:
-    words = _words(name)
+    words = words_of(name)
     # "Index" ends the names of many measures, such as body mass index.
     clear = _ID_WORDS if len(words) == 1 else _ID_WORDS - {"index"}
     return bool(clear & set(words) or words[-1] in _ID_ENDINGS or _ID_COMPOUND.fullmatch(words[-1]))
@@ -64,7 +64,7 @@ def is_discreet(name: str, values: "pd.Series[float]", kind: ColumnKind) -> bool
         named = named_like_id(name) and whole_numbers(values) and values.nunique() >= MANY_VALUES
         return named or identifies(name, values, kind) is not None
     distinct = values.nunique()
-    named = named_like_id(name) or any(map(_PERSONAL.fullmatch, _words(name)))
+    named = named_like_id(name) or any(map(_PERSONAL.fullmatch, words_of(name)))
     sparse = values.count() < FEWEST_ROWS_PER_VALUE * distinct
     return distinct >= MANY_VALUES and (named or sparse)
 

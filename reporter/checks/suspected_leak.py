@@ -14,10 +14,10 @@ from reporter.wording import option, quote_all
 
 SKILL_ALONE = 0.9
 # A second column this good would hide the first, so they are taken away together.
-SKILL_OF_A_TWIN = 0.97
+SKILL_OF_A_NEAR_COPY = 0.97
 SHORTFALL_GROWS = 3
 # Any shortfall is triple a perfect score's, so it must also be large enough to matter.
-SMALLEST_LOSS = 0.1
+SMALLEST_LOSS, SMALLEST_LOSS_OF_A_NEAR_COPY = 0.1, 0.03
 LEADING_COLUMNS = 3
 
 
@@ -34,15 +34,18 @@ def _ask(trial: Trial) -> Answer:
     if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
         return PASSED
     doubted = strong[:1]
-    if leading[doubted[0]] >= SKILL_OF_A_TWIN:
+    if near_copy := leading[doubted[0]] >= SKILL_OF_A_NEAR_COPY:
         others = (name for name in columns if name not in doubted)
-        twins = [name for name in others if _skill_alone(trial, splits, name) >= SKILL_OF_A_TWIN]
+        twins = [
+            name for name in others if _skill_alone(trial, splits, name) >= SKILL_OF_A_NEAR_COPY
+        ]
         # Where most columns are that good, the task is simply easy.
         doubted += twins if len(twins) + 1 < len(columns) / 2 else []
     if (retest := trial.without(*doubted)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
     far_worse = 1 - retest.skill >= SHORTFALL_GROWS * (1 - retest.usual_skill)
-    if not far_worse or retest.usual_skill - retest.skill < SMALLEST_LOSS:
+    smallest = SMALLEST_LOSS_OF_A_NEAR_COPY if near_copy else SMALLEST_LOSS
+    if not far_worse or retest.usual_skill - retest.skill < smallest:
         return PASSED
     names, them = quote_all(doubted, 3), "them" if doubted[1:] else "it"
     finding = Finding(

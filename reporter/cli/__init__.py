@@ -1,6 +1,7 @@
 """The command line: parse, call, print. Commands import what they need when they run."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
@@ -70,6 +71,8 @@ app.add_typer(mailing.schedule, name="schedule")
 
 
 def main() -> None:
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")  # libraries' warnings are for developers
     # A terminal that cannot show a name should not stop the run.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -104,8 +104,9 @@ def hold_contest(board: Scoreboard, metric: Metric) -> Contest:
     skill = skill_for(board.models[race.winner])
     judge = skill.metric if metric.one_sided else metric
     beats_baseline = race.beats(BASELINE, judge)
-    tail = max(tail_share(board.models[name]) for name in (BASELINE, race.winner))
-    if tail >= HEAVY_TAIL_SHARE:
+    target_tail = tail_share(board.models[BASELINE])
+    tail = max(target_tail, tail_share(board.models[race.winner]))
+    if (target_tail if beats_baseline else tail) >= HEAVY_TAIL_SHARE:
         # A few rows rule the squared errors, so the order of the rows gets a say too.
         judge, skill = MAE, RANK_SKILL
         by_rank = _Race(board, RANK_CORRELATION)

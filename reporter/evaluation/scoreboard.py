@@ -80,7 +80,7 @@ class Scoreboard:
             low = high = value
         if learned and metric.needs in ("labels", "scores") and low == high and value in (0, 1):
             # Rows without a mistake give draws without one. The rule of three bounds the rate.
-            margin = 3 / self.smallest_class
+            margin = 3 / max(self.smallest_class, FEWEST_OF_A_CLASS)
             low, high = (1 - margin, 1) if value else (0, margin)
         low, high = max(min(low, value), lowest), min(max(high, value), highest)
         return Estimate(value=value, low=low, high=high)

@@ -26,7 +26,7 @@ def fit_tree(training: Training) -> Fitted:
         grown = tree_class(**options).fit(training.inputs[split.train], target[split.train])
         stop, sizes = _prunings(grown.tree_)
         nodes = stop[grown.apply(training.inputs[split.test])]
-        losses.append(_squared_errors(grown, nodes, target[split.test]))
+        losses.append(_losses(grown, nodes, target[split.test]))
         leaves.append(sizes)
 
     alpha, curve = 0.0, None
@@ -37,8 +37,7 @@ def fit_tree(training: Training) -> Fitted:
         smallest_as_good = int(np.argmax(mean <= mean.min() + error))
         alpha = PENALTIES[smallest_as_good] * _impurity(target, training.classes)
         size, first = np.unique(np.mean(leaves, axis=0).round(), return_index=True)
-        shown = mean / 2 if training.classes == 2 else mean
-        shown = shown if training.classes else np.sqrt(mean) * scale
+        shown = mean if training.classes else np.sqrt(mean) * scale
         curve = Curve(x=size.tolist(), y=shown[first].tolist())
         settings += ", pruned by the one-standard-error rule"
     estimator = tree_class(ccp_alpha=alpha, **options).fit(training.inputs, target)
@@ -75,11 +74,12 @@ def _prunings(tree: Any) -> tuple[Ints, Floats]:
     return stop, leaves[0]
 
 
-def _squared_errors(grown: Any, nodes: Ints, truth: Numbers) -> Floats:
-    """Of the values, or of the class probabilities, which a rare class moves and accuracy not."""
+def _losses(grown: Any, nodes: Ints, truth: Numbers) -> Floats:
+    """Squared errors, or wrong labels with every class counting alike, so a rare one matters."""
     value = grown.tree_.value[:, 0, :]
     if not hasattr(grown, "classes_"):
         return np.asarray((value[nodes, 0] - truth[:, None]) ** 2)
-    shares = np.zeros((len(value), max(truth.max(), grown.classes_.max()) + 1))
-    shares[:, grown.classes_] = value
-    return np.asarray((shares**2).sum(axis=1)[nodes] - 2 * shares[nodes, truth[:, None]] + 1)
+    labels = grown.classes_[(value / value[0]).argmax(axis=1)]
+    rows = np.bincount(truth)
+    weights = len(truth) / np.count_nonzero(rows) / rows[truth]
+    return np.asarray((labels[nodes] != truth[:, None]) * weights[:, None])

@@ -129,7 +129,7 @@ def _tree(fold: FoldModel, target: Target, discreet: Collection[str]) -> Tree:
         root=describe(0, 0),
         depth=tree.max_depth,
         pruning=fold.fitted.pruning,
-        pruning_error="Brier score" if target.classes else "RMSE",
+        pruning_error="balanced error" if target.classes else "RMSE",
     )
 
 

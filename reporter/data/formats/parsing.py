@@ -115,11 +115,11 @@ def _parse_in_pieces(body: Body, plan: Plan) -> dict[int, Cells | None]:
 
 
 def _join(parts: list[Cells | None]) -> Cells | None:
-    """Numbers are always copied, since pandas hands them out read-only."""
+    """Numbers become floats, in an array of their own: pandas hands them out read-only."""
     if texts := [part for part in parts if isinstance(part, Texts)]:
         return Texts.joined(texts)
     arrays = [part for part in parts if isinstance(part, np.ndarray)]
-    return np.concatenate(arrays) if len(arrays) == len(parts) else None
+    return np.concatenate(arrays, dtype=float) if len(arrays) == len(parts) else None
 
 
 def _parse_at_once(body: Body, plan: Plan, positions: list[int]) -> dict[int, Cells | None]:
@@ -164,7 +164,7 @@ def _parse(
 
 
 def _numbers(column: pd.Series) -> Cells | None:
-    return column.to_numpy(float)[1:] if column.dtype.kind in "fiu" else None
+    return column.to_numpy()[1:] if column.dtype.kind in "fiu" else None
 
 
 def _texts(column: pd.Series) -> Texts:

@@ -55,11 +55,10 @@ def find_sentinels(values: Floats, used_elsewhere: Collection[float] = ()) -> tu
     lowest = float(np.fmin.reduce(values))
     if not (lowest < 0 and lowest.is_integer()):
         return ()
-    known = lowest in used_elsewhere
-    if not known and np.count_nonzero(values == lowest) < 2:
+    known, rows = lowest in used_elsewhere, np.count_nonzero(values == lowest)
+    if (rows < 2 and not known) or np.count_nonzero(values < lowest + _SMALLEST_GAP) > rows:
         return ()
-    rest = values[values > lowest]
-    if not len(rest) or rest.min() - lowest < _SMALLEST_GAP:
+    if not len(rest := values[values > lowest]):
         return ()
     higher = find_sentinels(rest, used_elsewhere) if rest.min() > lowest / 5 else ()
     rest = rest[~np.isin(rest, higher)]

@@ -28,7 +28,8 @@ UNFAMILIAR_SHARE = 0.25
 
 def read_new_rows(payload: Payload, table: Table, dataset: Dataset, options: DataSettings) -> Table:
     """Read before any fitting, so that a missing column costs no time."""
-    new = read_table(payload, options.model_copy(update={"sheet": None}), like=table)
+    for_new_rows = {"sheet": None, "target": dataset.target.name}
+    new = read_table(payload, options.model_copy(update=for_new_rows), like=table)
     present = {name_key(name) for name in new.kinds}
     if absent := [name for name in dataset.features if name_key(name) not in present]:
         raise InputError(

@@ -1,5 +1,8 @@
 """The command line: parse, call, print. Commands import what they need when they run."""
 
+import atexit
+import gc
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -77,4 +80,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    # Each task uses one native thread, so a pool of them would only take time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage: searching them, also at exit, is wasted time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app(prog_name="reporter")

@@ -1,6 +1,7 @@
 """A neural network with one hidden layer, held back from overfitting by rows it does not see."""
 
 from copy import deepcopy
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from reporter.modeling.model import Fitted, Training, standardised, usual_kind
 SMALL_UNITS, LARGE_UNITS = 24, 64
 PENALTIES = (300.0, 30.0, 6.0, 1.0, 0.2)  # strongest first
 TUNING_ITERATIONS, MOST_ITERATIONS = 40, 100
+MOST_TUNING_SPLITS = 2
 MOST_EPOCHS, PATIENCE = 40, 3
 # The loss is still falling if the last step cut it by this share.
 STILL_FALLING = 0.01
@@ -33,7 +35,7 @@ def _network(training: Training, units: int, **options: Any) -> Any:
 
 
 def _train_with_penalty(training: Training, target: Numbers) -> tuple[Any, str, int, bool]:
-    """Weakens the weight penalty for as long as that helps on the held-out rows."""
+    """From the middle penalty, steps either way for as long as that helps on held-out rows."""
 
     def fit(rows: Any, penalty: float, iterations: int) -> Any:
         network = _network(
@@ -41,16 +43,16 @@ def _train_with_penalty(training: Training, target: Numbers) -> tuple[Any, str, 
         )
         return network.fit(training.inputs[rows], target[rows])
 
-    chosen, least = PENALTIES[2], np.inf
-    for penalty in PENALTIES if training.inner else ():
-        loss = sum(
-            _loss(fit(s.train, penalty, TUNING_ITERATIONS), training.inputs[s.test], target[s.test])
-            for s in training.inner
-        )
-        if loss < least:
-            chosen, least = penalty, loss
-        elif loss > 1.02 * least:
-            break
+    @cache
+    def loss(place: int) -> float:
+        networks = ((fit(s.train, PENALTIES[place], TUNING_ITERATIONS), s.test) for s in splits)
+        return sum(_loss(network, training.inputs[test], target[test]) for network, test in networks)
+
+    splits, place = training.inner[-MOST_TUNING_SPLITS:], len(PENALTIES) // 2
+    for step in (1, -1):
+        while 0 <= place + step < len(PENALTIES) and loss(place + step) < loss(place):
+            place += step
+    chosen = PENALTIES[place]
     network = fit(slice(None), chosen, MOST_ITERATIONS)
     iterations, before = network.n_iter_, network.loss_
     if iterations >= MOST_ITERATIONS:

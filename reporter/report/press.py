@@ -1,5 +1,6 @@
 """Renders in a second process, whose slow imports and warm-up overlap with the fitting."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -102,7 +103,6 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     try:
         from reporter.report.fonts import missing_font_advice
-        from reporter.report.html import render_html
         from reporter.report.pdf import render_pdf, require_pango, warm_up
         from reporter.report.style import check_style
 
@@ -111,6 +111,8 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         require_pango()
         _send(None, replies)
         warm_up()
+        from reporter.report.html import render_html
+
         result = RunResult.model_validate_json(pickle.load(requests))
         html = render_html(result, style)
         _send((html, render_pdf(html), missing_font_advice(result)), replies)
@@ -121,5 +123,6 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # this process makes one report and ends
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     _serve(sys.stdin.buffer, replies)

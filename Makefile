@@ -37,11 +37,13 @@ $(BIN)/python:
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	@echo "Installing reporter and its Python libraries into $(VENV)"
 	$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q reporter
 	@touch $@
 
 $(VENV)/.dev-installed: pyproject.toml | $(BIN)/python
 	@echo "Installing reporter, its extras and the test tools into $(VENV)"
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@$(BIN)/python -m compileall -q reporter
 	@touch $@ $(VENV)/.installed
 
 pango:

@@ -52,7 +52,7 @@ def true_score(frame, fresh, result):
     new = read_table(Payload(fresh, "fresh", "fresh", None), options, like=table).frame
     dataset = build_dataset(table, "y", options)
     model = next(model for model in MODELS if model.name == result.verdict.model)
-    with open_workers(1, None) as workers:
+    with open_workers(1, None, cells=frame.size, own_models=False) as workers:
         output = Fitter(workers, 0, 0.5).refit(dataset, model, new[list(dataset.features)])
     truth = new["y"].to_numpy(dtype=int if output.classes else float)
     scored = Predictions(truth, output.fold, output.classes, output.kind, output.scores)

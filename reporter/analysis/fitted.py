@@ -62,8 +62,8 @@ def study_models(
     splits = make_splits(dataset, plan)
     new_table = new and read_new_rows(new, table, dataset, settings.data)
 
-    mute = any(model.own for model in models)
-    with open_workers(options.jobs, options.scheduler, mute=mute) as workers:
+    cells, own = len(dataset) * len(dataset.features), any(model.own for model in models)
+    with open_workers(options.jobs, options.scheduler, cells=cells, own_models=own) as workers:
         fitter = Fitter(workers, options.seed, probability_threshold(options))
         fits = f"Fitting {len(models)} models in {count(len(splits), 'fold')}"
         progress.stage(fits, len(models) * len(splits))

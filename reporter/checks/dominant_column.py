@@ -18,7 +18,7 @@ def _ask(trial: Trial) -> Answer:
     name = trial.shuffled.importance[0].column
     if name not in trial.open_columns() or name == trial.dataset.time:
         return Answer(not_applicable=f"{quote(name)} leads, and is vouched for or dealt with.")
-    if trial.shuffled.skill_lost[name] < WORTH_TRYING:
+    if trial.shuffled.skill_lost < WORTH_TRYING:
         return PASSED
     if (retest := trial.without(name)) is None:
         return Answer(not_applicable=CANNOT_RETEST)

@@ -14,7 +14,7 @@ from reporter.modeling.model import LARGE_TABLE, Fitted, Training, standardised,
 
 FOREST_TREES = 100
 BAGGED_TREES = 40
-MOST_ROWS_PER_TREE = 20_000
+MOST_ROWS_PER_TREE = 10_000
 # Past this many columns, a split looks at a random part of them.
 MOST_COLUMNS_PER_SPLIT = 100
 
@@ -33,7 +33,8 @@ def _fit_trees(training: Training, trees: int, columns: int) -> Fitted:
     target, centre, scale = standardised(training)
     rows, leaf = training.rows, 1 if training.classes else 2
     if training.large:
-        rows, leaf = int(np.clip(rows // 4, LARGE_TABLE, MOST_ROWS_PER_TREE)), 3
+        rows = int(np.clip(rows // 4, LARGE_TABLE, MOST_ROWS_PER_TREE))
+        leaf = 3 if rows == LARGE_TABLE else 5
     forest_class = RandomForestClassifier if training.classes else RandomForestRegressor
     estimator = forest_class(
         trees,

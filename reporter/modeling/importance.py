@@ -1,7 +1,7 @@
 """How much worse the winner does on held-out rows when one source column is shuffled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,6 @@ from reporter.evaluation.contest import Contest
 from reporter.evaluation.metrics import MAE, Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.resampling import Weights
-from reporter.evaluation.skill import Skill
 from reporter.evaluation.tally import Tally
 from reporter.modeling.fitting import Fitter, Validated
 from reporter.modeling.fold import CELLS_PER_CHUNK, FoldModel
@@ -22,8 +21,8 @@ from reporter.records import Importance
 
 MOST_COLUMNS = 60
 MOST_SHUFFLES = 5
-# Shuffled rows for each column: enough for a standard error of about 0.005 in AUC.
-FEWEST_ROWS, MOST_ROWS = 600, 5000
+# Shuffled rows for each column. A small table is shuffled several times.
+FEWEST_ROWS, MOST_ROWS = 400, 5000
 DRAWS = 60
 
 
@@ -31,7 +30,7 @@ DRAWS = 60
 class Shuffled:
     metric: Metric
     importance: list[Importance]  # largest first
-    skill_lost: dict[str, float]  # as a share of the winner's skill
+    skill_lost: float  # the share of the winner's skill that goes with the first
     note: str
 
 
@@ -66,27 +65,25 @@ def shuffle_columns(
         for output in outputs
     )
 
-    weights = Weights.bootstrap(rows, fitter.seed, DRAWS)
-    score, draws = metric.value(intact), metric.scores(Tally(intact, weights))
-    importance = [
-        Importance(
-            column=column,
-            value=np.nan_to_num((score - metric.value(predictions)) * metric.direction),
-            spread=np.nan_to_num(np.nanstd(draws - metric.scores(Tally(predictions, weights)))),
-        )
-        for column, predictions in zip(columns, shuffled, strict=True)
-    ]
-    return Shuffled(
-        metric,
-        sorted(importance, key=lambda entry: -entry.value),
-        dict(zip(columns, _shares_lost(skill, intact, shuffled), strict=True)),
-        _note(distinct, len(winner.held_out.truth), len(columns), len(dataset.features)),
-    )
+    by_column = dict(zip(columns, shuffled, strict=True))
+    importance = _importance(metric, intact, by_column, Weights.bootstrap(rows, fitter.seed, DRAWS))
+    skill_left = skill.of(by_column[importance[0].column]) / max(skill.of(intact), 1e-9)
+    note = _note(distinct, len(winner.held_out.truth), len(columns), len(dataset.features))
+    return Shuffled(metric, importance, 1 - skill_left, note)
 
 
-def _shares_lost(skill: Skill, intact: Predictions, shuffled: list[Predictions]) -> list[float]:
-    whole = max(skill.of(intact), 1e-9)
-    return [1 - skill.of(predictions) / whole for predictions in shuffled]
+def _importance(
+    metric: Metric, intact: Predictions, shuffled: dict[str, Predictions], weights: Weights
+) -> list[Importance]:
+    """The first draw holds every row once, so one pass gives each score and its error."""
+    weights = replace(weights, draws=np.vstack([np.ones(weights.blocks), weights.draws]))
+    usual = metric.scores(Tally(intact, weights))
+    importance = []
+    for column, predictions in shuffled.items():
+        loss, *draws = (usual - metric.scores(Tally(predictions, weights))) * metric.direction
+        value, spread = np.nan_to_num([loss, np.nanstd(draws)])
+        importance.append(Importance(column=column, value=value, spread=spread))
+    return sorted(importance, key=lambda entry: -entry.value)
 
 
 def _predict_shuffled(

@@ -12,7 +12,7 @@ from reporter.modeling.model import Fitted, Training, standardised, usual_kind
 
 SMALL_UNITS, LARGE_UNITS = 24, 64
 PENALTIES = (300.0, 30.0, 6.0, 1.0, 0.2)  # strongest first
-TUNING_ITERATIONS, MOST_ITERATIONS = 40, 100
+TUNING_ITERATIONS, MOST_ITERATIONS = 30, 80
 MOST_TUNING_SPLITS = 2
 MOST_EPOCHS, PATIENCE = 40, 3
 # The loss is still falling if the last step cut it by this share.
@@ -46,7 +46,9 @@ def _train_with_penalty(training: Training, target: Numbers) -> tuple[Any, str, 
     @cache
     def loss(place: int) -> float:
         networks = ((fit(s.train, PENALTIES[place], TUNING_ITERATIONS), s.test) for s in splits)
-        return sum(_loss(network, training.inputs[test], target[test]) for network, test in networks)
+        return sum(
+            _loss(network, training.inputs[test], target[test]) for network, test in networks
+        )
 
     splits, place = training.inner[-MOST_TUNING_SPLITS:], len(PENALTIES) // 2
     for step in (1, -1):

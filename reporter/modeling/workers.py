@@ -1,6 +1,8 @@
 """Runs fits side by side, on this machine's cores or on a Dask cluster."""
 
+import gc
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +22,8 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 5
 STANDARD_OUTPUT = 1
+FORKING_CELLS, MOST_FORKS = 20_000, 4
+_AS_THEY_FINISH = {"batch_size": 1, "return_as": "generator"}
 
 
 @dataclass(frozen=True)
@@ -33,23 +37,40 @@ class Workers:
 
 @contextmanager
 def open_workers(
-    jobs: int | None, scheduler: str | None, *, mute: bool = False
+    jobs: int | None, scheduler: str | None, *, cells: int, own_models: bool
 ) -> Iterator[Workers]:
-    """Local workers are threads: they start at once and share the table."""
+    """`cells` is the size of the table to fit."""
     with ExitStack() as stack:
         # Warning filters belong to the whole process, so they are set here and not in each thread.
         stack.enter_context(warnings.catch_warnings(record=True))
         warnings.resetwarnings()
         warnings.simplefilter("ignore")
-        if mute:
-            stack.enter_context(_muted())
         stack.enter_context(_native_threads().limit(limits=1))
+        if own_models:
+            stack.enter_context(_muted())
         if scheduler:
-            stack.enter_context(_cluster(scheduler))
-        # Left at once, or the estimators' own loops would use this backend too.
-        with joblib.parallel_config("dask" if scheduler else "threading"):
-            parallel = joblib.Parallel(jobs or -1, batch_size=1, return_as="generator")
-        yield Workers(parallel)
+            yield Workers(stack.enter_context(_cluster(scheduler)))
+        elif cells <= FORKING_CELLS and sys.platform == "linux" and not own_models:
+            yield Workers(stack.enter_context(_forks(jobs)))
+        else:
+            yield Workers(joblib.Parallel(jobs or -1, "threading", **_AS_THEY_FINISH))
+
+
+@contextmanager
+def _forks(jobs: int | None) -> Iterator[Any]:
+    """A small table's fits are mostly Python, which threads cannot run side by side."""
+    with joblib.parallel_config("multiprocessing", initializer=_leave_signals_to_the_parent):
+        workers = min(jobs or joblib.cpu_count(), MOST_FORKS)
+        parallel = joblib.Parallel(workers, batch_size=1, max_nbytes=None)
+    with ExitStack() as stack:
+        gc.freeze()  # else joblib first searches every imported object for garbage
+        stack.callback(gc.unfreeze)
+        yield stack.enter_context(parallel)
+
+
+def _leave_signals_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 @contextmanager
@@ -78,7 +99,7 @@ def _run_alone(task: Callable[[], Result]) -> Result:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[None]:
+def _cluster(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -100,4 +121,7 @@ def _cluster(address: str) -> Iterator[None]:
                 f"The Dask scheduler at {address} has no workers. Start one with: "
                 f"dask worker {address}"
             ) from error
-        yield
+        # Left at once, or the estimators' own loops would use the cluster too.
+        with joblib.parallel_config("dask"):
+            parallel = joblib.Parallel(-1, **_AS_THEY_FINISH)
+        yield parallel

@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 
 FORMAT = 1
 BASELINE = "baseline"
+FEWEST_OF_A_CLASS = 10  # tested rows, for a rate or an interval to mean something
+FEWEST_ROWS_NAMED = 5  # a rarer value could point to a person, and reports get forwarded
 
 Task = Literal["binary", "multiclass", "regression"]
 ColumnKind = Literal["number", "category", "date", "text"]

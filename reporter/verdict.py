@@ -5,10 +5,18 @@ from collections.abc import Sequence
 
 from reporter.checks.check import Scored
 from reporter.evaluation.metrics import MAE, RMSE
-from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS
 from reporter.evaluation.skill import RANK_SKILL
-from reporter.records import BASELINE, Classification, Finding, Status, Verdict
-from reporter.wording import capitalised, listing, number, option, percent, places_for, quote, score
+from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Classification, Finding, Status, Verdict
+from reporter.wording import (
+    capitalised,
+    listing,
+    number,
+    option,
+    per_hundred,
+    places_for,
+    quote,
+    score,
+)
 
 NOTHING_USEFUL = 0.2  # an upper limit of skill below this rules out a useful model
 _GRADES = (
@@ -103,10 +111,10 @@ def _in_practice(scored: Scored, classification: Classification | None) -> str:
         return _errors_in_practice(scored)
     confusion = winner.confusion()
     if target.task == "multiclass" and confusion is not None:
-        commonest = _of_100(winner.class_rows().max() / len(winner.truth))
+        commonest = per_hundred(winner.class_rows().max() / len(winner.truth))
         return (
             f"it named the right one of {len(target.classes)} classes for about "
-            f"{_of_100(confusion.trace() / confusion.sum())} of every 100 rows; always naming "
+            f"{per_hundred(confusion.trace() / confusion.sum())} of every 100 rows; always naming "
             f"the commonest gets {commonest}"
         )
     cases = f"rows where {quote(target.name)} is {quote(str(target.positive))}"
@@ -114,16 +122,16 @@ def _in_practice(scored: Scored, classification: Classification | None) -> str:
         return f"it picked out {cases} better than chance, but too few were tested to say how well"
     if classification.speaks_of_ranking and classification.top_tenth is not None:
         return (
-            f"the top-scored tenth of rows held about {_of_100(classification.top_tenth)} of "
+            f"the top-scored tenth of rows held about {per_hundred(classification.top_tenth)} of "
             f"every 100 {cases}; a tenth picked at random would hold 10"
         )
     if confusion is None:
-        area = _of_100(scored.contest.skill.metric.value(winner))
+        area = per_hundred(scored.contest.skill.metric.value(winner))
         return f"it scored {cases} above the others in about {area} of every 100 pairs"
     false_alarms, found = confusion[:, 1] / confusion.sum(axis=1)
     return (
-        f"it found about {_of_100(found)} of every 100 {cases}, and wrongly flagged about "
-        f"{_of_100(false_alarms)} of every 100 others"
+        f"it found about {per_hundred(found)} of every 100 {cases}, and wrongly flagged about "
+        f"{per_hundred(false_alarms)} of every 100 others"
     )
 
 
@@ -143,10 +151,6 @@ def _errors_in_practice(scored: Scored) -> str:
     places = places_for(scored.board.estimate(contest.winner, MAE))
     error, guess = (number(scored.board.value(n, MAE), places) for n in (contest.winner, BASELINE))
     return f"it was off by {error} on average, against {guess} for always guessing the average"
-
-
-def _of_100(share: float) -> str:
-    return percent(share).removesuffix("%")
 
 
 def _suspect(scored: Scored, doubt: Finding) -> tuple[str, list[str]]:

@@ -4,6 +4,7 @@ import math
 import shlex
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 
 from reporter.records import Estimate
 
@@ -70,6 +71,14 @@ def percent(share: float) -> str:
         if not near_an_end or (digits and float(text[:-1]) not in (0, 100)):
             break
     return text.replace(".0%", "%")
+
+
+def per_hundred(share: float) -> str:
+    return percent(share).removesuffix("%")
+
+
+def long_date(moment: datetime) -> str:
+    return f"{moment.day} {moment:%B %Y}"
 
 
 def number(value: float | None, places: int | None = None) -> str:

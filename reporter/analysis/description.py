@@ -11,10 +11,17 @@ from reporter.data.profile import summarise
 from reporter.data.table import Table
 from reporter.evaluation.curves import histogram
 from reporter.evaluation.resampling import DRAWS
-from reporter.evaluation.scoreboard import FEWEST_BLOCKS, FEWEST_OF_A_CLASS, Scoreboard
+from reporter.evaluation.scoreboard import FEWEST_BLOCKS, Scoreboard
 from reporter.evaluation.textbook import TextbookBoard
 from reporter.modeling.splits import SplitPlan
-from reporter.records import ColumnSummary, DataSummary, RowSample, Scheme, Validation
+from reporter.records import (
+    FEWEST_OF_A_CLASS,
+    ColumnSummary,
+    DataSummary,
+    RowSample,
+    Scheme,
+    Validation,
+)
 from reporter.wording import count, percent, quote
 
 

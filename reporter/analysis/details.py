@@ -8,9 +8,9 @@ from reporter.data.arrays import Floats
 from reporter.evaluation import curves
 from reporter.evaluation.metrics import metrics_for
 from reporter.evaluation.predictions import Predictions
-from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS
 from reporter.records import (
     BASELINE,
+    FEWEST_OF_A_CLASS,
     Classification,
     ClassScores,
     Curve,

@@ -16,17 +16,19 @@ COMMON_STATE = 0.02
 FEWEST_IN_COMMON_STATE = 10
 WORRYING_SHARE = 0.02
 SAME_OUTCOME = 0.95
+_MIXER = np.uint64(1_000_003)
 
 
 def _ask(dataset: Dataset) -> Answer:
     if not dataset.features:
         return PASSED
     rng = np.random.default_rng(0)
-    actual, by_chance = np.zeros((2, len(dataset)), dtype=np.uint64)
+    patterns = np.zeros((2, len(dataset)), dtype=np.uint64)
     for name in dataset.features:
         hashes = pd.util.hash_pandas_object(dataset.frame[name], index=False).to_numpy(np.uint64)
-        actual = actual * np.uint64(1_000_003) ^ hashes
-        by_chance = by_chance * np.uint64(1_000_003) ^ hashes[rng.permutation(len(hashes))]
+        patterns *= _MIXER
+        patterns += np.stack([hashes, rng.permutation(hashes)])
+    actual, by_chance = patterns
     groups = _copy_groups(pd.factorize(actual)[0])
     copies, expected = _repeats(groups), _repeats(_copy_groups(pd.factorize(by_chance)[0]))
     if copies < max(TIMES_CHANCE * expected, expected + FEWEST_BEYOND_CHANCE):

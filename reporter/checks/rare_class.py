@@ -1,8 +1,7 @@
 """Classes with too few tested rows to put an interval on."""
 
 from reporter.checks.check import PASSED, Answer, Check, Scored, found
-from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS
-from reporter.records import Finding
+from reporter.records import FEWEST_OF_A_CLASS, Finding
 from reporter.wording import count, listing, quote
 
 

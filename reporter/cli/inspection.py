@@ -1,6 +1,6 @@
 """`reporter inspect`: how a table is read, without fitting anything."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
@@ -12,18 +12,13 @@ if TYPE_CHECKING:
 _LONGEST_CELL = 40
 
 
+@options.takes(options.READING)
 def inspect(
     data: Annotated[
         str, Argument(metavar="DATA", help="A file, a URL, a job file, or - for standard input.")
     ],
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
-    missing: options.Missing = None,
-    dayfirst: options.DayFirst = None,
-    decimal: options.Decimal = None,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Show how a table is read: its format, and each column's kind, blanks and range."""
     import json
@@ -35,17 +30,7 @@ def inspect(
     from reporter.data.sources import fetch
 
     job = Path(data) if data.lower().endswith(".toml") else None
-    given = {
-        "source": None if job else data,
-        "encoding": encoding,
-        "delimiter": delimiter,
-        "header": header,
-        "sheet": sheet,
-        "missing": missing,
-        "dayfirst": dayfirst,
-        "decimal": decimal,
-    }
-    settings = settings_from_options(given, job)
+    settings = settings_from_options({"source": None if job else data, **reading}, job)
     table = read_table(fetch(settings.data, settings.folder), settings.data)
     rows, columns = len(table.frame), summarise(table)
     if as_json:

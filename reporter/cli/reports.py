@@ -1,10 +1,9 @@
 """The commands that make a report, and `init`, which takes the same options."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from reporter.cli import options as o
 from reporter.errors import InputError, suggestion
@@ -37,125 +36,29 @@ def demo(
         print_run(produce_with_progress(settings), as_json=as_json)
 
 
-def run(
-    context: Context,
-    source: Data,
-    target: o.Target = None,
-    task: o.Task = None,
-    positive: o.Positive = None,
-    ignore: o.Ignore = None,
-    keep: o.Keep = None,
-    group: o.Group = None,
-    time: o.Time = None,
-    models: o.Models = None,
-    metric: o.Metric = None,
-    folds: o.Folds = None,
-    holdout: o.Holdout = None,
-    threshold: o.Threshold = None,
-    cost_ratio: o.CostRatio = None,
-    predict: o.Predict = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
-    name: o.Name = None,
-    output: o.Output = None,
-    as_json: o.Json = False,
-    no_pdf: o.NoPdf = False,
-    no_email: o.NoEmail = False,
-    strict: o.Strict = False,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header: o.Header = None,
-    sheet: o.Sheet = None,
-    missing: o.Missing = None,
-    dayfirst: o.DayFirst = None,
-    decimal: o.Decimal = None,
-) -> None:
+@o.takes(o.FITTING, o.SCORING, o.RESULTS, o.THIS_RUN, o.READING)
+def run(source: Data, **options: Any) -> None:
     """Fit the models to a table, evaluate them and write the report."""
-    _report(context.params)
+    _report(source, **options)
 
 
-def evaluate(
-    context: Context,
-    source: Data,
-    truth: o.Truth = None,
-    prediction: o.Prediction = None,
-    probability: o.Probability = None,
-    segment: o.Segment = None,
-    task: o.Task = None,
-    positive: o.Positive = None,
-    ignore: o.Ignore = None,
-    keep: o.Keep = None,
-    group: o.Group = None,
-    time: o.Time = None,
-    metric: o.Metric = None,
-    threshold: o.Threshold = None,
-    cost_ratio: o.CostRatio = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    name: o.Name = None,
-    output: o.Output = None,
-    as_json: o.Json = False,
-    no_pdf: o.NoPdf = False,
-    no_email: o.NoEmail = False,
-    strict: o.Strict = False,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header: o.Header = None,
-    sheet: o.Sheet = None,
-    missing: o.Missing = None,
-    dayfirst: o.DayFirst = None,
-    decimal: o.Decimal = None,
-) -> None:
+@o.takes(o.PREDICTIONS, o.SCORING, o.RESULTS, o.THIS_RUN, o.READING)
+def evaluate(source: Data, **options: Any) -> None:
     """Report on predictions made elsewhere."""
-    if not (_is_job(source) or (truth and (prediction or probability))):
-        raise InputError(
-            "Name the true outcome with --truth, and each model's column with --prediction."
-        )
-    _report(context.params)
+    if not (_is_job(source) or options["truth"]):
+        raise InputError("Name the true outcome with --truth, and each model with --prediction.")
+    _report(source, **options)
 
 
+@o.takes(o.FITTING, o.PREDICTIONS, o.SCORING, o.RESULTS, o.DATABASE, o.READING)
 def init(
-    context: Context,
     source: Annotated[str, Argument(metavar="DATA", help="A table, a glob or a URL.")],
-    target: o.Target = None,
-    task: o.Task = None,
-    positive: o.Positive = None,
-    ignore: o.Ignore = None,
-    keep: o.Keep = None,
-    group: o.Group = None,
-    time: o.Time = None,
-    models: o.Models = None,
-    metric: o.Metric = None,
-    folds: o.Folds = None,
-    holdout: o.Holdout = None,
-    threshold: o.Threshold = None,
-    cost_ratio: o.CostRatio = None,
-    predict: o.Predict = None,
-    truth: o.Truth = None,
-    prediction: o.Prediction = None,
-    probability: o.Probability = None,
-    segment: o.Segment = None,
-    query: o.Query = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
-    name: o.Name = None,
-    output: o.Output = None,
-    no_pdf: o.NoPdf = False,
-    strict: o.Strict = False,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header: o.Header = None,
-    sheet: o.Sheet = None,
-    missing: o.Missing = None,
-    dayfirst: o.DayFirst = None,
-    decimal: o.Decimal = None,
+    **options: Any,
 ) -> None:
     """Write a commented job file, to schedule and email a report."""
     from reporter.cli.job_files import write_job
 
-    write_job(_as_settings(context.params))
+    write_job(_as_settings(source=source, **options))
 
 
 def render(
@@ -190,34 +93,32 @@ def _is_job(source: str) -> bool:
     return source.casefold().endswith(".toml")
 
 
-def _as_settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
+def _as_settings(*, no_pdf: bool, strict: bool, **options: Any) -> dict[str, Any]:
     """A flag that was not given must not override a job file."""
-    options = {k: v for k, v in parameters.items() if k not in ("as_json", "no_email", "no_pdf")}
-    flags = {"strict": parameters["strict"] or None, "pdf": False if parameters["no_pdf"] else None}
-    return options | flags
+    return options | {"strict": strict or None, "pdf": False if no_pdf else None}
 
 
-def _report(parameters: Mapping[str, Any]) -> None:
+def _report(source: str, *, as_json: bool, no_email: bool, **given: Any) -> None:
     from reporter.cli.console import open_progress
     from reporter.cli.summary import exit_as_asked, print_run, produce_with_progress
     from reporter.config.options import settings_from_options
 
-    options, as_json = _as_settings(parameters), parameters["as_json"]
-    if _is_job(options["source"]):
+    options = _as_settings(**given)
+    if _is_job(source):
         from reporter.jobs import run_job
 
-        job = Path(options.pop("source"))
+        job = Path(source)
         with open_progress() as progress:
             saved = run_job(
                 job,
                 options,
                 progress,
-                email=not parameters["no_email"],
+                email=not no_email,
                 on_saved=lambda saved: print_run(saved, as_json=as_json),
             )
         settings = settings_from_options(options, job)
     else:
-        settings = settings_from_options(options)
+        settings = settings_from_options(options | {"source": source})
         saved = produce_with_progress(settings)
         print_run(saved, as_json=as_json)
     exit_as_asked(saved.result, settings)

@@ -10,9 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Moments = NDArray[np.datetime64]
-Mask = NDArray[np.bool_]
+from reporter.data.arrays import Mask
 
 # From here on, a float cannot hold every whole number.
 EXACT_BELOW = 2**53

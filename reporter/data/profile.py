@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reporter.data.cells import Floats, Moments
+from reporter.data.arrays import Floats, Moments
 from reporter.data.table import Table
-from reporter.data.values.labels import FEWEST_ROWS_SHOWN
-from reporter.records import ColumnSummary, Curve
+from reporter.records import FEWEST_ROWS_NAMED, ColumnSummary, Curve
 
 _QUANTILES = np.linspace(0, 1, 41)
 _MOST_LEVELS = 30
@@ -73,5 +72,5 @@ def _labels(column: pd.Series, show_levels: bool) -> dict[str, Any]:
     return {
         "missing": int(counts[0]),
         "distinct": int(np.count_nonzero(rows)),
-        "levels": {labels[p]: int(rows[p]) for p in commonest if rows[p] >= FEWEST_ROWS_SHOWN},
+        "levels": {labels[p]: int(rows[p]) for p in commonest if rows[p] >= FEWEST_ROWS_NAMED},
     }

@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reporter.data.cells import Cells, Floats, Grid, Mask, Texts, empty_cells, text_at, trim
+from reporter.data.arrays import Floats, Mask
+from reporter.data.cells import Cells, Grid, Texts, empty_cells, text_at, trim
 from reporter.data.formats.layout import is_comment, is_value
 from reporter.data.table import Table, name_key
 from reporter.data.values.numbers import is_number, parse_numbers, shown_mark

@@ -11,11 +11,12 @@ from reporter.delivery.audience import has_news, missed_changes
 from reporter.delivery.connection import mail_secret
 from reporter.delivery.journal import Journal
 from reporter.delivery.ledger import Ledger
-from reporter.delivery.report_mail import long_date, report_message
+from reporter.delivery.report_mail import report_message
 from reporter.delivery.smtp import Outcome, deliver, describe_failures
 from reporter.errors import InputError, ReporterError
 from reporter.history.store import SavedRun, past_runs
 from reporter.progress import Progress
+from reporter.wording import long_date
 
 _IN_DOUBT = Outcome("unknown", "outcome unknown, as an earlier attempt was cut short.")
 
@@ -60,14 +61,15 @@ class Mailing:
 
     def message(self, addresses: Sequence[str]) -> EmailMessage:
         notes = [
-            f"The report of {long_date(missed)} did not reach every reader. "
+            f"The report of {long_date(missed.created)} did not reach every reader. "
             f"It said: {missed.change.headline}"
             for missed in missed_changes(addresses, self._history, self._ledger)
         ]
         attempt = self._journal.last("started", "saved")
         if attempt and attempt.kind == "started":
+            made = long_date(self.run.result.created)
             notes.append(
-                f"The job has failed since this report was made on {long_date(self.run.result)}, "
+                f"The job has failed since this report was made on {made}, "
                 "so it may be out of date."
             )
             self.progress.say(f"Warning: {notes[-1]}")

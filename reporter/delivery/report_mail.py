@@ -41,7 +41,7 @@ def report_message(
     context = {
         "result": result,
         "title": title_of(result, style),
-        "date": long_date(result),
+        "date": wording.long_date(result.created),
         "style": style,
         "accent": accent_of(style),
         "figures": key_figures(result),
@@ -67,10 +67,6 @@ def report_message(
     if pdf_name:
         message.add_attachment(pdf.read_bytes(), "application", "pdf", filename=pdf_name)
     return message
-
-
-def long_date(result: RunResult) -> str:
-    return f"{result.created.day} {result.created:%B %Y}"
 
 
 def _subject(result: RunResult, style: ReportSettings) -> str:

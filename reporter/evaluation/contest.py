@@ -8,9 +8,9 @@ import numpy as np
 from reporter.data.arrays import Floats
 from reporter.errors import InputError
 from reporter.evaluation.metrics import MAE, RANK_CORRELATION, ROC_AUC, Metric
-from reporter.evaluation.scoreboard import FEWEST_OF_A_CLASS, Scoreboard, central_range
+from reporter.evaluation.scoreboard import Scoreboard, central_range
 from reporter.evaluation.skill import HEAVY_TAIL_SHARE, RANK_SKILL, Skill, skill_for, tail_share
-from reporter.records import BASELINE, Estimate
+from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate
 
 # The rival of a time split: "the same as recently". It is scored, but is not a reported model.
 RECENT = "\0recent"

@@ -10,9 +10,8 @@ from reporter.evaluation.metrics import Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.resampling import Weights
 from reporter.evaluation.tally import Tally
-from reporter.records import BASELINE, Estimate
+from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate
 
-FEWEST_OF_A_CLASS = 10
 FEWEST_BLOCKS = 5
 # These count every row alike, so a rare class does not unsettle them.
 _WHOLE_TABLE_METRICS = ("accuracy", "misclassification_rate")

@@ -9,7 +9,7 @@ from typing import Self
 from reporter.history.comparability import difference
 from reporter.history.drift import find_drift
 from reporter.records import Change, ChangeStatus, Estimate, RunResult, TrendPoint
-from reporter.wording import count, number, places_for, quote_all, score_with_interval
+from reporter.wording import count, long_date, number, places_for, quote_all, score_with_interval
 
 FIRST_RUNS = 4
 _ROUNDING = 1e-9
@@ -109,7 +109,9 @@ def _judge(
 
     last, before = scored[-1]
     name = "the last run" if last is previous else "the last comparable run"
-    recent = _since_last(_Gap(before, now, info.higher_is_better), info.label, name, _day(last))
+    recent = _since_last(
+        _Gap(before, now, info.higher_is_better), info.label, name, long_date(last.created)
+    )
     # Reruns on one table are a single piece of evidence, and its last run had the settled options.
     first = list({run.data.source.sha256: score for run, score in scored}.values())[:FIRST_RUNS]
     long_term = _Gap(_Score.mean(first), now, info.higher_is_better)
@@ -192,8 +194,4 @@ def _unchanged_since(current: RunResult, earlier: Sequence[RunResult]) -> str:
         if run.data.source.sha256 != current.data.source.sha256:
             break
         first = run
-    return _day(first)
-
-
-def _day(run: RunResult) -> str:
-    return f"{run.created.day} {run.created:%B %Y}"
+    return long_date(first.created)

@@ -1,7 +1,6 @@
 """Two-sample tests that need only the summaries in `result.json`."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,9 +80,3 @@ def _bounds(
     known = np.isin(points, cdf.x) | (points < cdf.x[0])
     following = shares[np.searchsorted(cdf.x, points, side="right") + 1]
     return least, np.where(known, least, np.minimum(following, least + _QUANTILE_STEP))
-
-
-def discovery_cutoff(p_values: Sequence[float], rate: float) -> float:
-    """Benjamini and Hochberg's: the p-values up to this keep false discoveries to `rate`."""
-    ranked = enumerate(sorted(p_values), start=1)
-    return max((p for rank, p in ranked if p <= rate * rank / len(p_values)), default=-1.0)

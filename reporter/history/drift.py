@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
-from reporter.history.distributions import Shares, discovery_cutoff, widest_gap
+from scipy.stats import false_discovery_control
+
+from reporter.history.distributions import Shares, widest_gap
 from reporter.records import ColumnSummary, DataSummary, Drift, RunResult
 from reporter.wording import number, percent, quote
 
@@ -49,8 +52,8 @@ class _Pair:
 def find_drift(current: RunResult, previous: RunResult) -> list[Drift]:
     """The target first, then the largest moves."""
     moves = [*_of_layout(current.data, previous.data), *_of_values(current, previous)]
-    cutoff = discovery_cutoff([move.p_value for move in moves], FALSE_DISCOVERY_RATE)
-    found = [move for move in moves if move.p_value <= cutoff and move.size >= 1]
+    discovered = false_discovery_control([move.p_value for move in moves]) <= FALSE_DISCOVERY_RATE
+    found = [move for move in compress(moves, discovered) if move.size >= 1]
     found.sort(key=lambda move: (move.column != current.data.target, -move.size))
     texts: dict[str, list[str]] = {}
     for move in found:

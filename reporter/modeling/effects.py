@@ -6,11 +6,11 @@ import pandas as pd
 from reporter.data.arrays import Floats, Ints
 from reporter.data.target import Target
 from reporter.modeling.fold import FoldModel
+from reporter.records import FEWEST_ROWS_NAMED
 from reporter.wording import capitalised, quote
 
 MOST_ROWS = 200
 MOST_LEVELS = 12
-FEWEST_ROWS_OF_A_LEVEL = 5
 
 
 def describe_effect(model: FoldModel, features: pd.DataFrame, column: str, target: Target) -> str:
@@ -45,7 +45,7 @@ def _common_levels(values: "pd.Series[str]") -> list[Ints]:
     """The rows of each."""
     codes = values.cat.codes.to_numpy()
     rows = pd.Series(codes).value_counts()
-    common = rows.index[rows >= max(FEWEST_ROWS_OF_A_LEVEL, len(codes) // 100)][:MOST_LEVELS]
+    common = rows.index[rows >= max(FEWEST_ROWS_NAMED, len(codes) // 100)][:MOST_LEVELS]
     return [np.flatnonzero(codes == code) for code in common]
 
 

@@ -14,13 +14,12 @@ from reporter.modeling.fitting import CrossValidation, Validated
 from reporter.modeling.fold import FoldModel
 from reporter.modeling.out_of_bag import out_of_bag
 from reporter.modeling.preparation import Term
-from reporter.records import Coefficients, Insides, Network, Tree, TreeNode
+from reporter.records import FEWEST_ROWS_NAMED, Coefficients, Insides, Network, Tree, TreeNode
 from reporter.wording import number, percent, quote, shorten
 
 MOST_COEFFICIENTS = 12
 RARE_LEVEL = 0.01  # its coefficient is mostly noise, and would crowd out the rest
 DRAWN_DEPTH = 3
-FEWEST_ROWS_NAMED = 5
 
 
 def look_inside(dataset: Dataset, fitted: CrossValidation, discreet: Collection[str]) -> Insides:

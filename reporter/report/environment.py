@@ -20,6 +20,7 @@ BUILT_IN = next(
     folder for folder in (_PACKAGE / "templates", _PACKAGE.parent / "templates") if folder.is_dir()
 )
 _FILTERS = (
+    wording.capitalised,
     wording.count,
     wording.interval,
     wording.listing,
@@ -56,13 +57,8 @@ def _environment(folders: list[Path]) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.filters.update(sentence=sentence, prose=_prose, thousands="{:,}".format)
+    environment.filters.update(prose=_prose, thousands="{:,}".format)
     return environment
-
-
-def sentence(text: str) -> str:
-    """With a capital first letter and the rest untouched, so that "AUC" survives."""
-    return text[:1].upper() + text[1:]
 
 
 def _prose(text: str) -> Markup:

@@ -11,6 +11,7 @@ from reporter.report.figures.palette import palette_for
 from reporter.report.fonts import FAMILY, font_faces
 from reporter.report.sections import chosen_sections
 from reporter.report.style import check_style, logo_of
+from reporter.wording import long_date
 
 
 def render_html(result: RunResult, style: ReportSettings) -> str:
@@ -21,7 +22,7 @@ def render_html(result: RunResult, style: ReportSettings) -> str:
         "result": result,
         "style": style,
         "title": summary.title_of(result, style),
-        "date": f"{result.created.day} {result.created:%B %Y}",
+        "date": long_date(result.created),
         "logo": logo_of(style),
         "accent": palette.accent,
         "accent_text": palette.legible_accent,

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from reporter import wording
 from reporter.config.settings import ReportSettings
-from reporter.records import BASELINE, Estimate, Finding, RunResult
-from reporter.report.environment import sentence
+from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate, Finding, RunResult
 
 MOST_FINDINGS = 3
-FEWEST_ROWS = 10  # of a class, for a rate among them to mean something
 LONGEST_TITLE = 160
 TOO_FEW = "Too few rows"
 _PLAIN_NAMES = {
@@ -59,7 +57,9 @@ def baseline_name(result: RunResult) -> str:
 
 def _headline(result: RunResult) -> KeyFigure:
     verdict = result.verdict
-    label = _PLAIN_NAMES.get(verdict.metric) or sentence(result.metrics[verdict.metric].label)
+    label = _PLAIN_NAMES.get(verdict.metric) or wording.capitalised(
+        result.metrics[verdict.metric].label
+    )
     if verdict.status == "suspect":
         label += ", in doubt"
     if verdict.value is None:
@@ -133,7 +133,7 @@ def _right_answers(result: RunResult) -> list[KeyFigure]:
     tested = [sum(row) for row in confusion]
     right = [row[index] for index, row in enumerate(confusion)]
     figures = [_rate("Right answers", sum(right), sum(tested), "rows tested")]
-    if measurable := [index for index, rows in enumerate(tested) if rows >= FEWEST_ROWS]:
+    if measurable := [index for index, rows in enumerate(tested) if rows >= FEWEST_OF_A_CLASS]:
         worst = min(measurable, key=lambda index: right[index] / tested[index])
         rows = f"{short_quote((result.data.classes or [])[worst])} rows were found"
         figures.append(_rate("Hardest class", right[worst], tested[worst], rows))
@@ -157,11 +157,11 @@ def _top_tenth(result: RunResult) -> list[KeyFigure]:
         return []
     label, cases = "Found in the top tenth", _rows_of(result, result.data.positive or "")
     positives, rows = tested_positives(result)
-    if positives < FEWEST_ROWS:
+    if positives < FEWEST_OF_A_CLASS:
         return [_rate(label, 0, positives, cases)]
-    found = per_hundred(detail.top_tenth)
-    hit_rate = per_hundred(min(1.0, detail.top_tenth * positives / (rows / 10)))
-    share = per_hundred(positives / rows)
+    found = wording.per_hundred(detail.top_tenth)
+    hit_rate = wording.per_hundred(min(1.0, detail.top_tenth * positives / (rows / 10)))
+    share = wording.per_hundred(positives / rows)
     overall = f"The tenth of rows scored highest. Among all rows: {share} of 100."
     return [
         KeyFigure(label, found, "of 100", f"Of {cases}. A random tenth would hold 10."),
@@ -197,14 +197,12 @@ def rounded(error: float) -> str:
     return wording.number(float(f"{error:.2g}"))
 
 
-def per_hundred(share: float) -> str:
-    return wording.percent(share).removesuffix("%")
-
-
 def _rate(label: str, hits: int, rows: int, what: str) -> KeyFigure:
-    if rows < FEWEST_ROWS:
+    if rows < FEWEST_OF_A_CLASS:
         return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to say: only {rows} {what}.")
-    return KeyFigure(label, per_hundred(hits / rows), "of 100", f"{hits:,} of the {rows:,} {what}.")
+    return KeyFigure(
+        label, wording.per_hundred(hits / rows), "of 100", f"{hits:,} of the {rows:,} {what}."
+    )
 
 
 def short_quote(text: str) -> str:

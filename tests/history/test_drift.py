@@ -10,7 +10,7 @@ from reporter.data.payload import Payload
 from reporter.data.profile import summarise
 from reporter.data.reading import read_table
 from reporter.history.change import describe_change
-from reporter.history.distributions import discovery_cutoff, widest_gap
+from reporter.history.distributions import widest_gap
 from tests import tables
 from tests.history.results import result
 
@@ -124,9 +124,3 @@ def test_the_gap_from_summaries_is_just_under_the_true_one(first, second):
     _, before, after = widest_gap(*summaries)
     true_gap = stats.ks_2samp(first, second, method="asymp").statistic
     assert true_gap - 0.05 <= abs(after - before) <= true_gap + 1e-12
-
-
-@given(st.lists(st.sampled_from([0.0, 0.001, 0.009, 0.021, 0.033, 0.049, 0.6]), min_size=1))
-def test_discoveries_agree_with_scipy(p_values):
-    cutoff = discovery_cutoff(p_values, 0.05)
-    assert [p <= cutoff for p in p_values] == list(stats.false_discovery_control(p_values) <= 0.05)

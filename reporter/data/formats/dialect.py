@@ -34,7 +34,8 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 with one kind of line end, and the name of the encoding it had."""
     import chardet
 
-    plain = content.isascii()  # Then the rest says no more than the start, and needs no decoding.
+    # ASCII says no more after its start, and scanning it all would cost thrice the parsing.
+    plain = content.isascii()
     if not encoding:
         encoding = chardet.detect(
             content,

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reporter.data.cells import EXACT_BELOW, Cells, Floats, Grid, Texts, number_text
+from reporter.data.arrays import Floats
+from reporter.data.cells import EXACT_BELOW, Cells, Grid, Texts, number_text
 from reporter.data.limits import check_shape
 from reporter.data.values.dates import within_calendar
 from reporter.data.values.numbers import reads_either_way

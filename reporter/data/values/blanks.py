@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reporter.data.cells import Floats
+from reporter.data.arrays import Floats
 from reporter.data.limits import MAX_CLASSES
 
 _SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #NV #WERT!"

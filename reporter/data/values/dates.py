@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from reporter.data.cells import Floats, Moments
+from reporter.data.arrays import Floats, Moments
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"

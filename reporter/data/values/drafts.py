@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reporter.data.cells import Cells, Mask, Texts, as_texts
+from reporter.data.arrays import Mask
+from reporter.data.cells import Cells, Texts, as_texts
 from reporter.data.values import dates, numbers
 from reporter.data.values.blanks import (
     ALWAYS_BLANK,

@@ -6,11 +6,12 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from reporter.data.cells import Mask, Texts
+from reporter.data.arrays import Mask
+from reporter.data.cells import Texts
 from reporter.data.table import categorical
+from reporter.records import FEWEST_ROWS_NAMED
 from reporter.wording import count, quote_all
 
-FEWEST_ROWS_SHOWN = 5  # A rarer label could point to a person, and reports get forwarded.
 _FEW_LABELS = 20
 _FEW_ROWS = 10
 _ANSWERS = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])
@@ -74,7 +75,7 @@ def _merge_notes(texts: Texts, merged: list[str]) -> list[str]:
     if not varying:
         return []
     changed = sum(sum(rows) - max(rows) for rows in varying.values())
-    shown = sorted(label for label, rows in varying.items() if sum(rows) >= FEWEST_ROWS_SHOWN)
+    shown = sorted(label for label, rows in varying.items() if sum(rows) >= FEWEST_ROWS_NAMED)
     which = f" of {quote_all(shown, 3)}" if shown else ""
     return [
         f"Spellings{which} that differ only in case, padding or a full stop were merged "

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from reporter.data.cells import EXACT_BELOW, Floats
+from reporter.data.arrays import Floats
+from reporter.data.cells import EXACT_BELOW
 
 MARKS = (".", ",")
 OTHER_MARK = {".": ",", ",": "."}

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reporter import wording
-from reporter.records import ClassScores, Curve, Estimate, ModelResult, RunResult
+from reporter.records import FEWEST_OF_A_CLASS, ClassScores, Curve, Estimate, ModelResult, RunResult
 from reporter.report.figures.palette import INK, Palette
 from reporter.report.figures.plot import Line, Plot, dots, reference
 from reporter.report.figures.rows import left_over
 from reporter.report.figures.scale import scale_for, share_scale
 from reporter.report.figures.scores import ranked_models
-from reporter.report.summary import FEWEST_ROWS, short_quote, tested_positives
+from reporter.report.summary import short_quote, tested_positives
 
 MOST_CURVES = 7
 LEADING = 1.8  # the width of the line that matters
@@ -145,7 +145,9 @@ def _series(
         owners, nouns = [result.models[name] for name in names], "models"
         colours = [palette.models[name] for name in names]
     elif result.task == "multiclass" and result.classification:
-        classes = [each for each in result.classification.per_class if each.rows >= FEWEST_ROWS]
+        classes = [
+            each for each in result.classification.per_class if each.rows >= FEWEST_OF_A_CLASS
+        ]
         owners, nouns = [*sorted(classes, key=lambda each: -each.rows)], "classes"
         colours = [palette.lead, *palette.others]
     else:
@@ -203,7 +205,7 @@ def _too_few(result: RunResult) -> bool:
     if result.task != "binary":
         return False
     positives, rows = tested_positives(result)
-    return min(positives, rows - positives) < FEWEST_ROWS
+    return min(positives, rows - positives) < FEWEST_OF_A_CLASS
 
 
 def _winner(result: RunResult) -> str:

@@ -4,7 +4,6 @@ import math
 
 from reporter import wording
 from reporter.records import RunResult
-from reporter.report.environment import sentence
 from reporter.report.figures.palette import Palette
 from reporter.report.figures.plot import Line, Plot, dots, reference
 from reporter.report.figures.scale import Scale, scale_for
@@ -19,7 +18,7 @@ def pruning(result: RunResult, palette: Palette) -> Plot | None:
     sizes, errors = zip(*sorted(zip(tree.pruning.x, tree.pruning.y, strict=True)), strict=True)
     kept, colour = tree.root.leaves, palette.models.get("tree", palette.lead)
     x = _doubling_scale(max(*sizes, kept), "Leaves")
-    y = scale_for(errors, sentence(tree.pruning_error), most=4)
+    y = scale_for(errors, wording.capitalised(tree.pruning_error), most=4)
     across = [math.log2(size) for size in sizes]
     lines = [
         dots(across, errors, x, colour, 3.5),
@@ -55,7 +54,11 @@ def out_of_bag(result: RunResult, palette: Palette) -> Plot | None:
     x = scale_for([0, *(line.x[-1] for line in lines)], "Trees", whole=True, most=6, tight=True)
     errors = [error for line in lines for error in line.y]
     return Plot(
-        heading, caption, x, scale_for(errors, sentence(ensembles[0][0].error), most=4), lines
+        heading,
+        caption,
+        x,
+        scale_for(errors, wording.capitalised(ensembles[0][0].error), most=4),
+        lines,
     )
 
 

@@ -2,7 +2,6 @@
 
 from reporter import wording
 from reporter.records import BASELINE, Estimate, MetricInfo, RunResult
-from reporter.report.environment import sentence
 from reporter.report.figures.palette import DOUBT, GREY, Palette, tint
 from reporter.report.figures.plot import Line, Plot, dots, reference, segments
 from reporter.report.figures.rows import Dots, Row, left_over
@@ -105,7 +104,7 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
     elif len(rows) == 1:
         heading = "The score is worse on rows the model has not seen"
     caption = (
-        f"{sentence(metric.label)} on the rows a model learned from (ring) and on held-out rows "
+        f"{wording.capitalised(metric.label)} on the rows a model learned from (ring) and on held-out rows "
         "(dot). A long line means that it memorised; only the dot says how it will do in use."
     )
     return Dots(heading, caption, rows, _scale(result, rows))
@@ -124,7 +123,7 @@ def trend(result: RunResult, palette: Palette) -> Plot | None:
     x = Scale(-0.5, len(runs) - 0.5, dates)
     metric, baseline = result.metrics[result.verdict.metric], result.verdict.baseline
     ends = [end for span in spans.values() for end in span]
-    y = scale_for([*values, *ends], sentence(metric.label), most=4)
+    y = scale_for([*values, *ends], wording.capitalised(metric.label), most=4)
     lines = [
         dots(places[-1:], values[-1:], x, palette.lead, 7),
         dots(places, values, x, palette.lead, 4),
@@ -167,7 +166,7 @@ def _scale(result: RunResult, rows: list[Row]) -> Scale:
 
 def _definition(metric: MetricInfo) -> str:
     meaning = metric.meaning.rstrip(".")
-    return f"{sentence(metric.label)}: {meaning[:1].lower()}{meaning[1:]}."
+    return f"{wording.capitalised(metric.label)}: {meaning[:1].lower()}{meaning[1:]}."
 
 
 def _direction(result: RunResult) -> str:

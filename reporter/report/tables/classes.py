@@ -1,11 +1,10 @@
 """Tables with a row for each class."""
 
 from reporter import wording
-from reporter.records import Estimate, RunResult
-from reporter.report.environment import sentence
+from reporter.records import FEWEST_OF_A_CLASS, Estimate, RunResult
 from reporter.report.figures.palette import DOUBT, Palette, tint
 from reporter.report.figures.rows import left_over
-from reporter.report.summary import FEWEST_ROWS, TOO_FEW, short_quote
+from reporter.report.summary import TOO_FEW, short_quote
 from reporter.report.tables.table import Cell, Column, Table, score_cell, words
 
 MOST_IN_MATRIX = 10
@@ -57,12 +56,14 @@ def per_class(result: RunResult, _: Palette) -> Table | None:
     rows = [
         [
             Cell(
-                wording.shorten(each.label, 44), TOO_FEW.lower() if each.rows < FEWEST_ROWS else ""
+                wording.shorten(each.label, 44),
+                TOO_FEW.lower() if each.rows < FEWEST_OF_A_CLASS else "",
             ),
             Cell(f"{each.rows:,}"),
             *(
                 score_cell(
-                    each.metrics.get(name, nothing) if each.rows >= FEWEST_ROWS else nothing, 2
+                    each.metrics.get(name, nothing) if each.rows >= FEWEST_OF_A_CLASS else nothing,
+                    2,
                 )
                 for name in names
             ),
@@ -76,7 +77,7 @@ def per_class(result: RunResult, _: Palette) -> Table | None:
         [
             words("Class", 26),
             Column("Rows", 9),
-            *(Column(sentence(result.metrics[name].label)) for name in names),
+            *(Column(wording.capitalised(result.metrics[name].label)) for name in names),
         ],
         rows,
     )

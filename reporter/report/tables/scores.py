@@ -2,7 +2,6 @@
 
 from reporter import wording
 from reporter.records import BASELINE, Estimate, RunResult, SegmentScores
-from reporter.report.environment import sentence
 from reporter.report.figures.palette import Palette
 from reporter.report.figures.rows import left_over
 from reporter.report.figures.scores import ranked_models, score_of, shared_places
@@ -44,10 +43,13 @@ def models(result: RunResult, _: Palette) -> Table:
     if lower:
         caption += f" Lower is better for {wording.listing(lower)}."
     if not verdict.metric_reliable:
-        label = sentence(result.metrics[verdict.metric].label)
+        label = wording.capitalised(result.metrics[verdict.metric].label)
         caption += f" {label} is unreliable here: a few extreme rows rule it."
     caption += _dash_note(rows) + left_over(MOST_MODELS, len(ranked), "models")
-    columns = [words("Model", 25), *(Column(sentence(result.metrics[m].label)) for m in shown)]
+    columns = [
+        words("Model", 25),
+        *(Column(wording.capitalised(result.metrics[m].label)) for m in shown),
+    ]
     return Table("", caption, columns, rows, None if verdict.status == "no_signal" else 0)
 
 
@@ -83,10 +85,10 @@ def metrics(result: RunResult, _: Palette) -> Table | None:
     winner = result.models[result.verdict.model]
     rows = [
         cells(
-            sentence(info.label),
+            wording.capitalised(info.label),
             wording.score(estimate),
             wording.interval(estimate) or TOO_FEW.lower(),
-            sentence(info.meaning),
+            wording.capitalised(info.meaning),
         )
         for name, info in result.metrics.items()
         if (estimate := score_of(result, result.verdict.model, name)).value is not None
@@ -133,7 +135,7 @@ def _segment_table(result: RunResult, levels: list[SegmentScores]) -> Table:
         for level, row in zip(shown, scores, strict=True)
     ]
     column = short_quote(levels[0].column)
-    heading = f"{sentence(metric.label)} by {column}"
+    heading = f"{wording.capitalised(metric.label)} by {column}"
     if len(known := [row[0].value for row in scores if row[0].value is not None]) > 1:
         low, high = (wording.number(end, places) for end in (min(known), max(known)))
         heading += f" runs from {low} to {high}"

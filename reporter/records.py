@@ -330,6 +330,7 @@ class Change(Record):
     headline: str = ""  # one short sentence
     text: str = ""
     data_unchanged: bool = False
+    rows_fell: bool = False  # by so many that the export may be cut short
     drift: list[Drift] = []
     trend: list[TrendPoint] = []  # comparable runs, oldest first, ending with this one
 

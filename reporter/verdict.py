@@ -15,6 +15,7 @@ from reporter.wording import (
     per_hundred,
     places_for,
     quote,
+    quote_all,
     score,
 )
 
@@ -39,15 +40,22 @@ def reach_verdict(
     doubts = [f for f in findings if f.code in _DOUBTS and f.severity == "critical"]
     status: Status = "no_signal" if not contest.has_signal else "suspect" if doubts else "signal"
     leaders = [name for name in scored.labels if name == contest.winner or name in contest.ties]
-    if status == "no_signal":
+    reversals = [
+        f for f in findings if (f.code, f.columns) == ("reversed_scores", [contest.winner])
+    ]
+    if status == "no_signal" and reversals:
+        headline, sentences = reversals[0].title, [reversals[0].text]
+    elif status == "no_signal":
         headline, sentences = _no_signal(scored)
     elif status == "suspect":
         headline, sentences = _suspect(scored, doubts[0])
     else:
         headline, sentences = _signal(scored, classification, leaders[0])
     if leaks := [name for f in findings if f.code == "target_leak" for name in f.columns]:
-        names = listing([quote(name) for name in leaks], 3)
+        names = quote_all(leaks, 3)
         sentences.append(f"This is without {names}, which gave the answer away.")
+        if status == "no_signal":
+            headline = f"Without {names}, {headline[0].lower()}{headline[1:]}"
     baseline = scored.board.value(BASELINE, contest.metric)
     return Verdict(
         status=status,
@@ -154,21 +162,22 @@ def _errors_in_practice(scored: Scored) -> str:
 
 
 def _suspect(scored: Scored, doubt: Finding) -> tuple[str, list[str]]:
-    contest, column = scored.contest, quote(doubt.columns[0])
+    contest, column = scored.contest, quote_all(doubt.columns, 3)
     assert doubt.alternative is not None
     other = doubt.alternative
     flag, question = {
         "suspected_leak": (
             "--ignore",
-            f"Ask whether {column} is known before the outcome. If not,",
+            f"Ask whether {column} can be known before the outcome. If not,",
         ),
         "grouped_rows": ("--group", "If it will be used on new ones,"),
         "time_order": ("--time", "If it will be used to forecast,"),
     }[doubt.code]
+    options = " ".join(option(flag, name) for name in doubt.columns)
     return f"Do not rely on this score yet: {_DOUBTS[doubt.code].format(column=column)}.", [
         f"{capitalised(_name(scored, contest.winner))} reaches {contest.metric.label} "
         f"{score(contest.headline)}. {other.label}, that becomes {score(other.score)}.",
-        f"{question} go by the second score, and run again with {option(flag, doubt.columns[0])}.",
+        f"{question} go by the second score, and run again with {options}.",
     ]
 
 
@@ -206,7 +215,8 @@ def _no_signal(scored: Scored) -> tuple[str, list[str]]:
     if scored.board.has_interval(contest.skill.metric) and not math.isnan(high):
         highest = number(min(1.0, chance + high * (1 - chance)), 2)
         upper = f", though its {contest.skill.metric.label} could be as high as {highest}"
-    return f"Too few rows to tell whether {target} can be predicted.", [
+    lacking = "groups" if scored.dataset.group else "rows"
+    return f"Too few {lacking} to tell whether {target} can be predicted.", [
         scores,
         f"That may be chance{upper}.",
         f"{advice} More data would settle it.",

@@ -1,6 +1,7 @@
 import matplotlib
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import reporter
 from tests import tables
@@ -49,3 +50,28 @@ def test_render_takes_a_style_and_leaves_matplotlib_as_it_was(tmp_path):
 def test_a_mistyped_option_suggests_the_right_one():
     with pytest.raises(reporter.InputError, match="Did you mean “folds”"):
         reporter.run(tables.binary(), fold=3)
+
+
+@pytest.mark.parametrize("kind", [bool, int, "boolean"])
+def test_labels_come_back_as_the_targets_own_values(kind):
+    frame = tables.binary()
+    frame["outcome"] = (frame["outcome"] == "yes").astype(kind)
+    result = run(frame, predict=frame)
+    assert result.predictions["truth"].equals(frame["outcome"])
+    assert (result.scored["prediction"] == frame["outcome"]).mean() > 0.8
+
+
+def test_a_categorical_target_is_classes_and_a_duration_is_a_number():
+    frame = tables.multiclass()
+    frame["outcome"] = pd.Categorical(frame["outcome"].map({"low": 1, "middle": 2, "high": 3}))
+    frame["width"] = pd.to_timedelta(frame["width"], unit="h")
+    result = run(frame, models=[LogisticRegression])
+    assert (result.task, result.drivers.importance[0].column) == ("multiclass", "width")
+
+
+def test_an_empty_new_row_keeps_its_place():
+    new = tables.binary(6, seed=1).drop(columns="outcome")
+    whole = run(tables.binary(), predict=new).scored
+    new.iloc[2] = None
+    scored = run(tables.binary(), predict=new).scored
+    assert scored["score"].drop(2).equals(whole["score"].drop(2))

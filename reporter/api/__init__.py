@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
+from reporter.api.labels import target_column, with_own_labels
 from reporter.api.result import Result
 from reporter.config.options import settings_from_options
 from reporter.config.settings import DataSettings
@@ -124,11 +125,15 @@ def _analyse(
 ) -> Result:
     source = None if isinstance(data, pd.DataFrame) else _location(data)
     settings = settings_from_options({"source": source, **options})
+    target = target_column(data, settings.data)
+    if target is not None and target.dtype == "category" and not settings.data.task:
+        settings = settings_from_options({**options, "task": "classification"})
     new = None if predict is None else _payload(predict, "the new rows")
     study = analyse(
         _payload(data, "the DataFrame"), settings, Progress(), new=new, estimators=estimators
     )
-    return Result.of(study.result, study.predictions, study.scored)
+    tables = (study.predictions, study.scored)
+    return Result.of(study.result, *(with_own_labels(table, target) for table in tables))
 
 
 def _location(data: object) -> str:
@@ -151,6 +156,7 @@ def _sort_models(
     else:
         named = {}
         for model in models if isinstance(models, list | tuple) else [models]:
+            model = model() if isinstance(model, type) else model
             name = stem = model if isinstance(model, str) else type(model).__name__
             while name in named:
                 name = f"{stem} {len(named) + 1}"

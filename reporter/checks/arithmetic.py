@@ -35,7 +35,8 @@ def _sum(numbers: pd.DataFrame, target: Floats) -> Formula | None:
         design = np.column_stack([values[columns], np.ones(len(target))])
         known = np.isfinite(design).all(axis=1)
         weights = _solve(design[known], target[known])
-        if _holds(design @ weights, target):
+        rounding = np.abs(weights[:-1]) @ [_last_digit(column) for column in design.T[:-1]]
+        if _holds(design @ weights, target, rounding):
             terms = [(weight, quote(name)) for weight, name in zip(weights, columns, strict=False)]
             if abs(weights[-1]) > 1e-3 * target.std():
                 terms.append((weights[-1], ""))
@@ -55,7 +56,9 @@ def _product(numbers: pd.DataFrame, target: Floats) -> Formula | None:
     product = np.prod(numbers[columns].to_numpy() ** powers, axis=1)
     usable = np.isfinite(product)
     factor = product[usable] @ target[usable] / (product[usable] @ product[usable])
-    if not _holds(factor * product, target):
+    terms = numbers[columns].to_numpy()
+    steps = np.abs(powers * [_last_digit(column) for column in terms.T] / terms)
+    if not _holds(factor * product, target, np.nansum(steps, axis=1) * np.abs(factor * product)):
         return None
     text = f"{factor:.4g}"
     for power, name in sorted(zip(powers, columns, strict=True), key=lambda term: term[0] < 0):
@@ -117,16 +120,19 @@ def _solve(design: Floats, target: Floats) -> Floats:
     return np.asarray(np.linalg.lstsq(design / scale, target)[0] / scale)
 
 
-def _holds(computed: Floats, target: Floats) -> bool:
-    """Within the last digit that the target is written to, on every row that has the terms."""
-    known = np.isfinite(computed)
-    steps = [10.0**-places for places in range(9)]
-    step = next((s for s in steps if np.allclose(target / s, np.round(target / s), 0, 1e-4)), 0)
-    gaps = np.abs(computed - target)[known]
-    close = gaps <= 2 * step + 1e-6 * (target.std() + np.abs(target[known]))
-    return bool(
-        known.mean() >= 0.5 and close.all() and np.mean(gaps**2) < UNEXPLAINED * target.var()
-    )
+def _last_digit(values: Floats) -> float:
+    """The size of the last decimal place that the values are written to."""
+    known = values[np.isfinite(values)]
+    steps = (10.0**-places for places in range(9))
+    return next((s for s in steps if np.allclose(known / s, np.round(known / s), 0, 1e-4)), 0.0)
+
+
+def _holds(computed: Floats, target: Floats, rounding: Floats | float) -> bool:
+    """On every row that has the terms, within what the rounding of terms and target explains."""
+    known, gaps = np.isfinite(computed), np.abs(computed - target)
+    allowed = rounding + 2 * _last_digit(target) + 1e-6 * (target.std() + np.abs(target))
+    small = np.mean(gaps[known] ** 2) < UNEXPLAINED * target.var()
+    return bool(known.mean() >= 0.5 and (gaps <= allowed)[known].all() and small)
 
 
 def _written(terms: list[tuple[float, str]]) -> str:

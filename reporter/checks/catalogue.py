@@ -13,6 +13,7 @@ from reporter.checks import (
     grouped_rows,
     heavy_tail,
     identifier,
+    idle_threshold,
     imbalance,
     missing_target,
     mostly_blank,
@@ -59,6 +60,7 @@ REVIEWS: tuple[Check[Scored], ...] = (
     reversed_scores.CHECK,
     rare_class.CHECK,
     heavy_tail.CHECK,
+    idle_threshold.CHECK,
     imbalance.CHECK,
     small_sample.CHECK,
     weak_segment.CHECK,
@@ -109,7 +111,7 @@ def by_importance(findings: Iterable[Finding]) -> list[Finding]:
         findings,
         key=lambda finding: (
             ("critical", "warning", "info").index(finding.severity),
-            finding.alternative is None,
+            finding.alternative is None or finding.severity == "info",
             finding.code in _HOUSEKEEPING,
         ),
     )

@@ -22,6 +22,7 @@ class Answer:
     not_applicable: str = ""  # the reason
     leave_out: dict[str, str] = field(default_factory=dict)  # column: reason
     keep_together: Ints | None = None
+    harmless: bool = False  # its findings only inform, and the check passes
 
 
 PASSED = Answer()
@@ -46,7 +47,7 @@ class Check(Generic[Subject]):
                 "not_applicable"
                 if answer.not_applicable
                 else "failed"
-                if answer.findings
+                if answer.findings and not answer.harmless
                 else "passed"
             ),
             detail=answer.not_applicable,

@@ -22,7 +22,7 @@ def _ask(trial: Trial) -> Answer:
         return PASSED
     if (retest := trial.without(name)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
-    if retest.share_lost <= SHARE_LOST:
+    if retest.share_lost <= SHARE_LOST or not retest.clearly_lower:
         return PASSED
     column = quote(name)
     finding = Finding(

@@ -16,8 +16,10 @@ FEWEST_ROWS_PER_VALUE = 1.5
 MOST_TRIED = 3
 # New rows will bring the same kinds and hours again, so a model may learn each of them.
 _NOT_ENTITIES = {"type", "category", "kind", "class", "grade", "level", "age", "hour", "week"}
-# Where the column explains less of the winner's successes than this, no retest is needed.
+# Where the column explains less than this of what the winner does, no retest is needed.
 WORTH_TRYING = 0.15
+# Where it explains this much, too few groups to prove the loss is no reason to trust the score.
+ENTITY_DECIDES = 0.2
 
 
 def _ask(trial: Trial) -> Answer:
@@ -38,7 +40,9 @@ def _ask(trial: Trial) -> Answer:
         changed = trial.sample_of(dataset.grouped(entities[name]))
         usual = dataset.take(dataset.frame.index.get_indexer(changed.frame.index))
         retest = trial.retest(usual, changed)
-        if retest and retest.share_lost >= SHARE_LOST and retest.clearly_lower:
+        if retest is None or retest.share_lost < SHARE_LOST:
+            continue
+        if retest.clearly_lower or explained[name] >= ENTITY_DECIDES:
             column = quote(name)
             scores = trial.both_scores(retest, "for those it has seen", "for new ones")
             finding = Finding(

@@ -24,7 +24,7 @@ def _ask(scored: Scored) -> Answer:
         "says little here. "
         + (
             "Go by the ranking, or set a cut-off with --cost-ratio or --threshold."
-            if target.task == "binary" and scored.winner.scores is not None
+            if target.task == "binary" and scored.winner.threshold == 0.5
             else "Go by the scores of each class."
         ),
     )

@@ -3,7 +3,7 @@
 from reporter.checks.check import Answer, Check
 from reporter.data.dataset import BLANK_TARGET, Dataset
 from reporter.records import Finding
-from reporter.wording import count, percent, quote
+from reporter.wording import count, listing, option, percent, quote
 
 WORRYING_SHARE = 0.05
 
@@ -13,14 +13,21 @@ def _ask(dataset: Dataset) -> Answer:
     findings = []
     for reason, rows in dataset.dropped.items():
         column = dataset.target.name if reason == BLANK_TARGET else str(dataset.time)
+        sentinels = dataset.target_sentinels if reason == BLANK_TARGET else ()
+        advice = "The scores hold for rows like the rest."
+        if sentinels:
+            advice = (
+                f"That includes {listing([f'{value:g}' for value in sentinels])}, far below "
+                f"all its other values and so taken for a blank. "
+                f"If it is real, add {option('--keep', column)}."
+            )
         findings.append(
             Finding(
                 code="missing_target" if reason == BLANK_TARGET else "missing_time",
-                severity="warning" if rows / read >= WORRYING_SHARE else "info",
+                severity="warning" if sentinels or rows / read >= WORRYING_SHARE else "info",
                 columns=[column],
                 title=f"{count(rows, 'row was', 'rows were')} left out.",
-                text=f"{quote(column)} is blank in {percent(rows / read)} of the table. "
-                "The scores hold for rows like the rest.",
+                text=f"{quote(column)} is blank in {percent(rows / read)} of the table. {advice}",
             )
         )
     return Answer(findings)

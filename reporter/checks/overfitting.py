@@ -1,7 +1,7 @@
 """A winner that does far better on the rows it learned from."""
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.trial import Trial
+from reporter.checks.trial import NO_SIGNAL, Trial
 from reporter.records import Finding
 from reporter.wording import number, places_for
 
@@ -10,6 +10,8 @@ LARGEST_GAP = 0.3  # in skill
 
 def _ask(trial: Trial) -> Answer:
     winner, contest = trial.winner, trial.scored.contest
+    if not contest.has_signal:
+        return Answer(not_applicable=NO_SIGNAL)
     if winner.model.memorises:
         return Answer(not_applicable="The winner fits its training rows closely by design.")
     gap = contest.skill.of(winner.training) - contest.skill.of(winner.held_out)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import stats
 
 from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.checks.trial import NO_SIGNAL
 from reporter.records import Finding
 from reporter.wording import percent
 
@@ -16,6 +17,8 @@ def _ask(scored: Scored) -> Answer:
     winner = scored.winner
     if winner.kind != "probability" or winner.scores is None:
         return Answer(not_applicable="The winner does not give probabilities.")
+    if not scored.contest.has_signal:
+        return Answer(not_applicable=NO_SIGNAL)
     bands = min(MOST_BANDS, len(winner.truth) // FEWEST_ROWS_PER_BAND)
     if bands < 3:
         return Answer(not_applicable="There are too few rows to tell.")

@@ -14,6 +14,7 @@ from reporter.wording import option, quote_all
 
 SKILL_ALONE = 0.9
 # A second column this good would hide the first, so they are taken away together.
+SKILL_OF_A_TWIN = 0.95
 SKILL_OF_A_NEAR_COPY = 0.97
 SHORTFALL_GROWS = 3
 # Any shortfall is triple a perfect score's, so it must also be large enough to matter.
@@ -33,12 +34,11 @@ def _ask(trial: Trial) -> Answer:
     leading = {name: _skill_alone(trial, splits, name) for name in columns[:LEADING_COLUMNS]}
     if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
         return PASSED
-    doubted = strong[:1]
-    if near_copy := leading[doubted[0]] >= SKILL_OF_A_NEAR_COPY:
+    doubted = [max(strong, key=leading.__getitem__)]
+    near_copy = leading[doubted[0]] >= SKILL_OF_A_NEAR_COPY
+    if leading[doubted[0]] >= SKILL_OF_A_TWIN:
         others = (name for name in columns if name not in doubted)
-        twins = [
-            name for name in others if _skill_alone(trial, splits, name) >= SKILL_OF_A_NEAR_COPY
-        ]
+        twins = [name for name in others if _skill_alone(trial, splits, name) >= SKILL_OF_A_TWIN]
         # Where most columns are that good, the task is simply easy.
         doubted += twins if len(twins) + 1 < len(columns) / 2 else []
     if (retest := trial.without(*doubted)) is None:

@@ -21,11 +21,13 @@ def _ask(dataset: Dataset) -> Answer:
     answer = pd.factorize(target.values)[0]
     name = quote(target.name)
     columns = [column for column in dataset.doubtable if column != dataset.time]
-    numbers = dataset.frame[[column for column in columns if dataset.kinds[column] == "number"]]
+    numbers = dataset.frame[list(dataset.features)].select_dtypes(float)
     findings = []
     while not target.classes and (formula := find_formula(numbers, target.values)):
-        findings.append(_finding(formula.columns, f"{name} = {formula.text} in every row."))
-        numbers = numbers.drop(columns=formula.columns)
+        # Vouching for one term leaves the others giving the answer away.
+        if doubted := [column for column in formula.columns if column in columns]:
+            findings.append(_finding(doubted, f"{name} = {formula.text} in every row."))
+        numbers = numbers.drop(columns=doubted or formula.columns)
     known = {column for finding in findings for column in finding.columns}
     copies = [
         column

@@ -13,11 +13,14 @@ from reporter.evaluation.resampling import Weights, resampling_units
 from reporter.evaluation.scoreboard import Scoreboard
 from reporter.modeling.fitting import CrossValidation, Fitter, Validated
 from reporter.modeling.importance import Shuffled
+from reporter.modeling.model import Model
 from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
 from reporter.records import Alternative, Estimate, Finding
 from reporter.wording import score
 
 MOST_ROWS = 20_000
+WORTH_A_SECOND_OPINION = 0.25  # the share of skill lost
+UNDERSTUDIES = ("linear", "logistic", "boosting")  # quick, and unlike each other
 NO_SIGNAL = "There is no signal to doubt."
 CANNOT_RETEST = "The winner could not be scored that way."
 
@@ -78,9 +81,22 @@ class Trial:
     def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
         """Scores the winner on `changed`, beside its score on the same rows of `usual`."""
         whole = len(usual) == len(self.dataset)
-        before = (self.fitted.rows, self.winner.held_out) if whole else self._held_out(usual)
-        after = self._held_out(changed)
-        if before is None or after is None:
+        model = self.winner.model
+        before = (self.fitted.rows, self.winner.held_out) if whole else self._held_out(usual, model)
+        if before is None:
+            return None
+        retest = self._compare(usual, before, changed, model)
+        if retest is None or retest.share_lost < WORTH_A_SECOND_OPINION:
+            return retest
+        # The fall may be the winner's own weakness, where another model would take its place.
+        others = [v.model for n, v in self.fitted.models.items() if n in UNDERSTUDIES]
+        opinions = (self._compare(usual, before, changed, m) for m in others if m is not model)
+        return max([retest, *filter(None, opinions)], key=lambda retest: retest.skill)
+
+    def _compare(
+        self, usual: Dataset, before: tuple[Ints, Predictions], changed: Dataset, model: Model
+    ) -> Retest | None:
+        if (after := self._held_out(changed, model)) is None:
             return None
         before_rows, after_rows = usual.frame.index[before[0]], changed.frame.index[after[0]]
         contest = self.scored.contest
@@ -103,11 +119,11 @@ class Trial:
             clearly_lower=paired.lead("usual", "changed", contest.skill.metric)[0] > 0,
         )
 
-    def _held_out(self, dataset: Dataset) -> tuple[Ints, Predictions] | None:
+    def _held_out(self, dataset: Dataset, model: Model) -> tuple[Ints, Predictions] | None:
         if not (splits := possible_splits(dataset, self.plan)):
             return None
-        fitted = self.fitter.cross_validate(dataset, splits, [self.winner.model])
-        validated = fitted.models.get(self.winner.model.name)
+        fitted = self.fitter.cross_validate(dataset, splits, [model])
+        validated = fitted.models.get(model.name)
         return None if validated is None else (fitted.rows, validated.held_out)
 
     def _board(self, dataset: Dataset, rows: Ints, models: dict[str, Predictions]) -> Scoreboard:

@@ -66,12 +66,15 @@ class Origin:
         problem = f"Unknown key {quote(key)} {place}."
         if f"{key}_env" in sections[section]:
             return f"{problem} A job file holds no secrets: use {key}_env or {key}_command."
-        everywhere = {name: home for home, names in reversed(sections.items()) for name in names}
+        everywhere = [name for names in sections.values() for name in names]
         nearest = get_close_matches(key, everywhere, n=1, cutoff=0.8)
         if not nearest or nearest[0] in sections[section]:
             return f"{problem} {suggestion(key, sections[section])}"
-        home = everywhere[nearest[0]]
-        position = f"under [{home}]" if home else "at the top, above the first section"
+        position = " or ".join(
+            f"under [{home}]" if home else "at the top, above the first section"
+            for home, names in sections.items()
+            if nearest[0] in names
+        )
         return f"{problem} {quote(nearest[0])} belongs {position}."
 
 

@@ -28,6 +28,7 @@ class Dataset:
     dropped: dict[str, int] = field(default_factory=dict)  # reason: rows
     kept: frozenset[str] = frozenset()  # columns the user vouches for
     ambiguous_dates: frozenset[str] = frozenset()
+    target_sentinels: tuple[float, ...] = ()  # numbers that were read as blanks
     group: str | None = None
     groups: Ints | None = None  # rows with one number stay together; copies too
     time: str | None = None
@@ -93,6 +94,7 @@ def build_dataset(table: Table, target: str, settings: DataSettings) -> Dataset:
         dropped={reason: rows for reason, rows in dropped.items() if rows},
         kept=frozenset(kept),
         ambiguous_dates=table.ambiguous_dates,
+        target_sentinels=table.conventions[target].sentinels,
         group=group,
         groups=None if group is None else group_numbers(frame[group]),
         time=time,

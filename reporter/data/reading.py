@@ -49,7 +49,9 @@ def _read(payload: Payload, options: DataSettings, like: Table | None) -> Table:
             content, notes = unpack(payload.content)
             grid = _read_file(content, options, like)
         grid, sha256 = replace(grid, notes=notes + grid.notes), digest.result().hexdigest()
-    grid, names = tidy_columns(tidy_rows(grid), like)
+    # Results are joined back to a DataFrame by position, so its rows keep their places.
+    grid = tidy_rows(grid, keep_empty=isinstance(payload.content, pd.DataFrame))
+    grid, names = tidy_columns(grid, like)
     check_shape(len(grid.columns[0]), len(names))
     columns = read_columns(grid, names, options, like)
     values = {name: column.values for name, column in columns.items()}

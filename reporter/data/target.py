@@ -14,7 +14,7 @@ from reporter.errors import InputError, suggestion
 from reporter.records import Task
 from reporter.wording import quote, quote_all
 
-_AFFIRMATIVE = {"1", "+1", "true", "t", "yes", "y", "positive", "pos", "ja", "oui", "si", "sí"}
+_AFFIRMATIVE = {"1", "t", "yes", "y", "positive", "pos", "ja", "oui", "si", "sí"}
 _LARGEST_VALUE = 1e100  # its square must still be a number
 
 
@@ -117,6 +117,7 @@ def find_class(text: str, classes: list[str] | tuple[str, ...]) -> str | None:
 
 def _plain(label: str) -> str:
     text = label.strip().strip("'\"").casefold()
+    text = {"true": "1", "false": "0"}.get(text, text)
     try:
         return f"{float(text):.15g}"
     except ValueError:

@@ -21,17 +21,20 @@ _SUMMARY = re.compile(
     r"|suma|somme|gesamt\w*|insgesamt|razem|celkem|всего|итого|合计|总计|合計|総計):?(?P<more>\W.{0,30})?",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(r"(?<!grand) total$|^sub-?total|^zwischensumme| ergebnis$", re.IGNORECASE)
 _PANDAS_BLANK_NAME = re.compile(r"Unnamed: \d+")
 _LONGEST_FOOTER = 20
 
 
-def tidy_rows(grid: Grid) -> Grid:
+def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
     """The rows of data alone. `locate` still finds them in the file."""
-    keep = ~_all_empty(grid.columns)
+    empty = _all_empty(grid.columns)
+    keep = ~empty
     notes = list(grid.notes)
     for find, noun, detail in (
         (_comments, "comment", ""),
         (_repeated_headers, "row", " repeating the header"),
+        (_subtotals, "row", " of subtotals"),
         (_footer, "line", " of totals or notes below the table"),
         (_leading_totals, "row", " of totals below the header"),
     ):
@@ -40,6 +43,7 @@ def tidy_rows(grid: Grid) -> Grid:
             notes.append(f"Skipped {count(len(rows), noun)}{detail}.")
     if not keep.any():
         raise InputError("it has no rows of data. Check that the export finished.")
+    keep |= empty & keep_empty
     if keep.all():
         return grid
     return replace(
@@ -80,6 +84,20 @@ def _repeated_headers(grid: Grid, keep: Mask) -> list[int]:
         if isinstance(cells, Texts):
             same &= cells.among([trim(name)])[cells.codes]
     return np.flatnonzero(same).tolist()
+
+
+def _subtotals(grid: Grid, keep: Mask) -> Iterator[int]:
+    """Rows such as "North Total" whose figures add up the rows since the last of them."""
+    marked = np.zeros(len(keep), bool)
+    for cells in grid.columns:
+        if isinstance(cells, Texts) and len(cells.spellings) * 2 <= len(cells):
+            named = [text for text in cells.trimmed if _SUBTOTAL.search(text)]
+            marked |= cells.among(named)[cells.codes] if named else False
+    rows = np.flatnonzero(marked & keep)
+    figures = [_numbers(cells) for cells in grid.columns] if len(rows) else []
+    for start, row in zip([0, *(rows + 1)], rows, strict=False):
+        if any(v.dtype.kind == "f" and _sums_up(v[start:row], v[row]) for v in figures):
+            yield int(row)
 
 
 def _footer(grid: Grid, keep: Mask) -> Iterator[int]:

@@ -19,6 +19,7 @@ def has_news(address: str, runs: Sequence[SavedRun], ledger: Ledger) -> bool:
     return any(
         result.change.status != "steady"
         or result.change.drifted
+        or result.change.rows_fell
         or result.verdict.status != seen.verdict.status
         or _critical(result) != _critical(seen)
         for result in unseen

@@ -60,10 +60,11 @@ class Mailing:
         ]
 
     def message(self, addresses: Sequence[str]) -> EmailMessage:
+        missed_runs = missed_changes(addresses, self._history, self._ledger)
         notes = [
             f"The report of {long_date(missed.created)} did not reach every reader. "
-            f"It said: {missed.change.headline}"
-            for missed in missed_changes(addresses, self._history, self._ledger)
+            f"It said: {missed.change.headline} {missed.change.text}"
+            for missed in missed_runs
         ]
         attempt = self._journal.last("started", "saved")
         if attempt and attempt.kind == "started":
@@ -73,7 +74,7 @@ class Mailing:
                 "so it may be out of date."
             )
             self.progress.say(f"Warning: {notes[-1]}")
-        return report_message(self.run, self.email, self.settings.report, notes)
+        return report_message(self.run, self.email, self.settings.report, notes, missed_runs)
 
     def _send(self, addresses: Sequence[str], doubtful: Sequence[str] = ()) -> None:
         outcomes = dict.fromkeys(doubtful, _IN_DOUBT)

@@ -31,9 +31,16 @@ _CHANGES: dict[ChangeStatus, str] = {
 
 
 def report_message(
-    run: SavedRun, email: EmailSettings, style: ReportSettings, notes: Sequence[str]
+    run: SavedRun,
+    email: EmailSettings,
+    style: ReportSettings,
+    notes: Sequence[str],
+    missed: Sequence[RunResult] = (),
 ) -> EmailMessage:
-    """`notes` are sentences about the delivery itself, shown above the verdict."""
+    """`notes` are sentences about the delivery itself, shown above the verdict.
+
+    `missed` are earlier runs with a change that some reader never got.
+    """
     result = run.result
     pdf = run.folder / "report.pdf"
     pdf_name = f"{result.name}-{result.created:%Y-%m-%d}.pdf" if pdf.is_file() else None
@@ -57,7 +64,7 @@ def report_message(
         html = templates.get_template("email/report.html.j2").render(context)
     chart = trend_png(result, style) if shows_trend else leaderboard_png(result, style)
 
-    message = new_message(_subject(result, style), email.sender, email.to, email.cc)
+    message = new_message(_subject(result, style, missed), email.sender, email.to, email.cc)
     message.set_content(text)
     message.add_alternative(html, subtype="html")
     _, html_part = message.iter_parts()
@@ -69,11 +76,15 @@ def report_message(
     return message
 
 
-def _subject(result: RunResult, style: ReportSettings) -> str:
+def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunResult]) -> str:
     """'Customer churn: steady, signal found (AUC 0.84)'."""
     verdict = result.verdict
     title = wording.shorten(style.title or result.title or result.name, _LONGEST_TITLE)
-    words = ", ".join(filter(None, [_CHANGES[result.change.status], _VERDICTS[verdict.status]]))
+    change = result.change
+    if missed and missed[-1].data.source.sha256 == result.data.source.sha256:
+        change = missed[-1].change  # a rerun, as after a preview, is no reason to say "steady"
+    data = "far fewer rows" if change.rows_fell else "data shifted" if change.drifted else ""
+    words = ", ".join(filter(None, [_CHANGES[change.status], _VERDICTS[verdict.status], data]))
     if verdict.status != "signal" or verdict.value is None or not verdict.metric_reliable:
         return f"{title}: {words}"  # a score that cannot be trusted is not shown alone
     score = f"{result.metrics[verdict.metric].label} {wording.score(verdict.estimate)}"

@@ -92,11 +92,14 @@ class _Race:
         return central_range(gaps * metric.direction)[0] > _ROUNDING * scale
 
     def ties(self) -> list[str]:
-        return [
-            name
+        """Those that cannot be told from the winner, and any that score above one of them."""
+        merit = {
+            name: self.board.value(name, self.metric) * self.metric.direction
             for name in self.contenders
-            if name != self.winner and not self.board.lead(self.winner, name, self.metric)[0] > 0
-        ]
+            if name != self.winner
+        }
+        close = [n for n in merit if not self.board.lead(self.winner, n, self.metric)[0] > 0]
+        return [name for name in merit if any(merit[name] >= merit[other] for other in close)]
 
 
 def hold_contest(board: Scoreboard, metric: Metric) -> Contest:

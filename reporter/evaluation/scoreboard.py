@@ -77,10 +77,13 @@ class Scoreboard:
         lowest, highest = metric.limits
         if math.isclose(low, high):
             low = high = value
-        if learned and metric.needs in ("labels", "scores") and low == high and value in (0, 1):
+        if learned and metric.needs in ("labels", "scores") and low == high:
             # Rows without a mistake give draws without one. The rule of three bounds the rate.
             margin = 3 / max(self.smallest_class, FEWEST_OF_A_CLASS)
-            low, high = (1 - margin, 1) if value else (0, margin)
+            if value > 1 - margin:
+                low, high = 1 - margin, 1
+            elif 0 <= value < margin:
+                low, high = 0, margin
         low, high = max(min(low, value), lowest), min(max(high, value), highest)
         return Estimate(value=value, low=low, high=high)
 

@@ -8,10 +8,19 @@ from typing import Self
 
 from reporter.history.comparability import difference
 from reporter.history.drift import find_drift
-from reporter.records import Change, ChangeStatus, Estimate, RunResult, TrendPoint
-from reporter.wording import count, long_date, number, places_for, quote_all, score_with_interval
+from reporter.records import BASELINE, Change, ChangeStatus, Estimate, RunResult, TrendPoint
+from reporter.wording import (
+    count,
+    long_date,
+    number,
+    places_for,
+    quote,
+    quote_all,
+    score_with_interval,
+)
 
 FIRST_RUNS = 4
+FAR_FEWER_ROWS = 2 / 3
 _ROUNDING = 1e-9
 
 
@@ -79,6 +88,9 @@ def describe_change(current: RunResult, earlier: Sequence[RunResult]) -> Change:
     sentences = [judgement.text]
     if unchanged:
         sentences.append(f"The data is unchanged since {_unchanged_since(current, earlier)}.")
+    before, now = previous.data.rows_used, current.data.rows_used
+    if rows_fell := now < FAR_FEWER_ROWS * before:
+        sentences.append(f"Rows fell from {before:,} to {now:,}: check that the data is complete.")
     if judgement.status in ("better", "worse"):
         sentences += _other_columns(current, comparable[-1])
     return Change(
@@ -86,6 +98,7 @@ def describe_change(current: RunResult, earlier: Sequence[RunResult]) -> Change:
         headline=judgement.headline,
         text=" ".join(sentences),
         data_unchanged=unchanged,
+        rows_fell=rows_fell,
         drift=drift,
         drifted=[item.column for item in drift],
         trend=trend,
@@ -116,7 +129,7 @@ def _judge(
     first = list({run.data.source.sha256: score for run, score in scored}.values())[:FIRST_RUNS]
     long_term = _Gap(_Score.mean(first), now, info.higher_is_better)
     slide = _slide(long_term, info.label) if len(first) == FIRST_RUNS else None
-    collapse = _collapse(current)
+    collapse = _collapse(current) or _one_model_fell(current, last, metric)
 
     if collapse:
         leading = collapse
@@ -175,6 +188,23 @@ def _collapse(current: RunResult) -> _Judgement | None:
         "the older rows. Check how the new rows were collected."
     )
     return _Judgement("worse", "Worse on the newly added rows.", text)
+
+
+def _one_model_fell(current: RunResult, last: RunResult, metric: str) -> _Judgement | None:
+    """Predictions made elsewhere are each in use, so the best must not hide another's fall."""
+    info, names = current.metrics[metric], set(current.models) - {BASELINE}
+    if current.validation.scheme != "given" or len(names) < 2:
+        return None
+    fallen = {}
+    for name in sorted(names & set(last.models)):
+        old, new = (_Score.of(run.models[name].metrics.get(metric)) for run in (last, current))
+        if old and new and (gap := _Gap(old, new, info.higher_is_better)).status == "worse":
+            fallen[name] = (
+                f"The {info.label} of {quote(name)} is {gap.show(new.value)}, against "
+                f"{gap.show(old.value)} before."
+            )
+    headline = f"Worse for {quote_all(list(fallen), 3)}."
+    return _Judgement("worse", headline, " ".join(fallen.values())) if fallen else None
 
 
 def _other_columns(current: RunResult, last: RunResult) -> list[str]:

@@ -64,7 +64,7 @@ def _centred(terms: list[Term], values: Floats) -> Floats:
 
 
 def _coefficients(validated: Validated, target: Target, discreet: Collection[str]) -> Coefficients:
-    means: defaultdict[str, float] = defaultdict(float)
+    means: defaultdict[tuple[str, str], float] = defaultdict(float)
     for fold in validated.folds:
         estimator, terms = fold.fitted.estimator, fold.preparation.terms()
         fewest = RARE_LEVEL * len(fold.trained_on)
@@ -73,10 +73,10 @@ def _coefficients(validated: Validated, target: Target, discreet: Collection[str
             if target.task == "multiclass":
                 # Counted from the end: a fold that saw only two classes has a row for the second.
                 label = target.classes[estimator.classes_[place - len(estimator.coef_)]]
-                suffix = f" → {quote(label)}"
+                suffix = f" → {quote(shorten(label, 18))}"
             for term, value in zip(terms, _centred(terms, row), strict=True):
                 if not (_is_private(term, discreet) or 0 < term.rows < fewest):
-                    means[_name(term, discreet) + suffix] += float(value) / len(validated.folds)
+                    means[_name(term, discreet), suffix] += float(value) / len(validated.folds)
     largest = sorted(means, key=lambda name: -abs(means[name]))[:MOST_COEFFICIENTS]
     if validated.held_out.kind == "probability":
         unit = f"log-odds of {quote(target.positive) if target.positive else 'the class'}"
@@ -85,7 +85,7 @@ def _coefficients(validated: Validated, target: Target, discreet: Collection[str
     return Coefficients(
         model=validated.model.name,
         unit=unit,
-        terms=largest,
+        terms=[shorten(name, 28) + suffix if suffix else name for name, suffix in largest],
         values=[means[name] for name in largest],
         total=len(means),
     )

@@ -72,8 +72,10 @@ def own_model(name: str, estimator: Any, dataset: Dataset) -> Model:
 def _prepares_itself(estimator: Any, plain_numbers: bool) -> bool:
     """A Pipeline of scalers alone could not take text or blanks, so it gets prepared columns."""
     if not isinstance(estimator, Pipeline):
-        inner = getattr(estimator, "estimator", None)  # as in a grid search
-        return inner is not None and _prepares_itself(inner, plain_numbers)
+        # As in a grid search, or a vote among pipelines.
+        inner = [getattr(estimator, "estimator", None)]
+        inner += [member for _, member in getattr(estimator, "estimators", [])]
+        return any(each is not None and _prepares_itself(each, plain_numbers) for each in inner)
     return plain_numbers or any(
         isinstance(step, _TAKE_ANY_COLUMN) or not type(step).__module__.startswith("sklearn.")
         for _, step in estimator.steps[:-1]

@@ -21,6 +21,8 @@ MOST_INDICATORS = 50
 INDICATOR_BUDGET = 400
 # Keeps float32 arithmetic finite, whatever a later row holds.
 MOST_DEVIATIONS = 1e6
+# Over less time, a month cannot be told from the trend, and spoils a forecast.
+SEASONS = pd.Timedelta(days=540)
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,9 @@ class Preparation:
         ]
         self._dates = [name for name, kind in kinds.items() if kind.kind == "M"]
         self._numeric = [name for name, kind in kinds.items() if kind.kind == "f"]
+        self._seasonal = {
+            name for name in self._dates if frame[name].max() - frame[name].min() > SEASONS
+        }
         self._learn_numbers(self._numbers(frame))
         self._categories = [_learn_category(*field) for field in self._category_fields(frame)]
         self._indicators = int(
@@ -95,6 +100,8 @@ class Preparation:
                 ("weekday", dates.day_of_week, calendar.day_name[:]),
                 ("hour", dates.hour, [f"{hour}:00" for hour in range(24)]),
             ]:
+                if part == "month" and name not in self._seasonal:
+                    continue
                 codes = number.fillna(-1).to_numpy(dtype=int)
                 yield str(name), part, pd.Categorical.from_codes(codes, pd.Index(labels))
 
@@ -114,6 +121,8 @@ class Preparation:
         return np.concatenate(parts, axis=1, dtype=np.float32, casting="unsafe")
 
     def _indicated(self, category: _Category) -> Ints:
+        if np.count_nonzero(category.rows) < 2 and category.part:  # dates that have no time of day
+            return np.arange(0)
         return np.arange(
             1 if category.rows[1] else 2, 2 + min(len(category.levels), self._indicators)
         )

@@ -31,11 +31,7 @@ def title_of(result: RunResult, style: ReportSettings) -> str:
 
 
 def page_one_findings(result: RunResult) -> list[Finding]:
-    """The most important, where one that changes the score outranks a plain warning."""
-    ranked = sorted(
-        result.findings, key=lambda found: (found.severity != "critical", not found.alternative)
-    )
-    return [found for found in result.findings if found in ranked[:MOST_FINDINGS]][:MOST_FINDINGS]
+    return result.findings[:MOST_FINDINGS]
 
 
 def key_figures(result: RunResult) -> list[KeyFigure]:

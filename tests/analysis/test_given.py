@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import reporter
+from reporter.history.change import describe_change
 from tests import tables
 from tests.findings import finding
 
@@ -98,6 +99,7 @@ def scored(rows=300):
 def test_scores_for_the_other_class_are_pointed_out():
     result = reporter.evaluate(scored(), "outcome", "chance", positive="no")
     assert "--positive yes" in finding(result, "reversed_scores").text
+    assert "other class" in result.verdict.headline
     assert finding(reporter.evaluate(scored(), "outcome", "chance"), "reversed_scores") is None
 
 
@@ -140,3 +142,25 @@ def test_bad_predictions_are_refused(column, options, message):
     frame = scored().assign(given=column, p_yes=0.9, p_no=0.3)
     with pytest.raises(reporter.InputError, match=message):
         reporter.evaluate(frame, "outcome", **options)
+
+
+def test_a_cut_off_that_flags_nobody_is_pointed_out():
+    shrunk = scored().assign(chance=lambda frame: frame["chance"] / 3)
+    assert (
+        "“yes”" in finding(reporter.evaluate(shrunk, "outcome", "chance"), "idle_threshold").title
+    )
+    assert finding(reporter.evaluate(scored(), "outcome", "chance"), "idle_threshold") is None
+
+
+def test_booleans_predict_ones_and_zeros():
+    frame = scored().assign(y=lambda f: (f["outcome"] == "yes") * 1, said=lambda f: f["width"] > 0)
+    accuracy = values(reporter.evaluate(frame, "y", "said"), "said")["accuracy"]
+    assert accuracy == pytest.approx((frame["y"] == frame["said"]).mean())
+
+
+def test_one_models_fall_is_not_hidden_by_another_that_holds():
+    frame = scored().assign(rival=lambda frame: frame["chance"])
+    before = reporter.evaluate(frame, "outcome", ["chance", "rival"])
+    after = reporter.evaluate(frame.assign(chance=frame["noise"]), "outcome", ["chance", "rival"])
+    change = describe_change(after, [before])
+    assert (change.status, change.headline) == ("worse", "Worse for “chance”.")

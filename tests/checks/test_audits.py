@@ -10,7 +10,7 @@ from tests.findings import finding, run
 
 
 def nearly_the_outcome(frame, seed):
-    wrong = np.random.default_rng(seed).random(len(frame)) < 0.008
+    wrong = np.random.default_rng(seed).permutation(len(frame)) < 0.018 * len(frame)
     return (frame["outcome"] == "yes") ^ wrong
 
 
@@ -20,7 +20,7 @@ def test_a_column_filled_in_after_the_outcome_is_suspect():
     result = run(frame, "outcome")
     leak = finding(result, "suspected_leak")
     assert (result.verdict.status, leak.columns) == ("suspect", ["refund"])
-    assert leak.alternative.score.value < 0.9 < 0.98 < result.verdict.value
+    assert leak.alternative.score.value < 0.9 < 0.97 < result.verdict.value
     assert "--ignore refund" in result.verdict.text
     assert run(frame, "outcome", keep="refund").verdict.status == "signal"
 
@@ -68,6 +68,13 @@ def test_patients_are_found_when_numbered_shuffled_and_oddly_named():
     assert finding(run(frame, "outcome", models="boosting"), "grouped_rows").columns == ["subj"]
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_patients_are_found_when_each_has_one_outcome_and_a_linear_model_wins(seed):
+    frame = tables.patients(seed)
+    frame["outcome"] = frame.groupby("patient")["outcome"].transform("first")
+    assert finding(run(frame), "grouped_rows").columns == ["patient"]
+
+
 def test_a_repeating_column_that_does_not_carry_the_score_raises_no_alarm():
     frame = tables.binary(600).assign(store=[f"S{number % 30}" for number in range(600)])
     assert run(frame, "outcome").verdict.status == "signal"
@@ -89,6 +96,7 @@ def test_dates_that_do_not_matter_get_a_forward_score_and_no_alarm():
     result = run(frame, "outcome")
     assert result.verdict.status == "signal"
     assert finding(result, "time_order").alternative.score.value < 9
+    assert {check.code: check.status for check in result.checks}["time_order"] == "passed"
     assert run(frame, "outcome", time="day").verdict.status == "signal"
 
 

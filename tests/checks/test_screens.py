@@ -76,6 +76,13 @@ def test_arithmetic_on_a_few_columns_is_left_out_and_stated(compute, formula, bl
     assert f"“outcome” = {formula} in" in finding(result, "target_leak").text
 
 
+def test_a_rounded_ratio_is_a_leak_even_when_its_other_term_is_vouched_for():
+    frame = tables.regression().assign(area=np.random.default_rng(0).integers(20, 90, 200))
+    frame["outcome"] = (frame["outcome"] * 1000).round()
+    frame["per_area"] = (frame["outcome"] / frame["area"]).round(1)
+    assert run(frame, "outcome", keep="area").data.excluded == {"per_area": "target_leak"}
+
+
 def test_the_logarithm_of_the_target_is_a_leak():
     frame = tables.regression()
     result = run(frame.assign(logged=np.log(frame["outcome"]).round(5)), "outcome")
@@ -136,3 +143,11 @@ def test_dates_that_read_two_ways_are_never_guessed():
     with pytest.raises(reporter.InputError, match="--dayfirst or --monthfirst"):
         run(frame, "outcome", time="day")
     assert run(frame, "outcome", time="day", dayfirst=True).validation.scheme == "time"
+
+
+def test_a_target_value_taken_for_a_blank_is_named_and_can_be_kept():
+    frame = tables.regression()
+    frame.loc[:3, "outcome"] = -500
+    dropped = finding(run(frame), "missing_target")
+    assert (dropped.severity, "-500" in dropped.text) == ("warning", True)
+    assert run(frame, keep="outcome").data.rows_used == 200

@@ -180,3 +180,13 @@ def test_a_column_is_found_by_name_or_position():
         table.column("sise", "--target")
     with pytest.raises(InputError, match="position 4"):
         table.column("4", "--target")
+
+
+def test_subtotals_are_skipped_and_a_firm_called_total_is_not():
+    blocks = {"North": range(1, 9), "South": range(20, 28)}
+    lines = ["office,sales"]
+    for office, sales in blocks.items():
+        lines += [f"{office},{amount}" for amount in sales] + [f"{office} Total,{sum(sales)}"]
+    table = read("\n".join([*lines, "Grand Total,224"]))
+    assert table.frame["sales"].tolist() == [*blocks["North"], *blocks["South"]]
+    assert len(read("\n".join([*lines[:9], "Gas Total,5", *lines[1:9]])).frame) == 17

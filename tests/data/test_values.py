@@ -258,3 +258,7 @@ def test_one_date_or_another_column_settles_the_order_but_never_for_iso_dates():
 
 def test_a_column_in_both_orders_is_ambiguous():
     assert read(column_file(["13/01/2025", "01/13/2025", "02/03/2025"])).ambiguous_dates == {"x"}
+
+
+def test_an_accounting_dash_is_zero():
+    assert read_column([" $1,200.50 ", " $-   ", " $(3.25)"], ",")[1] == [1200.5, 0, -3.25]

@@ -29,13 +29,23 @@ def test_a_change_that_did_not_arrive_goes_with_the_next_run(cli, server, write_
     job = write_job(server, when="changed", to=["a@example.com", "b@example.com"])
     cli("run", job)
     server.recipient_replies = {"b@example.com": ["552 Mailbox full"]}
-    for change in ("worse", "steady", "steady"):
-        runs.upcoming(change)
+    for week, change in enumerate(["worse", "steady", "steady"]):
+        runs.upcoming(change, source={"sha256": str(week)})
         cli("run", job)
 
     assert len(server.to("a@example.com")) == 2
     _, late = server.to("b@example.com")
     assert "steady" in late.subject and "The score is worse." in late.body()
+
+
+def test_a_rerun_after_a_preview_still_says_worse(cli, server, write_job, runs):
+    job = write_job(server)
+    cli("run", job)
+    runs.upcoming("worse", source={"sha256": "new"})
+    cli("run", job, "--no-email")
+    runs.upcoming("steady", source={"sha256": "new"})
+    cli("run", job)
+    assert "worse" in server.inbox[1].subject
 
 
 def test_a_new_reader_gets_a_first_report(cli, server, write_job, runs):

@@ -145,3 +145,10 @@ def test_unchanged_data_is_dated_from_its_first_run():
 def test_a_lost_column_is_offered_as_the_cause():
     change = change_of([result(), result(0.6, week=1, data={"features": []})])
     assert "no longer use “width”" in change.text
+
+
+def test_an_export_that_was_cut_short_is_mentioned():
+    change = describe_change(result(week=1, data={"rows_used": 400}), [result()])
+    assert (change.status, change.rows_fell) == ("steady", True)
+    assert "Rows fell from 1,000 to 400" in change.text
+    assert not describe_change(result(week=1, data={"rows_used": 900}), [result()]).rows_fell

@@ -1,4 +1,5 @@
 from reporter import records as r
+from reporter.checks.catalogue import by_importance
 from reporter.config.settings import ReportSettings
 from reporter.report.summary import key_figures, page_one_findings, title_of
 from tests.report.results import binary, changed, finding, multiclass, regression
@@ -67,9 +68,9 @@ def test_an_unreliable_metric_gets_no_interval():
 
 
 def test_a_finding_with_another_score_reaches_page_one():
-    findings = [*map(finding, "ABC"), finding("D", "info", alternative="Forward in time")]
-    shown = page_one_findings(changed(binary(), findings=findings))
-    assert [each.title for each in shown] == ["A", "B", "D"]
+    findings = [*map(finding, "ABC"), finding("D", alternative="Forward in time")]
+    shown = page_one_findings(changed(binary(), findings=by_importance(findings)))
+    assert [each.title for each in shown] == ["D", "A", "B"]
 
 
 def test_the_style_title_comes_before_the_stored_one():

@@ -56,6 +56,8 @@ def _cells(column: pd.Series) -> Cells:
         values = column.to_numpy(float, na_value=np.nan)
         if not (np.abs(values) >= EXACT_BELOW).any():
             return values
+    if kind == "m":
+        return (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
     if kind == "M":
         moments = pd.to_datetime(column, utc=True).dt.tz_localize(None)
         return within_calendar(moments.to_numpy("datetime64[us]"))

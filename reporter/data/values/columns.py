@@ -40,7 +40,9 @@ def read_columns(
         name: finish[draft.kind](name, draft, context, earlier.get(name))
         for name, draft in drafts.items()
     }
-    return without_sentinels(columns, earlier)
+    vouched = set(map(name_key, options.keep))
+    doubtable = {name: column for name, column in columns.items() if name_key(name) not in vouched}
+    return columns | without_sentinels(doubtable, earlier)
 
 
 def _earlier_columns(like: Table, options: DataSettings) -> dict[str, Earlier]:

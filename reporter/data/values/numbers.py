@@ -23,6 +23,7 @@ _DRESSED = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?)"
     rf"(?P<minus>-)? ?(?:{_CURRENCY}|%)?(?P<close>\))?"
 )
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*")
@@ -60,6 +61,8 @@ def parse_number(text: str, mark: str) -> float:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     if not (parts := _DRESSED.fullmatch(text)):
+        if _ACCOUNTING_ZERO.fullmatch(text):
+            return 0.0
         return math.inf if _INFINITY.fullmatch(text) else math.nan
     opening, sign, inner, digits, minus, closing = parts.groups()
     if bool(opening or inner == "(") != bool(closing):

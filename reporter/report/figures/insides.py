@@ -27,8 +27,9 @@ def pruning(result: RunResult, palette: Palette) -> Plot | None:
     ]
     best = int(sizes[errors.index(min(errors))])
     caption = (
-        f"Error was lowest at {wording.count(best, 'leaf', 'leaves')}, on rows set aside within "
-        "the training rows. The simplest tree within one standard error of that is kept."
+        f"Error was lowest at {wording.count(best, 'leaf', 'leaves')}, for trial trees grown on "
+        "part of the rows. The full tree is pruned as hard as the simplest trial within one "
+        "standard error of that."
     )
     return Plot(f"Pruning kept {wording.count(kept, 'leaf', 'leaves')}", caption, x, y, lines)
 

@@ -99,13 +99,15 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
     worst = max(drops, key=drops.__getitem__)
     heading = f"{wording.shorten(worst, 40)} loses most on rows it has not seen"
     low, high = _span(result.verdict.estimate) or (0, 0)
-    if round(drops[worst], places) <= (high - low) / 2:
+    memorises = any(finding.code == "overfitting" for finding in result.findings)
+    if round(drops[worst], places) <= (high - low) / 4 and not memorises:
         heading = "Held-out rows score about as well as training rows"
     elif len(rows) == 1:
         heading = "The score is worse on rows the model has not seen"
     caption = (
-        f"{wording.capitalised(metric.label)} on the rows a model learned from (ring) and on held-out rows "
-        "(dot). A long line means that it memorised; only the dot says how it will do in use."
+        f"{wording.capitalised(metric.label)} on the rows a model learned from (ring) and on "
+        "held-out rows (dot). A long line means that it memorised; only the dot says how it will "
+        "do in use."
     )
     return Dots(heading, caption, rows, _scale(result, rows))
 

@@ -1,0 +1,35 @@
+"""A cut-off that flags next to nothing, or next to everything, however good the ranking is."""
+
+from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.checks.imbalance import IMBALANCED
+from reporter.checks.trial import NO_SIGNAL
+from reporter.records import Finding
+from reporter.wording import number, percent, quote
+
+NEXT_TO_NONE = 0.05  # of a class
+
+
+def _ask(scored: Scored) -> Answer:
+    winner, confusion = scored.winner, scored.winner.confusion()
+    if confusion is None or winner.threshold is None:
+        return Answer(not_applicable="No threshold is applied.")
+    if not scored.contest.has_signal:
+        return Answer(not_applicable=NO_SIGNAL)
+    rows = confusion.sum(axis=1)
+    if rows.max() > IMBALANCED * rows.sum() and winner.threshold == 0.5:
+        return Answer(not_applicable="One class is rare, so the ranking is what counts.")
+    right = confusion.diagonal() / rows
+    if right.min() >= NEXT_TO_NONE:
+        return PASSED
+    label = quote(scored.dataset.target.classes[right.argmin()])
+    finding = Finding(
+        code="idle_threshold",
+        severity="warning",
+        title=f"The cut-off hardly ever says {label}.",
+        text=f"At {number(winner.threshold)}, it gets {percent(right.min())} of those rows right. "
+        "The scores do rank rows, so choose another cut-off with --threshold.",
+    )
+    return found(finding)
+
+
+CHECK = Check("idle_threshold", "Does the cut-off give nearly every row one answer?", _ask)

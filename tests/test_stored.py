@@ -1,0 +1,36 @@
+"""What users stored with a release must open whole in every later one. Never edit tests/stored."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import reporter
+from reporter.config.options import settings_from_options
+
+STORED = Path(__file__).with_name("stored")
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+@pytest.mark.parametrize(
+    "path", sorted(STORED.glob("*/*/result.json")), ids=lambda p: p.parent.name
+)
+def test_a_stored_run_opens_whole_and_renders(path, tmp_path):
+    result = reporter.load(path.parent)
+    assert holds(result.model_dump(mode="json"), json.loads(path.read_text()))
+    html = reporter.render(result, tmp_path / "report.html").read_text()
+    assert result.verdict.headline in html
+
+
+def test_a_stored_job_file_keeps_its_meaning():
+    settings = settings_from_options({}, STORED / "format-1/churn.toml")
+    assert (settings.data.positive, settings.data.ignore) == ("yes", ("noise",))
+    assert (settings.evaluation.models, settings.evaluation.folds) == (("logistic", "tree"), 3)
+    assert (settings.report.paper, settings.email.when) == ("letter", "changed")

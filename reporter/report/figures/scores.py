@@ -208,5 +208,5 @@ def _leaderboard_caption(result: RunResult, rows: list[Row], models: int) -> str
     if rows and verdict.value is not None and rows[0].text != wording.score(verdict.estimate):
         caption += " The headline differs as it allows for the luck of picking a winner."
     if len(rows) > models:
-        caption += " Orange is the leading model, tested another way."
+        caption += " Orange is the score when tested another way."
     return caption

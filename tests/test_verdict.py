@@ -48,3 +48,10 @@ def test_a_cost_ratio_moves_the_threshold_and_the_cost_follows_the_matrix():
     assert false_alarms + found == np.sum(result.predictions["logistic"] > 0.2)
     assert cost.model == pytest.approx(100 * (false_alarms + 4 * misses) / 600)
     assert cost.model < min(cost.flag_none, cost.flag_all)
+
+
+def test_a_tree_that_only_equals_the_baseline_is_not_signal():
+    tables_of_noise = (tables.shuffled(tables.regression(seed=seed), seed) for seed in range(25))
+    verdicts = [run(frame, models=["linear", "tree"]).verdict for frame in tables_of_noise]
+    assert sum(verdict.model == "tree" for verdict in verdicts) > 5
+    assert [verdict.status for verdict in verdicts] == ["no_signal"] * 25

@@ -70,19 +70,23 @@ class _Race:
         if np.isnan(draws).all():
             return own, draws
         mean = float(np.nanmean(draws))
-        # Luck can explain all of a lead over guessing, but no more.
-        lead = (own - self.board.value(BASELINE, metric)) * metric.direction
         penalty = max((own - mean) * metric.direction, 0)
-        penalty = (
-            min(penalty, max(lead, 0)) if not (metric.one_sided or math.isnan(lead)) else penalty
-        )
         value = float(np.clip(own - penalty * metric.direction, *metric.limits))
         return value, draws + (value - mean)
+
+    def reported(self, metric: Metric) -> tuple[float, Floats]:
+        """Luck can explain all of a lead over guessing, but no more. Not for testing that lead."""
+        value, draws = self.score(metric)
+        own, guess = (self.board.value(name, metric) for name in (self.winner, BASELINE))
+        if metric.one_sided or math.isnan(guess):
+            return value, draws
+        floored = float(np.median([value, own, guess]))
+        return floored, draws + (floored - value)
 
     def headline(self, metric: Metric) -> Estimate:
         if self.picks is None:
             return self.board.estimate(self.winner, metric)
-        return self.board.summarise(*self.score(metric), metric)
+        return self.board.summarise(*self.reported(metric), metric)
 
     def beats(self, rival: str, metric: Metric) -> bool:
         if self.picks is None:
@@ -115,7 +119,7 @@ def hold_contest(board: Scoreboard, metric: Metric) -> Contest:
         by_rank = _Race(board, RANK_CORRELATION)
         if not beats_baseline and by_rank.beats(BASELINE, RANK_CORRELATION):
             race, beats_baseline = by_rank, True
-    skill_value, skill_draws = race.score(skill.metric)
+    skill_value, skill_draws = race.reported(skill.metric)
     return Contest(
         metric=metric,
         winner=race.winner,

@@ -174,14 +174,22 @@ def _next_name(job_folder: Path, created: datetime) -> str:
 
 
 def _move_latest(job_folder: Path) -> None:
-    link, newest = job_folder / LATEST, _run_folders(job_folder)[-1].name
+    """Looks again after each move, since a slower run may have put back an older link."""
+    linked = None
+    while (newest := _run_folders(job_folder)[-1].name) != linked:
+        _link_latest(job_folder, newest)
+        linked = newest
+
+
+def _link_latest(job_folder: Path, name: str) -> None:
+    link = job_folder / LATEST
     with _staging(job_folder) as staging:
         try:
-            (staging / LATEST).symlink_to(newest, target_is_directory=True)
+            (staging / LATEST).symlink_to(name, target_is_directory=True)
         except OSError:
             if link.is_symlink():
                 raise
             return  # some shared drives have no links, and nothing here depends on this one
         if link.exists() and not link.is_symlink():  # as after a copy that followed links
-            link.rename(job_folder / f"{LATEST}-before-{newest}")
+            link.rename(job_folder / f"{LATEST}-before-{name}")
         (staging / LATEST).replace(link)

@@ -68,6 +68,19 @@ def test_simultaneous_runs_all_survive(tmp_path):
     assert (tmp_path / "latest").resolve() == latest_run(tmp_path).folder
 
 
+def test_a_run_that_is_overtaken_while_linking_leaves_latest_at_the_newer(tmp_path, monkeypatch):
+    link, newer = Path.symlink_to, []
+
+    def overtaken(*arguments, **options):
+        monkeypatch.undo()
+        newer.append(save_run(tmp_path, result(week=1), FILES))
+        link(*arguments, **options)
+
+    monkeypatch.setattr(Path, "symlink_to", overtaken)
+    save_run(tmp_path, result(), FILES)
+    assert (tmp_path / "latest").resolve() == newer[0].folder
+
+
 @pytest.mark.parametrize(
     ("failure", "seen"),
     [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(28, "No space left"), ReporterError)],

@@ -1,93 +1,139 @@
-"""Does the headline interval hold the truth, and is noise called noise?
+"""Does the headline interval hold the truth, is noise called noise, and is signal found?
 
 Runs the real pipeline on generated tables. The truth is the score that the winner, refitted on
 the whole table, gets on fresh rows from the same source.
 
-    python -m benchmarks.simulate [TABLES_OF_EACH_KIND]
+    python -m benchmarks.simulate [TABLES_OF_EACH_KIND] [PART_OF_A_KIND'S_NAME]
 """
 
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from sklearn.metrics import mean_absolute_error, roc_auc_score, root_mean_squared_error
 
 import reporter
+from benchmarks import sources
 from reporter.config.settings import DataSettings
 from reporter.data.dataset import build_dataset
 from reporter.data.payload import Payload
 from reporter.data.reading import read_table
-from reporter.evaluation.metrics import DEFAULT_METRIC
-from reporter.evaluation.predictions import Predictions
 from reporter.modeling.catalogue import MODELS
 from reporter.modeling.fitting import Fitter
 from reporter.modeling.workers import open_workers
 
-ROWS = {"two classes": (150, 400), "rare class": (400, 600), "regression": (150, 400)}
-FRESH_ROWS = 20_000
-LEAST_COVERAGE, MOST_FALSE_SIGNAL = 0.92, 0.05
+LEAST_COVERAGE, MOST_FALSE_SIGNAL, LEAST_FOUND = 0.92, 0.05, 0.9
+SCORERS = {"roc_auc": roc_auc_score, "rmse": root_mean_squared_error, "mae": mean_absolute_error}
 
 
-def generate(kind, seed, *, noise=False):
-    """A table and fresh rows. Strength, size, width and curvature all vary with the seed."""
-    rng = np.random.default_rng([seed, list(ROWS).index(kind), noise])
-    rows, width = rng.integers(*ROWS[kind]), rng.integers(4, 13)
-    values = rng.normal(size=(rows + FRESH_ROWS, width)).round(3)
-    region = rng.integers(4, size=len(values))
-    straight = values @ (rng.normal(size=width) * (rng.random(width) < 0.5)) + 0.5 * (region == 0)
-    curved = values[:, 0] * values[:, 1] + np.abs(values[:, 2])
-    signal = straight + rng.uniform(0, 1.5) * curved
-    strength = 0 if noise else rng.uniform(0.2, 1.6)
-    outcome = strength * (signal - signal.mean()) / signal.std() + rng.normal(size=len(values))
-    if kind != "regression":
-        outcome = outcome > np.quantile(outcome, 0.94 if kind == "rare class" else 0.5)
-    frame = pd.DataFrame(values).add_prefix("x")
-    frame = frame.assign(region=np.array(list("NESW"))[region], y=outcome.astype(float).round(3))
-    return frame[:rows], frame[rows:]
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    source: Callable  # from a random generator and `noise` to a table and fresh rows
+    options: dict = field(default_factory=dict)
+    columns: int = 0  # of predictions, under `evaluate`
+    with_signal: bool = True
+    with_noise: bool = True
+    must_find: bool = False
 
 
-def true_score(frame, fresh, result):
-    options = DataSettings()
+def kinds():
+    for task in ("two classes", "rare class", "regression"):
+        yield Kind(task, partial(sources.independent, task=task))
+    yield Kind("MAE, skewed", partial(sources.independent, task="skewed"), {"metric": "mae"})
+    yield Kind("AUC 0.95, 10 to 30 cases", sources.few_cases)
+    blocks = [(count, "group") for count in (2, 3, 5, 12)] + [(n, "time") for n in (6, 12, 36)]
+    for count, role in blocks:
+        name = f"{count} {'groups' if role == 'group' else 'periods'}"
+        source = partial(sources.in_blocks, count=count, role=role)
+        # The others are too few for an interval, which a test holds to.
+        yield Kind(
+            name, source, {role: "block"}, with_signal=count >= (5 if role == "group" else 36)
+        )
+        yield Kind(f"evaluate, {name}", partial(source, columns=1), {role: "block"}, 1)
+        if name in ("3 groups", "6 periods"):
+            clear = partial(source, area=0.85)
+            yield Kind(
+                f"AUC 0.85, {name}", clear, {role: "block"}, with_noise=False, must_find=True
+            )
+    for columns in (1, 5):
+        source = partial(sources.in_blocks, count=1, role="group", columns=columns)
+        yield Kind(f"evaluate, {columns} column{'s' * (columns > 1)}", source, {}, columns)
+    yield Kind("evaluate, MAE, skewed", sources.skewed_predictions, {"metric": "mae"}, 1)
+    yield Kind("evaluate, AUC 0.95, 10 to 30 cases", partial(sources.few_cases, columns=1), {}, 1)
+
+
+def report(kind, seed, *, noise):
+    frame, fresh = kind.source(np.random.default_rng([seed, noise, *kind.name.encode()]), noise)
+    if kind.columns:
+        columns = [f"p{number}" for number in range(kind.columns)]
+        return reporter.evaluate(frame, "y", columns, **kind.options), frame, fresh
+    return reporter.run(frame, "y", jobs=1, **kind.options), frame, fresh
+
+
+def refitted_scores(kind, frame, fresh, winner):
+    options = DataSettings(**{k: v for k, v in kind.options.items() if k != "metric"})
     table = read_table(Payload(frame, "table", "table", None), options)
     new = read_table(Payload(fresh, "fresh", "fresh", None), options, like=table).frame
     dataset = build_dataset(table, "y", options)
-    model = next(model for model in MODELS if model.name == result.verdict.model)
+    model = next(model for model in MODELS if model.name == winner)
     with open_workers(1, None, cells=frame.size, own_models=False) as workers:
-        output = Fitter(workers, 0, 0.5).refit(dataset, model, new[list(dataset.features)])
-    truth = new["y"].to_numpy(dtype=int if output.classes else float)
-    scored = Predictions(truth, output.fold, output.classes, output.kind, output.scores)
-    return DEFAULT_METRIC[result.task].value(scored)
+        return Fitter(workers, 0, 0.5).refit(dataset, model, new[list(dataset.features)]).scores
 
 
 def with_signal(kind, seed):
-    frame, fresh = generate(kind, seed)
-    result = reporter.run(frame, "y", jobs=1)
-    verdict = result.verdict
-    truth = true_score(frame, fresh, result)
+    result, frame, fresh = report(kind, seed, noise=False)
+    verdict, truth = result.verdict, np.nan
+    if verdict.low is not None:
+        winner = verdict.model
+        scores = fresh[winner] if kind.columns else refitted_scores(kind, frame, fresh, winner)
+        truth = SCORERS[verdict.metric](fresh["y"], scores)
     return {"truth": truth, **verdict.model_dump(include={"value", "low", "high", "status"})}
 
 
 def called_signal(kind, seed):
-    return reporter.run(generate(kind, seed, noise=True)[0], "y", jobs=1).verdict.status == "signal"
+    return report(kind, seed, noise=True)[0].verdict.status != "no_signal"
 
 
-def main(tables=200):
-    parallel, passed = Parallel(-1), True
-    print("| Kind | Tables | Interval holds the truth | Mean width | Bias | Noise called signal |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for kind in ROWS:
+def measure(kind, tables, parallel):
+    """The cells of its row, and whether they meet their limits."""
+    cells, met = dict.fromkeys(["shown", "holds", "bias", "found", "false"], ""), True
+    if kind.with_signal:
         runs = pd.DataFrame(parallel(delayed(with_signal)(kind, seed) for seed in range(tables)))
+        shown = runs.dropna(subset="truth")
+        found = (runs["status"] != "no_signal").mean()
+        cells |= {"shown": f"{len(shown) / tables:.0%}", "found": f"{found:.0%}"}
+        met = found >= LEAST_FOUND or not kind.must_find
+        if len(shown):
+            coverage = shown["truth"].between(shown["low"], shown["high"]).mean()
+            bias = (shown["value"] - shown["truth"]).mean()
+            cells |= {"holds": f"{coverage:.1%}", "bias": f"{bias:+.3f}"}
+            met &= coverage >= LEAST_COVERAGE
+    if kind.with_noise:
         false = np.mean(parallel(delayed(called_signal)(kind, seed) for seed in range(tables)))
-        # A table with no interval counts as a miss.
-        coverage = runs["truth"].between(runs["low"], runs["high"]).mean()
-        width, bias = (runs["high"] - runs["low"]).mean(), (runs["value"] - runs["truth"]).mean()
+        cells["false"] = f"{false:.1%}"
+        met &= false <= MOST_FALSE_SIGNAL
+    return list(cells.values()), met
+
+
+def main(tables="200", chosen=""):
+    parallel, passed = Parallel(-1), True
+    print("| Kind | Tables | Has an interval | It holds the truth | Bias | Found | Noise passes |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for kind in (kind for kind in kinds() if chosen in kind.name):
+        count = int(tables) * (5 if kind.columns else 1)  # nothing is fitted, so more are cheap
+        cells, met = measure(kind, count, parallel)
         print(
-            f"| {kind} | {tables} | {coverage:.1%} | {width:.3f} | {bias:+.3f} | {false:.1%} |",
+            f"| {kind.name} | {count:,} | {' | '.join(cells)} |{'' if met else ' MISSED'}",
             flush=True,
         )
-        passed &= coverage >= LEAST_COVERAGE and false <= MOST_FALSE_SIGNAL
+        passed &= met
     return 0 if passed else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))

@@ -5,9 +5,20 @@ from difflib import get_close_matches
 
 
 class ReporterError(Exception):
-    """A failure that is not the input's fault, such as mail that was not delivered."""
+    """A failure that is not the input's fault, such as mail that was not delivered.
+
+    `detail` is whatever may quote the table: a cell, a header or another program's error. It goes
+    to the terminal and the log, and only `message` is ever mailed.
+    """
 
     exit_status = 1
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message, detail)
+        self.message, self.detail = message, detail
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.detail}" if self.detail else self.message
 
 
 class InputError(ReporterError, ValueError):

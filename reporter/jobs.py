@@ -4,6 +4,7 @@ import signal
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
 
@@ -53,7 +54,7 @@ class _Job:
 
     def refuse(self, error: InputError) -> None:
         self._log("started", str(self.settings.job_file))
-        self._report("failed", str(error))
+        self._report("failed", error.message, error.detail)
 
     def _start(self) -> None:
         if killed := self.journal.unfinished_run():
@@ -74,7 +75,7 @@ class _Job:
         # Imported here so that a broken numerical library is reported like any other crash.
         from reporter.pipeline import produce
 
-        run = produce(self.settings, self.progress)
+        run = produce(self.settings, _Logged(self.progress, self.journal))
         self.journal.write("saved", str(run.folder))
         on_saved(run)
         require_fresh(run, self.settings)
@@ -90,7 +91,9 @@ class _Job:
         try:
             yield
         except ReporterError as error:
-            self._report("skipped" if isinstance(error, BusyError) else "failed", str(error))
+            self._report(
+                "skipped" if isinstance(error, BusyError) else "failed", error.message, error.detail
+            )
             raise
         except KeyboardInterrupt:
             self._log("failed", "Interrupted from the keyboard.")  # so someone knows already
@@ -100,14 +103,18 @@ class _Job:
             self._report("failed", cause)
             raise ReporterError(cause) from None
         except (Exception, SystemExit) as error:  # noqa: BLE001 - someone must hear of any crash
-            cause = redact(f"The run crashed with {type(error).__name__}: {error}")
+            cause, detail = f"The run crashed with {type(error).__name__}.", redact(str(error))
             self._log("note", traceback.format_exc())
-            self._report("failed", cause)
-            raise ReporterError(f"{cause}\nThe traceback is in {self.journal.log}.") from None
+            self._report("failed", cause, detail)
+            raise ReporterError(
+                cause, f"{detail}\nThe traceback is in {self.journal.log}."
+            ) from None
 
-    def _report(self, kind: Kind, cause: str) -> None:
-        self._log(kind, cause)
+    def _report(self, kind: Kind, cause: str, detail: str = "") -> None:
+        """The detail may quote the table, so it stays on this machine."""
+        self._log(kind, f"{cause} {detail}".strip())
         if self.email:
+            cause += " The log has the details." * bool(detail)
             outcome = send_notice(cause, self.settings, self.email)
             self._log("note", outcome)
             self.progress.say(outcome)
@@ -116,6 +123,27 @@ class _Job:
         # A full disk must not stop the notice, and a mistyped job leaves no folder behind.
         with suppress(OSError):
             self.journal.write(kind, text)
+
+
+@dataclass
+class _Logged(Progress):
+    """Also keeps in the log what the report must leave out."""
+
+    progress: Progress
+    journal: Journal
+
+    def stage(self, text: str, steps: int | None = None) -> None:
+        self.progress.stage(text, steps)
+
+    def advance(self) -> None:
+        self.progress.advance()
+
+    def say(self, text: str) -> None:
+        self.progress.say(text)
+
+    def detail(self, text: str) -> None:
+        self.journal.write("note", text)
+        self.progress.detail(redact(text))
 
 
 class _Terminated(BaseException):

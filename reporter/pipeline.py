@@ -54,12 +54,11 @@ def analyse(
     from reporter.history.change import describe_change
 
     table = read_table(payload, settings.data)
-    previous = earlier[-1] if earlier else None
     if settings.data.evaluates:
-        study = study_predictions(table, settings, progress, previous=previous)
+        study = study_predictions(table, settings, progress, earlier=earlier)
     else:
         study = study_models(
-            table, settings, progress, estimators=estimators or {}, new=new, previous=previous
+            table, settings, progress, estimators=estimators or {}, new=new, earlier=earlier
         )
     change = describe_change(study.result, earlier)
     return replace(study, result=study.result.model_copy(update={"change": change}))

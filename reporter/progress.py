@@ -12,3 +12,7 @@ class Progress:
 
     def say(self, text: str) -> None:
         """Something the user should read, such as a damaged old run being skipped."""
+
+    def detail(self, text: str) -> None:
+        """The cause of a failure, which may quote the table and so stays out of the report."""
+        self.say(text)

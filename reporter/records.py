@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict
 FORMAT = 1
 BASELINE = "baseline"
 FEWEST_OF_A_CLASS = 10  # tested rows, for a rate or an interval to mean something
-FEWEST_ROWS_NAMED = 5  # a rarer value could point to a person, and reports get forwarded
 
 Task = Literal["binary", "multiclass", "regression"]
 ColumnKind = Literal["number", "category", "date", "text"]
@@ -62,11 +61,12 @@ class ColumnSummary(Record):
     kind: ColumnKind
     missing: int
     distinct: int
-    min: float | str | None = None  # ISO 8601 for dates
+    min: float | str | None = None  # ISO 8601 for dates; rounded unless five rows share it
     max: float | str | None = None
     mean: float | None = None
     sd: float | None = None
     cdf: Curve | None = None  # numbers: the share y of non-blank values that are at most x
+    cdf_gap: float | None = None  # the largest share that lies between two of its points
     levels: dict[str, int] = {}  # categories: rows of the most common values
     notes: list[str] = []  # one sentence for each thing merged or counted as blank
 
@@ -101,9 +101,11 @@ class Validation(Record):
     holdout: float | None = None
     group: str | None = None
     time: str | None = None
+    series: list[str] = []  # the columns that, with the time, name each row
     rows_tested: int
     text: str  # how rows were held out
     interval_text: str  # how intervals were made, or why some are missing
+    too_few: str | None = None  # "groups" or "periods", where that is why there are no intervals
 
 
 class MetricInfo(Record):
@@ -123,6 +125,7 @@ class ModelResult(Record):
     precision_recall: Curve | None = None  # two classes: rising recall, precision up to it
     settings: str = ""
     sampled_rows: int | None = None  # set where it trained on a sample of each fold
+    frozen: bool = False  # fitted elsewhere, perhaps on the rows that tested it
     omitted: list[str] = []  # one sentence for each figure its output cannot support
 
 
@@ -133,7 +136,11 @@ class Verdict(Record):
     value: float | None  # corrected for having picked the winner
     low: float | None
     high: float | None
-    baseline: float | None
+    baseline: float | None  # the score of the best blind guess
+    rival: str | None = (
+        None  # that guess in mid-sentence, if it is not the mean or the class shares
+    )
+    chosen_by: str | None = None  # the label of what picked the winner, if not the metric
     ties: list[str]
     simplest: str  # among the winner and its ties
     headline: str  # one short sentence
@@ -143,6 +150,11 @@ class Verdict(Record):
     @property
     def estimate(self) -> Estimate:
         return Estimate(value=self.value, low=self.low, high=self.high)
+
+
+class NaiveForecast(Record):
+    label: str  # in mid-sentence: "the same period a year earlier"
+    score: Estimate  # in the verdict's metric
 
 
 class Alternative(Record):
@@ -200,6 +212,8 @@ class Classification(Record):
 
     per_class: list[ClassScores] = []  # multiclass only
     calibration: Curve | None = None  # predicted, observed; of the chosen class if multiclass
+    observed_to_expected: Estimate | None = None  # positives; of many classes, right answers
+    calibration_slope: Estimate | None = None
     thresholds: ThresholdCurve | None = None
     top_tenth: float | None = None  # share of all positives among the top-scored tenth of rows
     speaks_of_ranking: bool = False  # page one gives top_tenth rather than the confusion matrix
@@ -211,6 +225,8 @@ class Regression(Record):
 
     points: Curve  # a sample: predicted, actual
     residuals: Histogram  # actual less predicted
+    too_low: float | None = None  # shares of the predictions; the rest were exact
+    too_high: float | None = None
     within: Curve  # error, share of rows within it
     baseline_within: Curve
     median_error: float
@@ -360,6 +376,7 @@ class RunResult(Record):
     verdict: Verdict
     metrics: dict[str, MetricInfo]
     models: dict[str, ModelResult]  # the baseline, then simplest first
+    naive_forecasts: list[NaiveForecast] = []  # with --time
     failed_models: dict[str, str] = {}  # name: reason
     comparisons: list[Comparison] = []
     findings: list[Finding]  # most important first

@@ -93,6 +93,11 @@ def number(value: float | None, places: int | None = None) -> str:
     return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
 
 
+def exactly(value: float) -> str:
+    """A value of the table, with all its digits. A year has no thousands separator."""
+    return f"{value:.0f}" if value % 1 == 0 and 1800 <= value <= 2200 else f"{value:,.10g}"
+
+
 def places_for(estimate: Estimate) -> int:
     """Decimal places that the interval supports."""
     size = abs(estimate.value or 0)

@@ -3,7 +3,11 @@
 set -eu
 . "$(dirname "$0")/system-packages.sh"
 
-if "$1" -c 'import sys, ctypes.util as u; sys.exit(not u.find_library("pangoft2-1.0"))'; then
+finds() { "$python" -c "import sys, ctypes.util as u; sys.exit(not u.find_library('$1'))"; }
+python=$1
+
+# Debian packs HarfBuzz's subsetter apart from Pango, and WeasyPrint warns without it.
+if finds pangoft2-1.0 && { finds harfbuzz-subset || ! has apt-get; }; then
     exit 0
 elif has apt-get; then
     apt_install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0

@@ -53,3 +53,32 @@ def random_walks(rows=300, seed=0):
     frame = pd.DataFrame(walks, columns=["first", "second", "third", "outcome"])
     frame.insert(0, "day", pd.date_range("2024-01-01", periods=rows))
     return frame
+
+
+def stores(seed=0, stores=45, weeks=143, promotion=0.0):
+    """Weekly sales from February, with a peak before each Christmas where two folds end."""
+    rng = np.random.default_rng(seed)
+    store, week = np.repeat(np.arange(stores), weeks), np.tile(np.arange(weeks), stores)
+    dates = pd.Timestamp("2010-02-05") + pd.to_timedelta(7 * week, "D")
+    peak = np.where((dates.day_of_year > 325) & (dates.day_of_year < 361), rng.uniform(1.3, 1.7), 1)
+    promoted = rng.random(len(store)) < 0.3
+    sales = rng.uniform(2e5, 2e6, stores)[store] * peak * (1 + promotion * promoted)
+    return pd.DataFrame(
+        {
+            "Store": store + 1,
+            "Date": dates,
+            "promoted": promoted,
+            "fuel": (2.6 + week / 110 + rng.normal(0, 0.05, len(week))).round(3),
+            "prices": (rng.uniform(125, 215, stores)[store] * (1 + week / 3000)).round(2),
+            "outcome": (sales * rng.normal(1, 0.06, len(store))).round(2),
+        }
+    )
+
+
+def seasonal(seed=0, weeks=208):
+    """One weekly series, whose bumpy season repeats each year."""
+    rng = np.random.default_rng(seed)
+    season = 200 * np.sin(np.arange(52) / 52 * 2 * np.pi) + rng.normal(0, 150, 52)
+    sales = 1000 + season[np.arange(weeks) % 52] + rng.normal(0, 30, weeks)
+    dates = pd.date_range("2020-01-06", periods=weeks, freq="7D")
+    return pd.DataFrame({"week": dates, "noise": rng.normal(size=weeks), "outcome": sales.round()})

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reporter.checks.identifier import is_discreet
 from reporter.config.settings import DataSettings
 from reporter.data.dataset import Dataset
+from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from reporter.data.table import Table
 from reporter.evaluation.curves import histogram
@@ -16,34 +16,34 @@ from reporter.evaluation.textbook import TextbookBoard
 from reporter.modeling.splits import SplitPlan
 from reporter.records import (
     FEWEST_OF_A_CLASS,
-    ColumnSummary,
     DataSummary,
     RowSample,
     Scheme,
     Validation,
 )
-from reporter.wording import count, percent, quote
+from reporter.wording import count, percent, quote, quote_all
+
+NO_LAGS = "Models see only the table's own columns: no earlier outcomes were added as lags."
 
 
-def discreet_columns(dataset: Dataset) -> set[str]:
-    """Columns whose values stay out of the report, which gets forwarded."""
-    return {
-        name
-        for name, kind in dataset.kinds.items()
-        if name == dataset.group
-        or (name != dataset.target.name and is_discreet(name, dataset.frame[name], kind))
-    }
+def privacy_of(
+    table: Table, dataset: Dataset, settings: DataSettings, predictions: Collection[str] = ()
+) -> Privacy:
+    privacy = Privacy.of(table.frame, table.kinds, [dataset.target.name, *predictions])
+    return privacy.hiding(
+        [], people=[table.column(settings.group, "--group")] if settings.group else []
+    )
 
 
 def describe_data(
     table: Table,
     dataset: Dataset,
     settings: DataSettings,
-    discreet: Collection[str],
+    privacy: Privacy,
     sample: RowSample,
 ) -> DataSummary:
     target = dataset.target
-    hidden = {*discreet, *(name for name, why in dataset.excluded.items() if why == "ignored")}
+    ignored = [name for name, why in dataset.excluded.items() if why == "ignored"]
     return DataSummary(
         source=table.source,
         rows_read=len(table.frame),
@@ -57,17 +57,8 @@ def describe_data(
         target_histogram=None if target.classes else histogram(target.values),
         features=list(dataset.features),
         excluded=dataset.excluded,
-        columns=[
-            _without_values(column) if column.name in hidden else column
-            for column in summarise(table)
-        ],
+        columns=summarise(table, privacy.hiding(ignored)),
         row_sample=sample,
-    )
-
-
-def _without_values(column: ColumnSummary) -> ColumnSummary:
-    return ColumnSummary(
-        name=column.name, kind=column.kind, missing=column.missing, distinct=column.distinct
     )
 
 
@@ -81,14 +72,17 @@ def describe_splits(dataset: Dataset, plan: SplitPlan, folds: int, board: Scoreb
             f"Rows were put in order of {quote(dataset.time)}, and {stretches} tested by models "
             "trained only on what came before."
         )
+        if dataset.series:
+            text += f" Each {quote_all(dataset.series)} is a series of its own."
+        text += f" {NO_LAGS}"
     elif plan.holdout:
         scheme = "holdout"
         text = f"One random split{stratified}, with {percent(plan.holdout)} of the rows tested."
     else:
         scheme = "kfold"
         text = (
-            f"Shuffled {folds}-fold cross-validation{stratified}: every row was predicted by a "
-            "model that had not seen it."
+            f"Shuffled {folds}-fold cross-validation{stratified}: every row was predicted by "
+            "models fitted without it."
         )
     if dataset.group:
         scheme = "time" if dataset.time else "group"
@@ -111,7 +105,9 @@ def describe_given(dataset: Dataset, board: Scoreboard) -> Validation:
     bootstrap = f"{DRAWS:,} bootstrap draws of {_units(dataset)}"
     method = f"Intervals are 95%, from {bootstrap}."
     if isinstance(board, TextbookBoard) and dataset.target.classes:
-        delong = "DeLong's method for AUC, " * (dataset.target.task == "binary")
+        delong = "DeLong's method for AUC (Newcombe's where few rows are misranked), " * (
+            dataset.target.task == "binary"
+        )
         method = f"Intervals are 95%: {delong}exact binomial for rates, and otherwise {bootstrap}."
     return _validation(dataset, board, "given", text, method, 1, None)
 
@@ -131,7 +127,9 @@ def _validation(
     folds: int,
     holdout: float | None,
 ) -> Validation:
-    if board.drawn.blocks < FEWEST_BLOCKS:
+    too_few = None
+    if board.too_few_blocks:
+        too_few = "periods" if dataset.time else "groups" if dataset.group else None
         method = f"There are no intervals: they need at least {FEWEST_BLOCKS} {_units(dataset)}."
     elif board.smallest_class < FEWEST_OF_A_CLASS:
         method += (
@@ -144,7 +142,9 @@ def _validation(
         holdout=holdout,
         group=dataset.group,
         time=dataset.time,
+        series=list(dataset.series),
         rows_tested=len(board.drawn.block),
         text=text,
         interval_text=method,
+        too_few=too_few,
     )

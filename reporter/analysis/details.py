@@ -1,10 +1,13 @@
 """Each model's scores, and the winner's curves, as records."""
 
+from typing import Any
+
 import numpy as np
 
 from reporter.checks.check import Scored
 from reporter.config.settings import EvaluationSettings
 from reporter.data.arrays import Floats
+from reporter.data.privacy import Privacy, rounded
 from reporter.evaluation import curves
 from reporter.evaluation.metrics import metrics_for
 from reporter.evaluation.predictions import Predictions
@@ -20,7 +23,6 @@ from reporter.records import (
 
 RARE_POSITIVES = 0.2
 SCATTER_POINTS = 600
-FEWEST_ROWS_TO_CALIBRATE = 50
 CLASSES_WITH_CURVES = 8
 _PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 
@@ -40,6 +42,7 @@ def model_result(scored: Scored, name: str) -> ModelResult:
         confusion=None if confusion is None else confusion.tolist(),
         roc=roc,
         precision_recall=precision_recall,
+        frozen=name in scored.frozen_models,
         omitted=_omitted(predictions),
     )
 
@@ -70,13 +73,17 @@ def classification(scored: Scored, settings: EvaluationSettings) -> Classificati
     winner = scored.winner
     if not winner.classes:
         return None
-    calibration = None
-    enough = winner.task == "multiclass" or scored.board.smallest_class >= FEWEST_OF_A_CLASS
-    if winner.kind == "probability" and len(winner.truth) >= FEWEST_ROWS_TO_CALIBRATE and enough:
+    calibration: dict[str, Any] = {}
+    if measured := scored.calibration:
         stated, happened = winner.stated_and_happened()
-        calibration = curves.calibration(happened, stated)
+        ratio = measured.observed_to_expected.estimate
+        calibration = {
+            "calibration": curves.calibration(happened, stated),
+            "observed_to_expected": ratio.model_copy(update={"low": max(ratio.low or 0, 0)}),
+            "calibration_slope": measured.slope and measured.slope.estimate,
+        }
     if winner.task == "multiclass":
-        return Classification(per_class=_per_class(scored), calibration=calibration)
+        return Classification(per_class=_per_class(scored), **calibration)
     if winner.scores is None or not _ranks_both_classes(winner):
         return Classification()
 
@@ -84,12 +91,13 @@ def classification(scored: Scored, settings: EvaluationSettings) -> Classificati
     cost = None
     if settings.cost_ratio is not None and winner.threshold is not None:
         cost = curves.cost(truth, scores, cuts, winner.threshold, settings.cost_ratio)
-    cut_chosen = settings.threshold is not None or settings.cost_ratio is not None
     return Classification(
-        calibration=calibration,
+        **calibration,
         thresholds=curves.thresholds(truth, scores, cuts),
-        top_tenth=curves.top_tenth(truth, scores) if enough else None,
-        speaks_of_ranking=bool(truth.mean() < RARE_POSITIVES and not cut_chosen),
+        top_tenth=curves.top_tenth(truth, scores)
+        if scored.board.smallest_class >= FEWEST_OF_A_CLASS
+        else None,
+        speaks_of_ranking=bool(truth.mean() < RARE_POSITIVES and not settings.cut_option),
         cost=cost,
     )
 
@@ -98,7 +106,7 @@ def _cuts(winner: Predictions, scores: Floats) -> Floats:
     on_unit_scale = winner.kind == "probability"
     low, high = (0, 1) if on_unit_scale else np.quantile(scores, [0.005, 0.995])
     used = [] if winner.threshold is None else [winner.threshold]
-    return np.unique(np.append(np.linspace(low, high, 101), used).round(12))
+    return np.unique(np.append(rounded(np.linspace(low, high, 101).round(12)), used))
 
 
 def _per_class(scored: Scored) -> list[ClassScores]:
@@ -123,18 +131,25 @@ def _per_class(scored: Scored) -> list[ClassScores]:
     return entries
 
 
-def regression(scored: Scored, seed: int) -> Regression | None:
+def regression(scored: Scored, privacy: Privacy, seed: int) -> Regression | None:
     winner = scored.winner
     errors, guessed = winner.row_errors(), scored.board.models[BASELINE].row_errors()
     if winner.classes or winner.scores is None or errors is None or guessed is None:
         return None
     rng = np.random.default_rng(seed)
     shown = rng.choice(len(errors), min(len(errors), SCATTER_POINTS), replace=False)
+    truth, predicted = winner.truth[shown], winner.scores[shown]
+    actual = privacy.numbers(scored.dataset.target.name, truth)
+    # Rounding can leave nothing of a narrow range, such as 1,001 to 1,004.
+    legible = max(np.std(actual - truth), np.std(rounded(predicted) - predicted)) <= truth.std() / 4
+    points = Curve(x=rounded(predicted).tolist(), y=actual.tolist())
     return Regression(
-        points=Curve(x=curves.rounded(winner.scores[shown]), y=curves.rounded(winner.truth[shown])),
+        points=points if legible else Curve(x=[], y=[]),
         residuals=curves.histogram(winner.truth - winner.scores),
+        too_low=np.mean(winner.scores < winner.truth),
+        too_high=np.mean(winner.scores > winner.truth),
         within=curves.within(errors),
         baseline_within=curves.within(guessed),
-        median_error=np.median(errors),
-        error_of_nine_in_ten=np.quantile(errors, 0.9),
+        median_error=rounded(np.median(errors)).item(),
+        error_of_nine_in_ten=rounded(np.quantile(errors, 0.9)).item(),
     )

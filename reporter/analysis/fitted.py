@@ -1,15 +1,15 @@
 """`run`: screens the table, fits the models, and audits the winner."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from reporter.analysis.description import describe_splits, discreet_columns
+from reporter.analysis.description import describe_splits, privacy_of
+from reporter.analysis.naive import naive_forecasts
 from reporter.analysis.new_rows import read_new_rows, score_new_rows
-from reporter.analysis.recent import same_as_recently
 from reporter.analysis.study import (
     Study,
     check_threshold_options,
@@ -23,22 +23,24 @@ from reporter.checks.trial import Trial
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset, build_dataset
 from reporter.data.payload import Payload
+from reporter.data.privacy import Privacy
 from reporter.data.table import Table
 from reporter.errors import InputError
-from reporter.evaluation.contest import RECENT, hold_contest
-from reporter.evaluation.metrics import DEFAULT_METRIC, Metric, find_metric
+from reporter.evaluation.contest import hold_contest
+from reporter.evaluation.metrics import DEFAULT_METRIC, MAE, Metric, find_metric
 from reporter.evaluation.resampling import Weights, resampling_units
 from reporter.evaluation.scoreboard import Scoreboard
+from reporter.history.precedent import precedent_for
 from reporter.modeling.catalogue import choose_models
 from reporter.modeling.effects import describe_effect
 from reporter.modeling.fitting import CrossValidation, Fitter
 from reporter.modeling.importance import shuffle_columns
 from reporter.modeling.insides import look_inside
-from reporter.modeling.splits import DEFAULT_FOLDS, SplitPlan, make_splits
+from reporter.modeling.splits import SplitPlan, groups_span_time, make_splits, usual_folds
 from reporter.modeling.workers import open_workers
 from reporter.progress import Progress
 from reporter.records import BASELINE, Drivers, ModelResult, RunResult
-from reporter.wording import count, listing, quote
+from reporter.wording import count, listing, quote, quote_all
 
 FEWEST_ROWS = 10
 EFFECTS_DESCRIBED = 5
@@ -51,14 +53,14 @@ def study_models(
     *,
     estimators: Mapping[str, Any],
     new: Payload | None,
-    previous: RunResult | None,
+    earlier: Sequence[RunResult],
 ) -> Study:
     options, checklist = settings.evaluation, Checklist()
-    dataset = _usable(checklist.screen(_dataset(table, settings, progress)), checklist)
+    dataset = _usable(checklist.screen(_dataset(table, settings, progress, earlier)), checklist)
     task = dataset.target.task
     metric = find_metric(options.metric, task) if options.metric else DEFAULT_METRIC[task]
-    models = choose_models(options.models, estimators, dataset, settings.folder or Path.cwd())
-    plan = SplitPlan(options.folds or DEFAULT_FOLDS, options.holdout, options.seed)
+    models = choose_models(options, estimators, dataset, settings.folder or Path.cwd(), metric)
+    plan = SplitPlan(options.folds or usual_folds(dataset), options.holdout, options.seed)
     splits = make_splits(dataset, plan)
     new_table = new and read_new_rows(new, table, dataset, settings.data)
 
@@ -71,10 +73,13 @@ def study_models(
 
         progress.stage("Checking the result")
         trial = _trial(dataset, fitted, metric, fitter, plan)
+        for name, failure in fitted.failures.items():
+            progress.detail(f"The model {quote(name)} failed. {failure.in_full}")
         checklist.audit(trial)
-        discreet = discreet_columns(dataset)
-        discreet |= {c for f in checklist.findings if f.code == "grouped_rows" for c in f.columns}
-        drivers = _drivers(trial, discreet)
+        doubts = [finding for finding in checklist.findings if finding.severity != "info"]
+        entities = [name for f in doubts if f.code == "grouped_rows" for name in f.columns]
+        privacy = privacy_of(table, dataset, settings.data).hiding([], people=entities)
+        drivers = _drivers(trial, privacy)
         study = conclude(
             table,
             replace(trial.scored, weak_segments=drivers.weak_segments),
@@ -82,25 +87,33 @@ def study_models(
             settings,
             validation=describe_splits(dataset, plan, len(splits), trial.scored.board),
             drivers=drivers,
-            discreet=discreet,
-            previous=previous,
+            privacy=privacy,
+            earlier=earlier,
         )
         about_fits = {
             "models": _with_training(study.result, fitted, metric),
-            "failed_models": fitted.failures,
-            "insides": look_inside(dataset, fitted, discreet),
+            "failed_models": {name: why.public for name, why in fitted.failures.items()},
+            "insides": look_inside(dataset, fitted, privacy),
         }
         study = replace(study, result=study.result.model_copy(update=about_fits))
         if new_table:
             progress.stage(f"Scoring {new_table.source.name}")
-            study = score_new_rows(study, new_table, trial)
+            study = score_new_rows(study, new_table, trial, privacy, progress)
     return study
 
 
-def _dataset(table: Table, settings: Settings, progress: Progress) -> Dataset:
+def _dataset(
+    table: Table, settings: Settings, progress: Progress, earlier: Sequence[RunResult]
+) -> Dataset:
     named = settings.data.target
     target = list(table.kinds)[-1] if named is None else table.column(named, "--target")
-    dataset = build_dataset(table, target, settings.data)
+    data, precedent = settings.data, precedent_for(target, earlier)
+    dataset = build_dataset(table, target, data, precedent)
+    if groups_span_time(dataset):
+        progress.say(f"Every {quote(str(dataset.group))} goes on through time, so each is a series")
+        series = dataset.series if dataset.group in dataset.series else (*data.series, data.group)
+        data = data.model_copy(update={"group": None, "series": series})
+        dataset = build_dataset(table, target, data, precedent)
     check_threshold_options(dataset, settings.evaluation)
     threshold = settings.evaluation.threshold
     if threshold is not None and not 0 < threshold < 1:
@@ -129,15 +142,18 @@ def _usable(dataset: Dataset, checklist: Checklist) -> Dataset:
         )
     if not dataset.features:
         reasons = [f"{quote(n)} ({why.replace('_', ' ')})" for n, why in dataset.excluded.items()]
-        leaks = "".join(f" {f.title}" for f in checklist.findings if f.code == "target_leak")
+        leaks = "".join(
+            f" {f.title} {f.text}" for f in checklist.findings if f.code == "target_leak"
+        )
         if not reasons:
             raise InputError(
                 f"The table has no column but the target, {quote(target.name)}. "
                 "If its cells were not told apart, give --delimiter."
             )
         raise InputError(
-            f"No column is left to predict {quote(target.name)} from. Left out: {listing(reasons)}."
-            f"{leaks} Vouch for a column with --keep, or use a table with more columns."
+            f"No column is left to predict {quote(target.name)} from. Use a table with more "
+            "columns of numbers, dates or categories. Free text cannot be used.",
+            f"Left out: {listing(reasons)}.{leaks}",
         )
     return dataset
 
@@ -146,11 +162,15 @@ def _trial(
     dataset: Dataset, fitted: CrossValidation, metric: Metric, fitter: Fitter, plan: SplitPlan
 ) -> Trial:
     if BASELINE not in fitted.models or len(fitted.models) < 2:
-        reasons = " ".join(f"{quote(name)}: {why}" for name, why in fitted.failures.items())
-        raise InputError(f"No model could be fitted. {reasons}\nMend it, or choose other --models.")
+        raise InputError(
+            f"No model could be fitted: {quote_all(list(fitted.failures))} failed. Mend the "
+            "cause, or choose other --models.",
+            " ".join(f"{quote(name)}: {why.in_full}" for name, why in fitted.failures.items()),
+        )
     predictions = {name: validated.held_out for name, validated in fitted.models.items()}
     if dataset.periods is not None:
-        predictions[RECENT] = same_as_recently(dataset, dataset.periods, fitted)
+        baseline = predictions[BASELINE]
+        predictions |= naive_forecasts(dataset, fitted.splits, baseline, median=metric is MAE)
     units = resampling_units(fitted.rows, dataset.groups, dataset.periods)
     board = Scoreboard(predictions, Weights.bootstrap(units, plan.seed))
     contest = hold_contest(board, metric)
@@ -164,6 +184,7 @@ def _trial(
         weak_segments=[],
         fitted_here=True,
         holdout=plan.holdout,
+        frozen_models=frozenset(name for name, v in fitted.models.items() if v.model.frozen),
     )
     shuffled = None
     if contest.has_signal:
@@ -172,22 +193,24 @@ def _trial(
     return Trial(scored, fitted, shuffled, fitter, plan)
 
 
-def _drivers(trial: Trial, discreet: Collection[str]) -> Drivers:
+def _drivers(trial: Trial, privacy: Privacy) -> Drivers:
     if (shuffled := trial.shuffled) is None:
-        return Drivers(note="No model beats guessing, so what drives one would be noise.")
+        return Drivers(note="No model is recommended, so what drives one was not measured.")
     dataset, scored = trial.dataset, trial.scored
     features = dataset.take(trial.fitted.splits[-1].test[:5000]).features_frame()
     importance = list(shuffled.importance)
     for place, entry in enumerate(importance[:EFFECTS_DESCRIBED]):
-        if entry.value > entry.spread and entry.column not in discreet:
-            effect = describe_effect(trial.winner.folds[-1], features, entry.column, dataset.target)
+        if entry.value > entry.spread and entry.column not in privacy.hidden:
+            effect = describe_effect(
+                trial.winner.folds[-1], features, entry.column, dataset.target, privacy
+            )
             importance[place] = entry.model_copy(update={"effect": effect})
-    columns = [entry.column for entry in importance if entry.column not in discreet]
+    columns = [entry.column for entry in importance]
     return Drivers(
         importance_metric=shuffled.metric.name,
         importance=importance,
         note=shuffled.note,
-        weak_segments=find_weak_segments(dataset, scored.rows, scored.winner, columns),
+        weak_segments=find_weak_segments(dataset, scored.rows, scored.winner, columns, privacy),
     )
 
 

@@ -26,10 +26,11 @@ class GivenColumns:
     dataset: Dataset
     options: EvaluationSettings
 
-    def baseline(self) -> Predictions:
+    def baseline(self, *, median: bool) -> Predictions:
         target = self.dataset.target
         if not target.classes:
-            return self._from(np.full(len(self.dataset), target.values.mean()), "value")
+            guess = np.median(target.values) if median else target.values.mean()
+            return self._from(np.full(len(self.dataset), guess), "value")
         shares = np.bincount(target.values) / len(self.dataset)
         output = np.tile(shares, (len(self.dataset), 1))
         return self._from(output[:, 1] if target.positive else output, "probability")
@@ -55,8 +56,9 @@ class GivenColumns:
         lacking = [label for label in classes if label not in by_class]
         if len(by_class) < len(names) or (lacking and len(classes) > 2):
             raise InputError(
-                f"--probability needs one column for each of {quote_all(classes)}, named after it."
-                + (f" There is none for {quote_all(lacking)}." if lacking else "")
+                "--probability needs one column for each class, named after it.",
+                f"They are {quote_all(classes)}."
+                + (f" There is none for {quote_all(lacking)}." if lacking else ""),
             )
         for name in names:
             self._refuse_blanks(name)
@@ -68,13 +70,17 @@ class GivenColumns:
         if wrong.any():
             raise InputError(
                 f"The probabilities in {quote_all(names)} must lie between 0 and 1 and sum to one, "
-                f"but do not in {self._rows(np.flatnonzero(wrong))}; the first sum is "
-                f"{number(totals[wrong][0])}. Give every class's column, as shares of 1."
+                f"but do not in {self._rows(np.flatnonzero(wrong))}. Give every class's column, "
+                "as shares of 1.",
+                f"The first sum is {number(totals[wrong][0])}.",
             )
         output = matrix[:, 1] if len(classes) == 2 else matrix / totals[:, None]
         predictions = self._from(output, "probability")
-        cut_chosen = self.options.threshold is not None or self.options.cost_ratio is not None
-        if prediction is None or cut_chosen or (labels := self.read(prediction)).kind != "label":
+        if (
+            prediction is None
+            or self.options.cut_option
+            or (labels := self.read(prediction)).kind != "label"
+        ):
             return predictions
         agree = np.array_equal(np.asarray(labels.labels), np.asarray(predictions.labels))
         return predictions if agree else replace(predictions, labels=labels.labels, threshold=None)
@@ -122,14 +128,15 @@ class GivenColumns:
         if unknown:
             numeric = self.table.kinds[name] == "number" and target.task == "multiclass"
             raise InputError(
-                f"{quote(name)} predicts {quote_all(unknown)}, which {quote(target.name)} never "
-                f"holds ({self._rows(np.flatnonzero(texts.isin(unknown)))}). Its classes are "
-                f"{quote_all(target.classes, 10)}. "
+                f"{quote(name)} predicts a label that {quote(target.name)} never holds "
+                f"({self._rows(np.flatnonzero(texts.isin(unknown)))}). "
                 + (
                     "Give probabilities with --probability, once for each class."
                     if numeric
                     else "Spell the predictions as the truth does."
-                )
+                ),
+                f"It predicts {quote_all(unknown)}, and the classes are "
+                f"{quote_all(target.classes, 10)}.",
             )
         return np.array([target.classes.index(label) for label in found])[texts.cat.codes]
 
@@ -141,8 +148,8 @@ class GivenColumns:
                 return label
         raise InputError(
             f"--probability {quote(name)} is not named after a class of "
-            f"{quote(self.dataset.target.name)}. Name each column after one of "
-            f"{quote_all(self.dataset.target.classes, 10)}."
+            f"{quote(self.dataset.target.name)}. Name each column after its class.",
+            f"They are {quote_all(self.dataset.target.classes, 10)}.",
         )
 
     def _numbers(self, name: str) -> Floats:
@@ -156,11 +163,10 @@ class GivenColumns:
 
     def _refuse_blanks(self, name: str) -> None:
         if len(blank := np.flatnonzero(self.dataset.frame[name].isna())):
-            notes = " ".join(self.table.notes.get(name, []))
             raise InputError(
-                f"{quote(name)} has a blank prediction in {self._rows(blank)}. {notes}".strip()
-                + " Leaving such rows out could flatter the model: fill them in, or remove them "
-                "yourself."
+                f"{quote(name)} has a blank prediction in {self._rows(blank)}. Leaving such rows "
+                "out could flatter the model: fill them in, or remove them yourself.",
+                " ".join(note.in_full or note.public for note in self.table.notes.get(name, [])),
             )
 
     def _rows(self, positions: Ints) -> str:

@@ -8,17 +8,20 @@ import pandas as pd
 from reporter.analysis.study import Study
 from reporter.analysis.tables import class_columns, labels
 from reporter.checks.catalogue import by_importance
-from reporter.checks.identifier import identifies, named_like_id
 from reporter.checks.trial import Trial
 from reporter.config.settings import DataSettings
 from reporter.data.dataset import Dataset
+from reporter.data.identifiers import identifies
+from reporter.data.names import like_id
 from reporter.data.payload import Payload
+from reporter.data.privacy import Note, Privacy
 from reporter.data.profile import summarise
 from reporter.data.reading import read_table
 from reporter.data.table import Table, name_key
 from reporter.errors import InputError
 from reporter.evaluation.predictions import Predictions
 from reporter.history.drift import find_drift
+from reporter.progress import Progress
 from reporter.records import ColumnSummary, Finding, RunResult, Scoring, Severity
 from reporter.wording import count, listing, quote, quote_all
 
@@ -40,18 +43,21 @@ def read_new_rows(payload: Payload, table: Table, dataset: Dataset, options: Dat
     return new
 
 
-def score_new_rows(study: Study, new: Table, trial: Trial) -> Study:
+def score_new_rows(
+    study: Study, new: Table, trial: Trial, privacy: Privacy, progress: Progress
+) -> Study:
     result, dataset, source = study.result, trial.dataset, new.source.name
     if result.verdict.status == "no_signal":
-        text = f"No model beats guessing, so scores for {source} would be no better than chance."
+        text = f"No model is recommended, so scores for {source} could mislead."
         return _noting(
             study, _finding(NOT_SCORED, "critical", "The new rows were not scored.", text)
         )
     own_names = [new.column(name, "--predict") for name in dataset.features]
     features = new.frame[own_names].set_axis(list(dataset.features), axis="columns")
     predictions = trial.fitter.refit(dataset, trial.winner.model, features)
-    if isinstance(predictions, str):
-        text = f"The winner failed on {source}. {predictions}"
+    if isinstance(predictions, Note):
+        progress.detail(f"The winner failed on {source}. {predictions.in_full}")
+        text = f"The winner failed on {source}. {predictions.public}"
         return _noting(
             study, _finding(NOT_SCORED, "critical", "The new rows were not scored.", text)
         )
@@ -70,7 +76,7 @@ def score_new_rows(study: Study, new: Table, trial: Trial) -> Study:
     features_only = replace(
         new, frame=features, kinds={n: dataset.kinds[n] for n in dataset.features}
     )
-    if not (differences := _differences(result, dataset, features_only)):
+    if not (differences := _differences(result, dataset, features_only, privacy)):
         return study
     text = (
         f"In {source}, {listing([f'{quote(n)} ({how})' for n, how in differences.items()], 3)} "
@@ -112,14 +118,16 @@ def _scored_table(new: Table, dataset: Dataset, predictions: Predictions) -> pd.
 def _names_rows(name: str, new: Table, dataset: Dataset) -> bool:
     old = next((old for old in dataset.kinds if name_key(old) == name_key(name)), None)
     if old is None:
-        return named_like_id(name) or bool(identifies(name, new.frame[name], new.kinds[name]))
+        return like_id(name) or bool(identifies(name, new.frame[name], new.kinds[name]))
     if old == dataset.target.name:
         return False
     left_out = dataset.excluded.get(old) in ("identifier", "group", "ignored")
-    return left_out or old == dataset.time or named_like_id(old)
+    return left_out or old == dataset.time or like_id(old)
 
 
-def _differences(result: RunResult, dataset: Dataset, new: Table) -> dict[str, str]:
+def _differences(
+    result: RunResult, dataset: Dataset, new: Table, privacy: Privacy
+) -> dict[str, str]:
     """Drift needs many rows to show. Values that were never seen show in a few."""
 
     def holding(columns: list[ColumnSummary], rows: int) -> RunResult:
@@ -128,7 +136,8 @@ def _differences(result: RunResult, dataset: Dataset, new: Table) -> dict[str, s
 
     old_columns = [column for column in result.data.columns if column.name in new.kinds]
     drift = find_drift(
-        holding(summarise(new), len(new.frame)), holding(old_columns, result.data.rows_read)
+        holding(summarise(new, Privacy(new.frame, privacy.hidden)), len(new.frame)),
+        holding(old_columns, result.data.rows_read),
     )
     differences = {entry.column: entry.text[0].lower() + entry.text[1:-1] for entry in drift}
     for name, kind in new.kinds.items():

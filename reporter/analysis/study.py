@@ -1,6 +1,6 @@
 """What an analysis gives back, and the steps that both kinds of analysis share."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
@@ -19,14 +19,17 @@ from reporter.config.command import command_line
 from reporter.config.settings import EvaluationSettings, Settings
 from reporter.data.arrays import Ints
 from reporter.data.dataset import Dataset
+from reporter.data.privacy import Privacy
 from reporter.data.table import Table
 from reporter.errors import InputError
+from reporter.evaluation.contest import NAIVE
 from reporter.evaluation.metrics import metrics_for
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.segments import weak_segments
 from reporter.records import (
     Drivers,
     MetricInfo,
+    NaiveForecast,
     Reproduction,
     RunResult,
     Validation,
@@ -67,16 +70,17 @@ def probability_threshold(settings: EvaluationSettings) -> float:
 
 
 def find_weak_segments(
-    dataset: Dataset, rows: Ints, winner: Predictions, columns: list[str]
+    dataset: Dataset, rows: Ints, winner: Predictions, columns: list[str], privacy: Privacy
 ) -> list[WeakSegment]:
     step = 1 + len(rows) // MOST_SEGMENT_ROWS
     rows = rows[::step]
     units = rows if dataset.groups is None else dataset.groups[rows]
+    columns = [name for name in columns if name not in privacy.hidden]
     frame = dataset.frame[columns[:MOST_SEGMENT_COLUMNS]].take(rows)
     return [
         segment.model_copy(update={"rows": segment.rows * step})
         for segment in weak_segments(
-            frame, winner.take(np.arange(0, len(winner.truth), step)), units
+            frame, winner.take(np.arange(0, len(winner.truth), step)), units, privacy
         )
     ]
 
@@ -89,8 +93,8 @@ def conclude(
     *,
     validation: Validation,
     drivers: Drivers,
-    discreet: Collection[str],
-    previous: RunResult | None,
+    privacy: Privacy,
+    earlier: Sequence[RunResult],
 ) -> Study:
     """Reviews the predictions, reaches the verdict and writes it all down."""
     checklist.review(scored)
@@ -103,7 +107,7 @@ def conclude(
         title=settings.report.title,
         created=datetime.now().astimezone().replace(microsecond=0),
         task=task,
-        data=describe_data(table, scored.dataset, settings.data, discreet, sample),
+        data=describe_data(table, scored.dataset, settings.data, privacy, sample),
         validation=validation,
         verdict=reach_verdict(scored, findings, classification),
         metrics={
@@ -113,12 +117,22 @@ def conclude(
             for metric in metrics_for(task)
         },
         models={name: details.model_result(scored, name) for name in scored.labels},
+        naive_forecasts=[
+            NaiveForecast(
+                label=name.removeprefix(NAIVE),
+                score=scored.board.estimate(name, scored.contest.metric),
+            )
+            for name in scored.board.models
+            if name.startswith(NAIVE)
+        ],
         findings=findings,
         checks=checklist.outcomes,
         classification=classification,
-        regression=details.regression(scored, settings.evaluation.seed),
+        regression=details.regression(scored, privacy, settings.evaluation.seed),
         drivers=drivers,
-        added_rows=score_added_rows(scored, hashes, previous, settings.evaluation.seed),
+        added_rows=score_added_rows(
+            scored, hashes, earlier[-1] if earlier else None, settings.evaluation.seed
+        ),
         reproduction=Reproduction(
             command=command_line(settings),
             seed=settings.evaluation.seed,

@@ -35,6 +35,7 @@ class SharedOptions(TypedDict, total=False):
     keep: Columns
     group: str | None
     time: str | None
+    series: Columns
     metric: str | None
     threshold: float | None
     cost_ratio: float | None

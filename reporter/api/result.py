@@ -66,11 +66,14 @@ class Result(RunResult):
 
     def _repr_html_(self) -> str:
         from reporter.report.environment import template_environment
-        from reporter.report.summary import key_figures, page_one_findings
+        from reporter.report.summary import key_figures, page_one_findings, question
 
         template = template_environment(None).get_template("notebook.html.j2")
         return template.render(
-            result=self, key_figures=key_figures(self), findings=page_one_findings(self)
+            result=self,
+            key_figures=key_figures(self),
+            findings=page_one_findings(self),
+            question=question(self),
         )
 
 

@@ -6,17 +6,23 @@ from typing import Any, TypeVar
 
 from reporter.checks import (
     ambiguous_dates,
+    assumed_task,
+    computed_target,
     constant_column,
     dominant_column,
     duplicate_rows,
     failed_model,
+    fitted_estimator,
+    follow_up_time,
     grouped_rows,
     heavy_tail,
     identifier,
     idle_threshold,
     imbalance,
+    leak_sibling,
     missing_target,
     mostly_blank,
+    mostly_zero,
     not_converged,
     overfitting,
     poor_calibration,
@@ -26,6 +32,7 @@ from reporter.checks import (
     suspected_leak,
     target_leak,
     time_order,
+    unread_text,
     weak_segment,
 )
 from reporter.checks.check import Answer, Check, Scored
@@ -38,9 +45,11 @@ Subject = TypeVar("Subject")
 # Before fitting. Each sees the table as the ones before it left it.
 SCREENS: tuple[Check[Dataset], ...] = (
     missing_target.CHECK,
+    assumed_task.CHECK,
     constant_column.CHECK,
     ambiguous_dates.CHECK,
     identifier.CHECK,
+    unread_text.CHECK,
     target_leak.CHECK,
     mostly_blank.CHECK,
     duplicate_rows.CHECK,
@@ -49,9 +58,13 @@ SCREENS: tuple[Check[Dataset], ...] = (
 AUDITS: tuple[Check[Trial], ...] = (
     grouped_rows.CHECK,
     suspected_leak.CHECK,
+    follow_up_time.CHECK,
+    leak_sibling.CHECK,
+    computed_target.CHECK,
     time_order.CHECK,
     dominant_column.CHECK,
     failed_model.CHECK,
+    fitted_estimator.CHECK,
     overfitting.CHECK,
     not_converged.CHECK,
 )
@@ -59,6 +72,7 @@ AUDITS: tuple[Check[Trial], ...] = (
 REVIEWS: tuple[Check[Scored], ...] = (
     reversed_scores.CHECK,
     rare_class.CHECK,
+    mostly_zero.CHECK,
     heavy_tail.CHECK,
     idle_threshold.CHECK,
     imbalance.CHECK,
@@ -106,12 +120,13 @@ class Checklist:
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
-    """By severity; then those with a second score to show, and housekeeping last."""
+    """By severity; then those with a second score, leaks first, and housekeeping last."""
     return sorted(
         findings,
         key=lambda finding: (
             ("critical", "warning", "info").index(finding.severity),
-            finding.alternative is None or finding.severity == "info",
+            finding.alternative is None,
+            finding.code != "suspected_leak",
             finding.code in _HOUSEKEEPING,
         ),
     )

@@ -16,7 +16,7 @@ def _ask(trial: Trial) -> Answer:
     if len(trial.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
     name = trial.shuffled.importance[0].column
-    if name not in trial.open_columns() or name == trial.dataset.time:
+    if name not in trial.open_columns() or name in (trial.dataset.time, *trial.dataset.series):
         return Answer(not_applicable=f"{quote(name)} leads, and is vouched for or dealt with.")
     if trial.shuffled.skill_lost < WORTH_TRYING:
         return PASSED
@@ -27,12 +27,11 @@ def _ask(trial: Trial) -> Answer:
     column = quote(name)
     finding = Finding(
         code="dominant_column",
-        severity="warning",
+        severity="info",
         columns=[name],
         title=f"Much rests on {column}.",
         text=f"{capitalised(trial.both_scores(retest, 'with it', 'without'))}. "
-        f"Is it known when the prediction is needed? If not, add {option('--ignore', name)}. "
-        f"If it is, add {option('--keep', name)}.",
+        f"Is it known when the prediction is needed? If not, add {option('--ignore', name)}.",
         alternative=alternative(f"Without {column}", retest),
     )
     return found(finding)

@@ -41,8 +41,13 @@ def _ask(dataset: Dataset) -> Answer:
         code="duplicate_rows",
         severity="warning" if true_copies and share >= WORRYING_SHARE else "info",
         title=f"{count(copies, 'row')} {'repeat' if true_copies else 'look like'} an earlier row.",
-        text=f"That is {percent(share)} of the table, going by the columns that the models use. "
-        "Such rows were kept together, so that no model was tested on a row it had learned from.",
+        text=f"That is {percent(share)} of the table, going by the columns that the models use."
+        + (
+            ""
+            if dataset.time and dataset.time not in dataset.features
+            else " Such rows were kept together, so that no model was tested on a row it had "
+            "learned from."
+        ),
     )
     return Answer([finding], keep_together=groups)
 

@@ -13,7 +13,7 @@ def _ask(trial: Trial) -> Answer:
                 code="failed_model",
                 severity="warning",
                 title=f"The model {quote(name)} failed.",
-                text=f"It is not in the comparison. {reason}",
+                text=f"It is not in the comparison. {reason.public}",
             )
             for name, reason in trial.fitted.failures.items()
         ]

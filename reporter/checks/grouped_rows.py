@@ -3,23 +3,30 @@
 import numpy as np
 import pandas as pd
 
-from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.identifier import MANY_VALUES, named_like_id, whole_numbers, words_of
-from reporter.checks.trial import NO_SIGNAL, Trial, alternative
+from reporter.checks.check import PASSED, Answer, Check
+from reporter.checks.trial import LEADING_COLUMNS, NO_SIGNAL, Retest, Trial, alternative
+from reporter.data import names
 from reporter.data.arrays import Floats, Ints
+from reporter.data.clocks import find_clocks
 from reporter.data.dataset import Dataset, group_numbers
-from reporter.records import Finding
+from reporter.data.identifiers import MANY_VALUES, whole_numbers
+from reporter.records import Finding, Severity
 from reporter.wording import option, quote
 
 SHARE_LOST = 1 / 3
+FEWEST_VALUES = 8  # of a column that is plainly one of subjects
 FEWEST_ROWS_PER_VALUE = 1.5
+LARGEST_SHARE = 0.2  # a number that more rows have is an amount's zero or ceiling
 MOST_TRIED = 3
-# New rows will bring the same kinds and hours again, so a model may learn each of them.
-_NOT_ENTITIES = {"type", "category", "kind", "class", "grade", "level", "age", "hour", "week"}
 # Where the column explains less than this of what the winner does, no retest is needed.
 WORTH_TRYING = 0.15
 # Where it explains this much, too few groups to prove the loss is no reason to trust the score.
 ENTITY_DECIDES = 0.2
+_TITLES = {
+    "critical": "The model may only recognise each {column}.",
+    "warning": "It does worse for a new {column}.",
+    "info": "The score was also measured for a new {column}.",
+}
 
 
 def _ask(trial: Trial) -> Answer:
@@ -28,52 +35,78 @@ def _ask(trial: Trial) -> Answer:
         return Answer(not_applicable=NO_SIGNAL)
     if dataset.group:
         return Answer(not_applicable=f"Whole groups of {quote(dataset.group)} were held out.")
+    if dataset.time:
+        return Answer(not_applicable="The score is for later rows, of old and new cases alike.")
     entities = _entities(dataset)
     if not entities:
         return Answer(not_applicable="No repeating column looks like a person, place or thing.")
     outcome = _outcome_columns(dataset.target.values, bool(dataset.target.classes))
     needed = WORTH_TRYING * trial.scored.contest.skill_value**2
     explained = {name: _explained(groups, outcome) for name, groups in entities.items()}
-    for name in sorted(explained, key=lambda name: -explained[name])[:MOST_TRIED]:
-        if explained[name] < needed:
-            break
+    plain = {name for name, groups in entities.items() if _plainly_subjects(name, groups)}
+    plain |= {name for name, groups in entities.items() if _in_runs(groups)}
+    likely = {*filter(names.like_id, entities), *trial.open_columns()[:LEADING_COLUMNS], *plain}
+    worth_trying = [name for name in entities if name in likely or explained[name] >= needed]
+    findings: list[Finding] = []
+    for name in sorted(worth_trying, key=lambda n: (n not in plain, -explained[n]))[:MOST_TRIED]:
         changed = trial.sample_of(dataset.grouped(entities[name]))
         usual = dataset.take(dataset.frame.index.get_indexer(changed.frame.index))
-        retest = trial.retest(usual, changed)
-        if retest is None or retest.share_lost < SHARE_LOST:
-            continue
-        if retest.clearly_lower or explained[name] >= ENTITY_DECIDES:
-            column = quote(name)
-            scores = trial.both_scores(retest, "for those it has seen", "for new ones")
-            finding = Finding(
-                code="grouped_rows",
-                severity="critical",
-                columns=[name],
-                title=f"The model may only recognise each {column}.",
-                text=f"The same {column} values were in both training and test rows: {scores}. "
-                f"To judge it on new ones, add {option('--group', name)}. "
-                f"If it will only be used on these, add {option('--keep', name)}.",
-                alternative=alternative(f"For a new {column}", retest),
-            )
-            return found(finding)
-    return PASSED
+        if retest := trial.retest(usual, changed):
+            findings.append(_finding(trial, name, retest, _severity(retest, explained[name])))
+            if findings[-1].severity == "critical":
+                break
+    return (
+        Answer(findings, harmless=all(f.severity == "info" for f in findings))
+        if findings
+        else PASSED
+    )
+
+
+def _severity(retest: Retest, explained: float) -> Severity:
+    large = retest.share_lost >= SHARE_LOST or retest.errors_multiply
+    if large and (retest.clearly_lower or explained >= ENTITY_DECIDES):
+        return "critical"
+    return "warning" if retest.clearly_lower and retest.notable else "info"
+
+
+def _finding(trial: Trial, name: str, retest: Retest, severity: Severity) -> Finding:
+    column = quote(name)
+    scores = trial.both_scores(retest, "for those it has seen", "for new ones")
+    advice = f"To judge it on new ones, add {option('--group', name)}."
+    if severity != "info":
+        advice += f" If it will only be used on these, add {option('--keep', name)}."
+    return Finding(
+        code="grouped_rows",
+        severity=severity,
+        columns=[name],
+        title=_TITLES[severity].format(column=column),
+        text=f"The same {column} values were in both training and test rows: {scores}. {advice}",
+        alternative=alternative(f"For a new {column}", retest),
+    )
 
 
 def _entities(dataset: Dataset) -> dict[str, Ints]:
     """Ignored columns count too: other columns can still give an entity away."""
-    candidates = {}
+    candidates, clocks = {}, find_clocks(dataset)
     for name, kind in dataset.kinds.items():
         values = dataset.frame[name]
-        if name in (dataset.target.name, dataset.time) or kind == "date":
+        if name in (dataset.target.name, *clocks) or kind == "date":
             continue
-        if dataset.excluded.get(name) == "target_leak" or words_of(name)[-1] in _NOT_ENTITIES:
+        if dataset.excluded.get(name) == "target_leak" or names.like_kind(name):
             continue
         if kind == "number" and not whole_numbers(values):
             continue
         distinct, known = values.nunique(), values.count()
-        repeats = MANY_VALUES <= distinct <= known / FEWEST_ROWS_PER_VALUE
-        if repeats and known >= len(values) / 2:
-            candidates[name] = group_numbers(values)
+        if (
+            not FEWEST_VALUES <= distinct <= known / FEWEST_ROWS_PER_VALUE
+            or known < len(values) / 2
+        ):
+            continue
+        groups = group_numbers(values)
+        if kind == "number" and np.bincount(groups).max() > LARGEST_SHARE * len(values):
+            continue
+        if distinct >= MANY_VALUES or _plainly_subjects(name, groups):
+            candidates[name] = groups
     vouched = [groups for name, groups in candidates.items() if name in dataset.kept]
     return {
         name: groups
@@ -83,17 +116,33 @@ def _entities(dataset: Dataset) -> dict[str, Ints]:
     }
 
 
+def _plainly_subjects(name: str, groups: Ints) -> bool:
+    """Named like a person, or in even runs."""
+    return names.like_subject(name) or (_in_runs(groups) and np.ptp(np.bincount(groups)) == 0)
+
+
+def _in_runs(groups: Ints) -> bool:
+    """Whether each group's rows mostly stand together."""
+    runs, fewest = np.count_nonzero(np.diff(groups)), groups.max()
+    return bool(runs < min(2 * fewest, (fewest + len(groups)) / 2))
+
+
 def _numbers_entities(name: str, groups: Ints, dataset: Dataset) -> bool:
     """An age repeats too. An entity's number is named so, or its rows belong together."""
-    if named_like_id(name) or np.count_nonzero(np.diff(groups)) < 2 * groups.max():
+    if names.like_id(name) or names.like_subject(name):
         return True
+    if _in_runs(groups):
+        # A table that is merely sorted by an amount has it in runs too, but in short, uneven ones.
+        return bool(np.median(np.bincount(groups)) > 1)
     if np.ptp(np.bincount(groups)) == 0 and not dataset.frame[name].diff().eq(1).mean() > 0.5:
         return True
-    rows = slice(5000)
+    # Or it has a trait of its own, which unlike its square or logarithm is in no order.
+    sample = dataset.frame.iloc[:5000]
+    in_order = np.argsort(sample[name].to_numpy())
     return any(
-        _constant_within(groups[rows], codes)
+        _constant_within(groups[:5000], codes) and np.ptp(np.sign(np.diff(codes[in_order]))) == 2
         for other in dataset.features[:200]
-        if other != name and (codes := pd.factorize(dataset.frame[other].iloc[rows])[0]).max() >= 10
+        if other != name and (codes := pd.factorize(sample[other], sort=True)[0]).max() >= 10
     )
 
 

@@ -27,7 +27,11 @@ def _ask(scored: Scored) -> Answer:
         severity="warning",
         title=f"The cut-off hardly ever says {label}.",
         text=f"At {number(winner.threshold)}, it gets {percent(right.min())} of those rows right. "
-        "The scores do rank rows, so choose another cut-off with --threshold.",
+        + (
+            "The scores do rank rows, so go by their order."
+            if scored.fitted_here and winner.threshold == 0
+            else "The scores do rank rows, so choose another cut-off with --threshold."
+        ),
     )
     return found(finding)
 

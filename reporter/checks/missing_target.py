@@ -2,8 +2,9 @@
 
 from reporter.checks.check import Answer, Check
 from reporter.data.dataset import BLANK_TARGET, Dataset
+from reporter.data.values.number_columns import name_sentinels
 from reporter.records import Finding
-from reporter.wording import count, listing, option, percent, quote
+from reporter.wording import count, option, percent, quote
 
 WORRYING_SHARE = 0.05
 
@@ -14,10 +15,10 @@ def _ask(dataset: Dataset) -> Answer:
     for reason, rows in dataset.dropped.items():
         column = dataset.target.name if reason == BLANK_TARGET else str(dataset.time)
         sentinels = dataset.target_sentinels if reason == BLANK_TARGET else ()
-        advice = "The scores hold for rows like the rest."
+        advice = "If those rows differ from the rest, the scores may not hold for them."
         if sentinels:
             advice = (
-                f"That includes {listing([f'{value:g}' for value in sentinels])}, far below "
+                f"That includes {name_sentinels(sentinels).lower()}, far below "
                 f"all its other values and so taken for a blank. "
                 f"If it is real, add {option('--keep', column)}."
             )

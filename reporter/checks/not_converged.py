@@ -19,10 +19,10 @@ def _ask(trial: Trial) -> Answer:
         return PASSED
     finding = Finding(
         code="not_converged",
-        severity="info",
+        severity="info" if all(f.fitted.converged for f in trial.winner.folds) else "warning",
         title="Some training stopped at its limit.",
         text=f"{listing(unfinished)} had not settled by then. The held-out scores are still "
-        "honest, but longer training might change them a little.",
+        "honest, but longer training might change them.",
     )
     return found(finding)
 

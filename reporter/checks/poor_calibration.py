@@ -1,46 +1,61 @@
 """Probabilities that do not mean what they say."""
 
-import numpy as np
-from scipy import stats
-
 from reporter.checks.check import PASSED, Answer, Check, Scored, found
 from reporter.checks.trial import NO_SIGNAL
-from reporter.records import Finding
-from reporter.wording import percent
+from reporter.evaluation.calibration import Calibration, Ratio
+from reporter.records import Finding, Severity
+from reporter.wording import number, quote
 
-MOST_BANDS, FEWEST_ROWS_PER_BAND = 10, 30
-MATERIAL_GAP = 0.05
-SIGNIFICANCE = 0.001
+TOLERATED = 1.25  # or its inverse, 0.8
+FAR_OFF = 2
+STANDARD_ERRORS = 2.8  # two ratios, each at about one chance in two hundred
+_ADVICE = "Use the scores to rank rows, and do not quote them as chances."
 
 
 def _ask(scored: Scored) -> Answer:
-    winner = scored.winner
-    if winner.kind != "probability" or winner.scores is None:
+    if scored.winner.kind != "probability":
         return Answer(not_applicable="The winner does not give probabilities.")
     if not scored.contest.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
-    bands = min(MOST_BANDS, len(winner.truth) // FEWEST_ROWS_PER_BAND)
-    if bands < 3:
+    if (measured := scored.calibration) is None:
         return Answer(not_applicable="There are too few rows to tell.")
-    stated, happened = winner.stated_and_happened()
-    band = np.searchsorted(np.quantile(stated, np.arange(1, bands) / bands), stated)
-    band = np.unique(band, return_inverse=True)[1]
-    rows, expected, observed = (np.bincount(band, values) for values in (None, stated, happened))
-    gaps = np.abs(observed - expected)
-    variance = np.bincount(band, stated * (1 - stated)) + 0.5
-    p_value = stats.chi2.sf(np.sum(gaps**2 / variance), len(rows))
-    if gaps.sum() / len(stated) < MATERIAL_GAP or p_value > SIGNIFICANCE:
+    if total := _wrong_total(measured, scored.dataset.target.classes):
+        return _found("warning", total)
+    if measured.slope is None or not _is_off(measured.slope):
         return PASSED
-    worst = gaps.argmax()
-    finding = Finding(
-        code="poor_calibration",
-        severity="warning" if gaps.sum() / len(stated) >= 2 * MATERIAL_GAP else "info",
-        title="The probabilities are off.",
-        text=f"Where the winner gives a chance of about {percent(expected[worst] / rows[worst])}, "
-        f"it happens {percent(observed[worst] / rows[worst])} of the time. Use the scores to rank "
-        "rows, and do not quote them as chances.",
+    slope = measured.slope.value
+    return _found(
+        "info" if 1 / FAR_OFF < slope < FAR_OFF else "warning",
+        f"They are too {'extreme' if slope < 1 else 'cautious'}: the calibration slope is "
+        f"{number(slope, 2)}, where 1 is right.",
     )
-    return found(finding)
+
+
+def _wrong_total(measured: Calibration, classes: tuple[str, ...]) -> str:
+    """Judged on the rarer outcome, since the ratio of the commoner hardly moves."""
+    observed, expected = measured.observed, measured.expected
+    outcomes = [f"rows of {quote(label)}" for label in classes]
+    if len(classes) > 2:
+        outcomes = ["wrong answers", "right answers"]
+    if flipped := 2 * observed > measured.rows:
+        observed, expected = measured.rows - observed, max(measured.rows - expected, 0.01)
+    ratio = Ratio(observed / expected, measured.error / expected)
+    if not _is_off(ratio):
+        return ""
+    return (
+        f"They add up to {number(expected, 0)} {outcomes[not flipped]}, and there were "
+        f"{observed:,}: observed over expected is {number(ratio.value)}."
+    )
+
+
+def _is_off(ratio: Ratio) -> bool:
+    beyond_noise = abs(ratio.value - 1) > STANDARD_ERRORS * ratio.error
+    return beyond_noise and not 1 / TOLERATED <= ratio.value <= TOLERATED
+
+
+def _found(severity: Severity, seen: str) -> Answer:
+    title, text = "The probabilities are off.", f"{seen} {_ADVICE}"
+    return found(Finding(code="poor_calibration", severity=severity, title=title, text=text))
 
 
 CHECK = Check("poor_calibration", "Are the probabilities misleading?", _ask)

@@ -14,12 +14,19 @@ def _ask(scored: Scored) -> Answer:
         return Answer(not_applicable="It is for two-class predictions made elsewhere.")
     negative, positive = target.classes
     findings = []
-    for name, predictions in scored.board.models.items():
+    for name in sorted(scored.users_models):
+        predictions = scored.board.models[name]
+        advice = (
+            f"High scores were read as {quote(positive)}. If they are for the other class, "
+            f"add {option('--positive', negative)}."
+        )
+        if predictions.kind == "label":
+            advice = "Check whether its two labels are swapped."
         metric = skill_for(predictions).metric
         estimate = scored.board.estimate(name, metric)
         if estimate.value is None:
             continue
-        if estimate.value < FAR_BELOW_GUESSING or (estimate.high or 1) < 0.5:
+        if estimate.value < FAR_BELOW_GUESSING if estimate.high is None else estimate.high < 0.5:
             findings.append(
                 Finding(
                     code="reversed_scores",
@@ -27,8 +34,7 @@ def _ask(scored: Scored) -> Answer:
                     columns=[name],
                     title=f"{quote(name)} seems to score the other class.",
                     text=f"Its {metric.label} is {score(estimate)}, which is worse than guessing. "
-                    f"High scores were read as {quote(positive)}. If they are for the other class, "
-                    f"add {option('--positive', negative)}.",
+                    + advice,
                 )
             )
     return Answer(findings)

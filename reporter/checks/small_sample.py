@@ -22,7 +22,7 @@ def _ask(scored: Scored) -> Answer:
         return PASSED
     elif scored.holdout:
         title, serious = f"Only {count(tested, 'row')} were tested.", True
-        text = "One small split often misses real signal. Leave out --holdout to test every row."
+        text = "One small split often misses real signal. Leave out --holdout to test more rows."
     else:
         title, serious = "The table is small.", tested < VERY_SMALL
         text = (

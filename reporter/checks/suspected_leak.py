@@ -5,12 +5,12 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Trial, alternative
+from reporter.checks.trial import CANNOT_RETEST, LEADING_COLUMNS, NO_SIGNAL, Trial, doubt_as_leak
+from reporter.data.clocks import find_clocks
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.model import Fitted
 from reporter.modeling.splits import Split, possible_splits
-from reporter.records import Finding, OutputKind
-from reporter.wording import option, quote_all
+from reporter.records import OutputKind
 
 SKILL_ALONE = 0.9
 # A second column this good would hide the first, so they are taken away together.
@@ -19,7 +19,6 @@ SKILL_OF_A_NEAR_COPY = 0.97
 SHORTFALL_GROWS = 3
 # Any shortfall is triple a perfect score's, so it must also be large enough to matter.
 SMALLEST_LOSS, SMALLEST_LOSS_OF_A_NEAR_COPY = 0.1, 0.03
-LEADING_COLUMNS = 3
 
 
 def _ask(trial: Trial) -> Answer:
@@ -30,7 +29,12 @@ def _ask(trial: Trial) -> Answer:
     if trial.scored.contest.skill_value < SKILL_ALONE - 0.1:
         return PASSED
     splits = possible_splits(trial.sample, trial.plan)
-    columns = trial.open_columns()
+    # Series and years are known beforehand, and a date that gives an amount away is a trend.
+    dataset = trial.dataset
+    dates_count = bool(dataset.target.classes)
+    clocks = [n for n in find_clocks(dataset) if not (dates_count and dataset.kinds[n] == "date")]
+    known = {dataset.time, *dataset.series, *clocks}
+    columns = [name for name in trial.open_columns() if name not in known]
     leading = {name: _skill_alone(trial, splits, name) for name in columns[:LEADING_COLUMNS]}
     if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
         return PASSED
@@ -43,23 +47,12 @@ def _ask(trial: Trial) -> Answer:
         doubted += twins if len(twins) + 1 < len(columns) / 2 else []
     if (retest := trial.without(*doubted)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
-    far_worse = 1 - retest.skill >= SHORTFALL_GROWS * (1 - retest.usual_skill)
+    far_worse = retest.shortfall_growth >= SHORTFALL_GROWS
     smallest = SMALLEST_LOSS_OF_A_NEAR_COPY if near_copy else SMALLEST_LOSS
     if not far_worse or retest.usual_skill - retest.skill < smallest:
         return PASSED
-    names, them = quote_all(doubted, 3), "them" if doubted[1:] else "it"
-    finding = Finding(
-        code="suspected_leak",
-        severity="critical",
-        columns=doubted,
-        title=f"{names} may give the answer away.",
-        text=f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own: "
-        f"{trial.both_scores(retest, f'with {them}', 'without')}. If it is recorded after the "
-        f"outcome, add {option('--ignore', doubted[0])}. "
-        f"If it is known beforehand, add {option('--keep', doubted[0])}.",
-        alternative=alternative(f"Without {names}", retest),
-    )
-    return found(finding)
+    seen = f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own"
+    return found(doubt_as_leak(trial, doubted, retest, seen))
 
 
 def _skill_alone(trial: Trial, splits: list[Split], name: str) -> float:

@@ -1,19 +1,23 @@
-"""Columns from which the target follows exactly: a copy, a recoding, or arithmetic on a few."""
+"""Columns from which the target follows exactly: a copy, a recoding, a cut or some arithmetic."""
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 
 from reporter.checks.arithmetic import find_formula
 from reporter.checks.check import Answer, Check
-from reporter.checks.identifier import MANY_VALUES
 from reporter.data.arrays import Ints, Numbers
 from reporter.data.dataset import Dataset
+from reporter.data.identifiers import MANY_VALUES
 from reporter.records import Finding
 from reporter.wording import quote, quote_all
 
 # A match must be this unlikely by chance, after allowing for the number of columns.
 CHANCE = 1e-3
 FIRST_LOOK_ROWS = 2000
+# A cut runs through a column's values. Classes that lie further apart, in standard deviations,
+# may be different things.
+WIDEST_GAP = 0.25
 
 
 def _ask(dataset: Dataset) -> Answer:
@@ -26,7 +30,9 @@ def _ask(dataset: Dataset) -> Answer:
     while not target.classes and (formula := find_formula(numbers, target.values)):
         # Vouching for one term leaves the others giving the answer away.
         if doubted := [column for column in formula.columns if column in columns]:
-            findings.append(_finding(doubted, f"{name} = {formula.text} in every row."))
+            findings.append(
+                _finding(doubted, f"{name} = {formula.text} in every row that has them.")
+            )
         numbers = numbers.drop(columns=doubted or formula.columns)
     known = {column for finding in findings for column in finding.columns}
     copies = [
@@ -41,6 +47,11 @@ def _ask(dataset: Dataset) -> Answer:
     if copies:
         subject = "each of " * (len(copies) > 1) + quote_all(copies)
         findings.append(_finding(copies, f"{name} is a copy or a recoding of {subject}."))
+    others = [column for column in columns if column not in copies and target.classes]
+    cuts = {column: _cut(dataset.frame[column], answer, len(columns)) for column in others}
+    for how in dict.fromkeys(filter(None, cuts.values())):
+        cut = [column for column in cuts if cuts[column] == how]
+        findings.append(_finding(cut, f"{name} follows exactly from {how} {quote_all(cut)}."))
     leaks = [column for finding in findings for column in finding.columns]
     return Answer(findings, leave_out=dict.fromkeys(leaks, "target_leak"))
 
@@ -69,6 +80,27 @@ def _determines(codes: Ints, answer: Ints, columns: int) -> bool:
     firsts = np.unique(codes, return_index=True)[1]
     log_chance = log_share.sum() - log_share[firsts].sum() + len(firsts) * np.log(2)
     return bool(log_chance < np.log(CHANCE / columns))
+
+
+def _cut(values: "pd.Series[float]", answer: Ints, columns: int) -> str | None:
+    """How the classes follow from a column of many values, if they do."""
+    blank = values.isna().to_numpy()
+    if blank.any() and _determines(blank.astype(int), answer, columns):
+        return "the blanks in"
+    if values.dtype != float or blank.mean() > 0.5:
+        return None
+    numbers, answer = values.to_numpy()[~blank], answer[~blank]
+    rows = np.bincount(answer)
+    low, high = np.full(len(rows), np.inf), np.full(len(rows), -np.inf)
+    np.minimum.at(low, answer, numbers)
+    np.maximum.at(high, answer, numbers)
+    order = np.argsort(low)[: np.count_nonzero(rows)]
+    gaps = low[order[1:]] - high[order[:-1]]
+    if not len(gaps) or gaps.min() <= 0:
+        return None
+    log_chance = gammaln(rows + 1).sum() + gammaln(len(order) + 1) - gammaln(len(answer) + 1)
+    is_tight = np.median(gaps) <= WIDEST_GAP * numbers.std() or np.any(low == high)
+    return "cutting" if is_tight and log_chance < np.log(CHANCE / columns) else None
 
 
 def _rescales(values: Numbers, target: Numbers) -> bool:

@@ -5,81 +5,94 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.checks.check import Answer, Check
-from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Retest, Trial, alternative
-from reporter.data.dataset import Dataset, period_numbers
-from reporter.modeling.splits import FEWEST_PERIODS
+from reporter.checks.trial import (
+    CANNOT_RETEST,
+    NO_SIGNAL,
+    NOTABLE_LOSS,
+    SHORTFALL_GROWS,
+    Retest,
+    Trial,
+    alternative,
+)
+from reporter.data.clocks import dated_rows, find_clocks
+from reporter.data.dataset import Dataset
 from reporter.records import Finding, Severity
 from reporter.wording import option, quote
 
 SHARE_LOST = 1 / 3
-NOTABLE = 0.1
+# How many times the shortfall of a random order makes a warning, and a doubt.
+GROWS, DOUBLES = 1.25, 2
 MOST_TRIED = 3
 RANDOM_ORDERS, FEW_ROWS = 3, 2000  # on more rows, one order is as good as another
-_TITLES = {
-    "critical": "It does much worse on the future.",
-    "warning": "It does worse on the future.",
-    "info": "The order of the dates makes no clear difference.",
-}
+ALIKE = 0.1  # two errors within this share of each other
 
 
 def _ask(trial: Trial) -> Answer:
     dataset = trial.dataset
     if dataset.time:
         return Answer(not_applicable="Models were tested only on later rows.")
-    columns = [
-        name
-        for name, kind in dataset.kinds.items()
-        if kind == "date" and name not in dataset.kept | dataset.ambiguous_dates
-        if dataset.frame[name].count() >= len(dataset) / 2
-        if dataset.frame[name].nunique() >= FEWEST_PERIODS
-    ]
-    if not columns:
-        return Answer(not_applicable="There is no date column in doubt.")
     if not trial.scored.contest.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
+    if not (columns := [name for name in find_clocks(dataset) if name not in trial.settled()]):
+        return Answer(not_applicable="No column of dates or years is in doubt.")
+    dated = {name: dated_rows(trial.sample, name) for name in columns[:MOST_TRIED]}
     retests = {
-        name: retest
-        for name in columns[:MOST_TRIED]
-        if (retest := trial.retest(trial.sample, _in_order(trial.sample, name)))
+        n: retest for n, rows in dated.items() if (retest := trial.retest(trial.sample, rows))
     }
     if not retests:
         return Answer(not_applicable=CANNOT_RETEST)
     name = max(retests, key=lambda name: retests[name].share_lost)
     retest, column = retests[name], quote(name)
-    lost = _lost_to_time(trial, name, retest)
-    suspect = retest.share_lost >= SHARE_LOST and lost >= SHARE_LOST / 2
-    severity: Severity = "critical" if suspect else "warning" if lost > NOTABLE else "info"
+    severity = _severity(trial, dated[name], retest)
     scores = trial.both_scores(retest, "with rows shuffled", "when trained on the past only")
-    advice = f"To judge it as a forecast, add {option('--time', name)}."
+    text = f"Going by {column}, {scores}."
+    title = f"It does {'much ' * (severity == 'critical')}worse on later rows."
+    if severity == "info":
+        title = _mild_title(trial, retest)
+        text += " Chance, or the fewer rows to learn from, may explain that." * ("worse" in title)
+    text += f" To test it on later rows, add {option('--time', name)}."
     if severity != "info":
-        advice += f" If time does not matter, add {option('--keep', name)}."
+        text += f" If time does not matter, add {option('--keep', name)}."
     finding = Finding(
         code="time_order",
         severity=severity,
         columns=[name],
-        title=_TITLES[severity],
-        text=f"Going by {column}, {scores}. {advice}",
+        title=title,
+        text=text,
         alternative=alternative("Trained on the past only", retest),
     )
     return Answer([finding], harmless=severity == "info")
 
 
-def _in_order(dataset: Dataset, name: str) -> Dataset:
-    dated = dataset.take(np.flatnonzero(dataset.frame[name].notna()))
-    return replace(dated, time=name, periods=period_numbers(dated.frame[name]))
-
-
-def _lost_to_time(trial: Trial, name: str, retest: Retest) -> float:
+def _severity(trial: Trial, dated: Dataset, retest: Retest) -> Severity:
     """Early splits train on few rows, which costs skill in any order, as random orders show."""
-    if retest.share_lost <= NOTABLE or not retest.clearly_lower:
-        return 0
-    dated = _in_order(trial.sample, name)
+    if not (retest.notable and retest.clearly_lower):
+        return "info"
     assert dated.periods is not None
     rng = np.random.default_rng(trial.plan.seed)
     orders = RANDOM_ORDERS if len(dated) < FEW_ROWS else 1
     shuffles = (replace(dated, periods=rng.permutation(dated.periods)) for _ in range(orders))
-    controls = filter(None, (trial.retest(trial.sample, shuffled) for shuffled in shuffles))
-    return retest.share_lost - max([0, *(control.share_lost for control in controls)])
+    controls = list(filter(None, (trial.retest(trial.sample, shuffled) for shuffled in shuffles)))
+    lost = retest.share_lost - max([0, *(control.share_lost for control in controls)])
+    by_chance = np.mean([control.skill for control in controls] or retest.usual_skill)
+    growth = (1 - retest.skill) / max(1 - by_chance, 1e-9)
+    # A table in order of its years is a series. Dates also label rows that nobody will forecast.
+    is_series = dated.kinds[str(dated.time)] == "number"
+    doubles = is_series and growth >= DOUBLES and retest.errors_multiply
+    if doubles or (retest.share_lost >= SHARE_LOST and lost >= SHARE_LOST / 2):
+        return "critical"
+    grows = growth >= GROWS and retest.shortfall_growth >= SHORTFALL_GROWS
+    return "warning" if lost > NOTABLE_LOSS or grows else "info"
+
+
+def _mild_title(trial: Trial, retest: Retest) -> str:
+    """From the two figures that stand beside it."""
+    contest = trial.scored.contest
+    best = contest.metric.limits[contest.metric.higher_is_better]
+    usual, later = (abs((score.value or 0) - best) for score in (contest.headline, retest.score))
+    if later > (1 + ALIKE) * usual:
+        return "It did worse on later rows."
+    return f"It did {'better' if later < (1 - ALIKE) * usual else 'about as well'} on later rows."
 
 
 CHECK = Check("time_order", "Could the models learn from the future?", _ask)

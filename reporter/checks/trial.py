@@ -16,10 +16,13 @@ from reporter.modeling.importance import Shuffled
 from reporter.modeling.model import Model
 from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
 from reporter.records import Alternative, Estimate, Finding
-from reporter.wording import score
+from reporter.wording import option, quote_all, score
 
 MOST_ROWS = 20_000
-WORTH_A_SECOND_OPINION = 0.25  # the share of skill lost
+NOTABLE_LOSS = 0.1  # as a share of the skill
+# A near-perfect score loses little of its skill even when its errors multiply.
+SMALLEST_LOSS, SHORTFALL_GROWS, SHORTFALL_SOARS = 0.05, 1.5, 3
+LEADING_COLUMNS = 3
 UNDERSTUDIES = ("linear", "logistic", "boosting")  # quick, and unlike each other
 NO_SIGNAL = "There is no signal to doubt."
 CANNOT_RETEST = "The winner could not be scored that way."
@@ -35,6 +38,23 @@ class Retest:
     @property
     def share_lost(self) -> float:
         return 1 - self.skill / self.usual_skill if self.usual_skill > 0 else 0
+
+    @property
+    def shortfall_growth(self) -> float:
+        """The shortfall is what the skill lacks of 1."""
+        return (1 - self.skill) / max(1 - self.usual_skill, 1e-9)
+
+    @property
+    def errors_multiply(self) -> bool:
+        return self.shortfall_growth >= SHORTFALL_GROWS and self.share_lost >= SMALLEST_LOSS
+
+    @property
+    def notable(self) -> bool:
+        return (
+            self.share_lost >= NOTABLE_LOSS
+            or self.errors_multiply
+            or self.shortfall_growth >= SHORTFALL_SOARS
+        )
 
 
 @dataclass(frozen=True)
@@ -65,9 +85,12 @@ class Trial:
 
     def open_columns(self) -> list[str]:
         """Columns by importance, less those that are vouched for or already doubted."""
-        settled = self.dataset.kept.union(*(f.columns for f in self.findings if f.alternative))
         ranked = self.shuffled.importance if self.shuffled else []
-        return [entry.column for entry in ranked if entry.column not in settled]
+        return [entry.column for entry in ranked if entry.column not in self.settled()]
+
+    def settled(self) -> frozenset[str]:
+        doubted = (f.columns for f in self.findings if f.alternative and f.severity != "info")
+        return self.dataset.kept.union(*doubted)
 
     def without(self, *columns: str) -> Retest | None:
         """The columns are made constant, since the user's pipeline may ask for them by name."""
@@ -86,7 +109,7 @@ class Trial:
         if before is None:
             return None
         retest = self._compare(usual, before, changed, model)
-        if retest is None or retest.share_lost < WORTH_A_SECOND_OPINION:
+        if retest is None or not retest.notable:
             return retest
         # The fall may be the winner's own weakness, where another model would take its place.
         others = [v.model for n, v in self.fitted.models.items() if n in UNDERSTUDIES]
@@ -108,7 +131,8 @@ class Trial:
             "usual": before[1].take(before_rows.isin(after_rows)),
             "changed": after[1].take(shared),
         }
-        paired = self._board(changed, after[0][shared], pair)
+        # If the change made no difference, rows would be as independent as they were taken to be.
+        paired = self._board(usual, before[0][before_rows.isin(after_rows)], pair)
         skills = {name: contest.skill.of(predictions) for name, predictions in pair.items()}
         if np.isnan(list(skills.values())).any():
             return None
@@ -135,6 +159,24 @@ class Trial:
         contest = self.scored.contest
         label = contest.metric.label
         return f"{label} is {score(contest.headline)} {usual} and {score(retest.score)} {changed}"
+
+
+def doubt_as_leak(trial: Trial, columns: list[str], retest: Retest, seen: str) -> Finding:
+    """`seen` is the first half of a sentence, on why the columns are doubted."""
+    names, several = quote_all(columns, 3), len(columns) > 1
+    scores = trial.both_scores(retest, "with them" if several else "with it", "without")
+    ignore, keep = (
+        " ".join(option(flag, name) for name in columns) for flag in ("--ignore", "--keep")
+    )
+    return Finding(
+        code="suspected_leak",
+        severity="critical",
+        columns=columns,
+        title=f"{names} may give the answer away.",
+        text=f"{seen}: {scores}. If {'they are' if several else 'it is'} recorded after the "
+        f"outcome, add {ignore}. If known beforehand, add {keep}.",
+        alternative=alternative(f"Without {names}", retest),
+    )
 
 
 def alternative(label: str, retest: Retest) -> Alternative:

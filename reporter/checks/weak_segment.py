@@ -29,7 +29,7 @@ def _ask(scored: Scored) -> Answer:
         columns=[segment.column for segment in scored.weak_segments],
         title=f"Errors are {f'{times} as high' if times else 'far higher'} {where}.",
         text=f"Of those {count(segment.rows, 'row')}, {seen} elsewhere. "
-        "Trust the predictions less there.",
+        "That is more than the model's own scores imply, so trust it less there.",
     )
     return found(finding)
 

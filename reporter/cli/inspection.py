@@ -32,12 +32,12 @@ def inspect(
     job = Path(data) if data.lower().endswith(".toml") else None
     settings = settings_from_options({"source": None if job else data, **reading}, job)
     table = read_table(fetch(settings.data, settings.folder), settings.data)
-    rows, columns = len(table.frame), summarise(table)
+    rows, columns = len(table.frame), summarise(table, None)
     if as_json:
         description = {
             "rows": rows,
             **table.source.model_dump(include={"format", "encoding", "header", "notes"}),
-            "columns": [column.model_dump(exclude={"cdf"}) for column in columns],
+            "columns": [column.model_dump(exclude={"cdf", "cdf_gap"}) for column in columns],
         }
         print(json.dumps(description, indent=2))
     else:

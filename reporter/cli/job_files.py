@@ -50,7 +50,7 @@ def write_job(options: Mapping[str, Any]) -> None:
 
 
 def _pinned(settings: "Settings") -> "Settings":
-    """With columns and the positive class by name, so that next week's data cannot move them."""
+    """With columns, task and positive class by name, so that later data cannot move them."""
     from reporter.analysis.given import study_predictions
     from reporter.analysis.study import check_threshold_options
     from reporter.config.locations import STANDARD_INPUT
@@ -58,7 +58,9 @@ def _pinned(settings: "Settings") -> "Settings":
     from reporter.data.reading import read_table
     from reporter.data.sources import fetch
     from reporter.errors import InputError
-    from reporter.evaluation.metrics import find_metric
+    from reporter.evaluation.metrics import DEFAULT_METRIC, find_metric
+    from reporter.history.precedent import precedent_for
+    from reporter.history.store import job_folder, past_runs
     from reporter.modeling.catalogue import choose_models
     from reporter.progress import Progress
 
@@ -67,18 +69,19 @@ def _pinned(settings: "Settings") -> "Settings":
         raise InputError("A job cannot read standard input. Save the table, and name the file.")
     table = read_table(fetch(data), data)
     data = data.model_copy(update=_column_names(table, data))
+    earlier = [run.result for run in past_runs(job_folder(settings), Progress())]
     if data.evaluates:
-        positive = study_predictions(
-            table, settings, Progress(), previous=None
-        ).result.data.positive
+        result = study_predictions(table, settings, Progress(), earlier=earlier).result
+        task, positive = result.task, result.data.positive
     else:
-        dataset = build_dataset(table, str(data.target), data)
+        target = str(data.target)
+        dataset = build_dataset(table, target, data, precedent_for(target, earlier))
+        task, positive = dataset.target.task, dataset.target.positive
         check_threshold_options(dataset, evaluation)
-        choose_models(evaluation.models, {}, dataset, Path.cwd())
-        if evaluation.metric:
-            find_metric(evaluation.metric, dataset.target.task)
-        positive = dataset.target.positive
-    return settings.model_copy(update={"data": data.model_copy(update={"positive": positive})})
+        metric = find_metric(evaluation.metric, task) if evaluation.metric else DEFAULT_METRIC[task]
+        choose_models(evaluation, {}, dataset, Path.cwd(), metric)
+    choices = {"task": task if task == "regression" else "classification", "positive": positive}
+    return settings.model_copy(update={"data": data.model_copy(update=choices)})
 
 
 def _column_names(table: "Table", data: "DataSettings") -> dict[str, str | tuple[str, ...]]:
@@ -86,7 +89,7 @@ def _column_names(table: "Table", data: "DataSettings") -> dict[str, str | tuple
     for key in ("target", "truth", "group", "time"):
         if reference := getattr(data, key):
             names[key] = table.column(reference, f"--{key}")
-    for key in ("ignore", "keep", "prediction", "probability", "segment"):
+    for key in ("ignore", "keep", "series", "prediction", "probability", "segment"):
         names[key] = tuple(table.column(item, f"--{key}") for item in getattr(data, key))
     if not (data.target or data.truth):
         names["target"] = str(table.frame.columns[-1])

@@ -58,7 +58,7 @@ SCORING: Group = {
     ],
     "positive": Annotated[
         str | None,
-        Option(metavar="LABEL", help="Class of interest. Default: 1, true or yes, else the rarer."),
+        Option(metavar="LABEL", help="Class of interest. Default: true, yes and the like."),
     ],
     "ignore": Annotated[
         list[str] | None, Option(metavar="COL", help="Leave a column out. Repeatable.")
@@ -72,6 +72,10 @@ SCORING: Group = {
     ],
     "time": Annotated[
         str | None, Option(metavar="COL", help="The column that puts rows in time order.")
+    ],
+    "series": Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="With --time: one series for each value. Default: worked out."),
     ],
     "metric": Annotated[
         str | None,

@@ -10,11 +10,14 @@ from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history.store import RESULT_FILE, SavedRun
 from reporter.records import Estimate, RunResult
+from reporter.report.summary import question
 from reporter.wording import capitalised, number, places_for, score
 
 WIDTH = 96
 STRICT_FAILURE = 3
 _SECOND_METRIC = {"binary": "accuracy", "multiclass": "accuracy", "regression": "mae"}
+# Choices that the run made, which whoever ran it may want to undo.
+_WORTH_SAYING = ("identifier", "assumed_task", "unread_text")
 
 
 def produce_with_progress(settings: Settings) -> SavedRun:
@@ -31,8 +34,10 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     say("")
     say(fill(f"Verdict: {result.verdict.status}. {result.verdict.headline}", WIDTH))
     say(fill(result.verdict.text, WIDTH))
+    if asked := question(result):
+        say(fill(f"- {asked.title} {asked.text}", WIDTH, subsequent_indent="  "))
     for finding in result.findings:
-        if finding.severity != "info" or finding.code == "identifier":
+        if finding.severity != "info" or finding.code in _WORTH_SAYING:
             text = f"- {finding.title} {finding.text} [{finding.code}]"
             say(fill(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False))
     if result.change.status != "first_run":
@@ -64,7 +69,11 @@ def _print_scores(result: RunResult) -> None:
     labels = [capitalised(result.metrics[name].label) for name in (metric, second)]
     print_table(["Model", labels[0], "95% interval", labels[1]], rows, right=(1, 3), stderr=True)
     if result.validation.scheme != "given" and len(rows) > 2:
-        say(f"* Best. Allowing for the luck of winning: {score(result.verdict.estimate)}")
+        best_by = f"Best by {result.verdict.chosen_by}" if result.verdict.chosen_by else "Best"
+        say(f"* {best_by}. Allowing for the luck of winning: {score(result.verdict.estimate)}")
+    for naive in result.naive_forecasts:
+        figure = number(naive.score.value, places_for(best[metric]))
+        say(f"Without a model, by {naive.label}: {figure}")
 
 
 def _interval(estimate: Estimate, places: int) -> str:

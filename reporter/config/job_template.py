@@ -15,6 +15,7 @@ from reporter.errors import InputError
 _HINTS: dict[str, dict[str, tuple[object, str]]] = {
     "data": {
         "source": ("", 'a file, a pattern such as "exports/*.csv" (newest match), or a URL'),
+        "task": ("regression", "classification or regression"),
         "positive": ("Yes", "of two classes, the one of interest"),
         "ignore": (["notes"], "columns to leave out"),
         "max_age_days": (8, "older data is reported to on_failure, not to the readers"),

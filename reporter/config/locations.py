@@ -24,6 +24,12 @@ _URL = re.compile(
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _RELATIVE_SQLITE = re.compile(r"(sqlite(?:\+\w+)?:///(?:file:)?+)(?![/:]|[A-Za-z]:)(.+)", re.I)
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[?::1\]?", re.IGNORECASE)
+_WORD = r"(?:(?:[A-Z]?[a-z]{1,14}+(?:[A-Z][a-z]{2,14}+){0,3}|[A-Z]{1,6}+)\d{0,4}+|\d{1,8}+)"
+_PLAIN_FILE = re.compile(
+    rf"{_WORD}(?:[-_. ]{_WORD}){{0,5}}"
+    r"\.(?i:[ct]sv|txt|data?|jsonl?|ndjson|parquet|xls[xmb]?|ods|zip|gz|bz2|xz)"
+)
 
 SourceKind = Literal["file", "standard input", "web", "database"]
 
@@ -37,10 +43,13 @@ def source_kind(source: str) -> SourceKind:
 
 
 def public_location(source: str) -> str:
-    """A source without user, password or query values, any of which may be a secret."""
+    """A source without what may be a secret: its login, its query's values and a link's path."""
     url = _URL.fullmatch(source)
     if url is None:
         return source
+    if url["web"]:
+        host, _, path = url["address"].partition("/")
+        return url["scheme"] + host + (f"/{HIDDEN}" if path or url["query"] else "")
     shown = url["scheme"] + url["address"]
     if not url["query"]:
         return shown
@@ -56,11 +65,26 @@ def typed_credentials(source: str) -> str:
 
 
 def source_name(source: str) -> str:
-    """The file's name, or for a URL the last part of its address."""
+    """The file's name, a link's host, or a database's name."""
     if source_kind(source) == "file":
         return Path(source).name
     address = public_location(source).partition("://")[2].partition("?")[0]
+    if source_kind(source) == "web":
+        return address.partition("/")[0] or "web"
     return PurePosixPath(unquote(address)).name or source_kind(source)
+
+
+def linked_file(source: str) -> str | None:
+    """The name of the file that a link ends in, if it is made of words and so is no secret."""
+    url = _URL.fullmatch(source)
+    name = (
+        unquote(url["address"].partition("/")[2]).rpartition("/")[2] if url and url["web"] else ""
+    )
+    return name if _PLAIN_FILE.fullmatch(name) else None
+
+
+def is_loopback(host: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(host))
 
 
 def anchor(source: str, folder: Path) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reporter.config.job_file import read_job_file
-from reporter.config.locations import source_kind, source_name
+from reporter.config.locations import linked_file, source_kind, source_name
 from reporter.config.problems import Origin
 from reporter.config.settings import Options, Settings, known_keys
 from reporter.errors import InputError, suggestion
@@ -76,7 +76,8 @@ def _override(values: dict[str, Any], given: Options) -> None:
 def _default_name(source: str) -> str:
     if source_kind(source) == "standard input":
         return "stdin"
-    name = re.sub(r"\.(gz|zip|bz2|xz)$", "", source_name(source), flags=re.IGNORECASE)
+    name = linked_file(source) or source_name(source)
+    name = re.sub(r"\.(gz|zip|bz2|xz)$", "", name, flags=re.IGNORECASE)
     stem = re.sub(r"\.(?!\d+$)[^.]+$", "", printable(name))
     safe = re.sub(r'[ _-]*[<>:"/\\|?*][<>:"/\\|?* _-]*', "-", stem)
     return safe.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").strip(" .-") or "table"

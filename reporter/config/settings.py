@@ -40,6 +40,7 @@ class DataSettings(Section):
     keep: tuple[str, ...] = ()
     group: str | None = None
     time: str | None = None
+    series: tuple[str, ...] = ()
     predict: str | None = None
 
     truth: str | None = None
@@ -64,6 +65,13 @@ class EvaluationSettings(Section):
     jobs: int | None = Field(default=None, ge=1)
     scheduler: str | None = None
     strict: bool = False
+
+    @property
+    def cut_option(self) -> str | None:
+        """The option that chose a threshold, if one did."""
+        if self.cost_ratio is not None:
+            return "--cost-ratio"
+        return None if self.threshold is None else "--threshold"
 
     @field_validator("models")
     @classmethod

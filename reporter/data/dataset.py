@@ -9,8 +9,9 @@ from scipy.sparse import coo_array, csgraph
 
 from reporter.config.settings import DataSettings
 from reporter.data.arrays import Ints
+from reporter.data.series import find_series
 from reporter.data.table import Table
-from reporter.data.target import Target, read_target
+from reporter.data.target import Precedent, Target, read_target
 from reporter.errors import InputError
 from reporter.records import ColumnKind
 from reporter.wording import quote
@@ -33,6 +34,8 @@ class Dataset:
     groups: Ints | None = None  # rows with one number stay together; copies too
     time: str | None = None
     periods: Ints | None = None  # 0 for the earliest time, 1 for the next
+    series: tuple[str, ...] = ()  # the columns that, with the time, name each row
+    task_assumed: bool = False
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -59,17 +62,31 @@ class Dataset:
         features = tuple(name for name in self.features if name not in reasons)
         return replace(self, features=features, excluded=self.excluded | reasons)
 
+    def in_order_of(self, time: str, series: tuple[str, ...] = ()) -> Self:
+        """The series are worked out unless they are named. `time` must have no blanks."""
+        periods = period_numbers(self.frame[time])
+        series = series or find_series(self.frame.drop(columns=[self.target.name, time]), periods)
+        return replace(self, time=time, periods=periods, series=series)
+
     def grouped(self, groups: Ints) -> Self:
         """Keeps these rows together, as well as those that already are."""
         return replace(self, groups=groups if self.groups is None else _merge(self.groups, groups))
 
 
-def build_dataset(table: Table, target: str, settings: DataSettings) -> Dataset:
+def build_dataset(
+    table: Table, target: str, settings: DataSettings, precedent: Precedent | None = None
+) -> Dataset:
     ignored = [table.column(name, "--ignore") for name in settings.ignore]
     kept = [table.column(name, "--keep") for name in settings.keep]
     group = None if settings.group is None else table.column(settings.group, "--group")
     time = None if settings.time is None else _time_column(table, settings.time)
-    roles = [*((name, "--ignore") for name in ignored), (group, "--group"), (time, "--time")]
+    series = tuple(dict.fromkeys(table.column(name, "--series") for name in settings.series))
+    if series and (time is None or time in series):
+        raise InputError(
+            "--series needs another column that puts each series in order. Name it with --time."
+        )
+    roles = [(group, "--group"), (time, "--time"), *((name, "--ignore") for name in ignored)]
+    roles += [(name, "--series") for name in series]
     for name, option in roles:
         if name == target:
             raise InputError(
@@ -89,17 +106,18 @@ def build_dataset(table: Table, target: str, settings: DataSettings) -> Dataset:
     dataset = Dataset(
         frame=frame,
         kinds=table.kinds,
-        target=read_target(table, target, usable, settings),
+        target=read_target(table, target, usable, settings, precedent or Precedent()),
         features=tuple(name for name in table.kinds if name != target),
         dropped={reason: rows for reason, rows in dropped.items() if rows},
         kept=frozenset(kept),
+        task_assumed=settings.task is None,
         ambiguous_dates=table.ambiguous_dates,
         target_sentinels=table.conventions[target].sentinels,
         group=group,
         groups=None if group is None else group_numbers(frame[group]),
-        time=time,
-        periods=None if time is None else period_numbers(frame[time]),
     )
+    if time is not None:
+        dataset = dataset.in_order_of(time, series)
     return dataset.without(dict.fromkeys(ignored, "ignored") | ({group: "group"} if group else {}))
 
 

@@ -32,7 +32,7 @@ def read_table(payload: Payload, options: DataSettings, like: Table | None = Non
     try:
         return _read(payload, options, like)
     except InputError as error:
-        raise InputError(f"Cannot read {payload.name}: {error}") from None
+        raise InputError(f"Cannot read {payload.name}: {error.message}", error.detail) from None
     except MemoryError:
         raise InputError(
             f"Cannot read {payload.name}: it does not fit in memory. Use a sample of the rows."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.cells import Texts, as_texts
+from reporter.data.privacy import Note
 from reporter.errors import InputError, suggestion
 from reporter.records import ColumnKind, Source
 from reporter.wording import count, quote
@@ -28,7 +29,7 @@ class Table:
     kinds: dict[str, ColumnKind]
     source: Source
     ambiguous_dates: frozenset[str] = frozenset()  # nothing settles whether the day comes first
-    notes: dict[str, list[str]] = field(default_factory=dict)
+    notes: dict[str, list[Note]] = field(default_factory=dict)
     conventions: dict[str, Conventions] = field(default_factory=dict)
 
     def column(self, reference: str, option: str) -> str:
@@ -41,12 +42,13 @@ class Table:
         if len(alike) == 1:
             return alike[0]
         if not (wanted.isdecimal() and len(wanted) < 10):
-            problem = f"has no column {quote(reference)}"
+            problem = f"has no column {quote(reference)} in its header"
         elif 1 <= int(wanted) <= len(names):
             return names[int(wanted) - 1]
         else:
             problem = f"has {count(len(names), 'column')}, so none is at position {wanted}"
-        raise InputError(f"{option}: {self.source.name} {problem}. {suggestion(reference, names)}")
+        # Where the header has gone missing, the names are a row of the data.
+        raise InputError(f"{option}: {self.source.name} {problem}.", suggestion(reference, names))
 
     def labels(self, name: str) -> pd.Series:
         """Any column as a Categorical of text. A number has its shortest spelling: "1"."""

@@ -15,6 +15,8 @@ from reporter.records import Task
 from reporter.wording import quote, quote_all
 
 _AFFIRMATIVE = {"1", "t", "yes", "y", "positive", "pos", "ja", "oui", "si", "sí"}
+_NEVER_POSITIVE = {"control", "controls", "normal", "healthy", "benign", "no", "negative"}
+MOST_CODES = 10  # whole numbers of so few values may be classes or a scale
 _LARGEST_VALUE = 1e100  # its square must still be a number
 
 
@@ -38,7 +40,22 @@ class Target:
         return replace(self, values=self.values[rows])
 
 
-def read_target(table: Table, name: str, rows: Rows, settings: DataSettings) -> Target:
+@dataclass(frozen=True)
+class Precedent:
+    """What earlier runs assumed. It outranks the defaults, so that a job keeps its meaning."""
+
+    task: Task | None = None
+    positive: str | None = None
+
+
+def may_be_codes(values: Numbers) -> bool:
+    distinct = pd.unique(values)
+    return 2 < len(distinct) <= MOST_CODES and not np.any(distinct % 1)
+
+
+def read_target(
+    table: Table, name: str, rows: Rows, settings: DataSettings, precedent: Precedent
+) -> Target:
     """`rows` must have no blank in the column."""
     kind, column = table.kinds[name], table.frame[name].iloc[rows]
     distinct = column.nunique()
@@ -58,9 +75,14 @@ def read_target(table: Table, name: str, rows: Rows, settings: DataSettings) -> 
             f"--task regression needs numbers, but the target {quote(name)} holds text. "
             "Leave --task out, or name another column with --target."
         )
-    default = "regression" if kind == "number" and distinct > 2 else "classification"
-    if (settings.task or default) == "classification":
-        return _classes(name, table.labels(name).iloc[rows], settings.positive)
+    are_classes = kind != "number" or distinct == 2
+    if not are_classes and may_be_codes(column.to_numpy()):
+        consecutive = distinct == 3 == np.ptp(column) + 1
+        are_classes = precedent.task == "multiclass" or (
+            consecutive and precedent.task != "regression"
+        )
+    if settings.task == "classification" or (are_classes and settings.task is None):
+        return _classes(name, table.labels(name).iloc[rows], settings.positive, precedent)
     if settings.positive is not None:
         raise InputError(
             f"--positive needs two classes, but {quote(name)} is a number to predict. Leave it out."
@@ -73,7 +95,7 @@ def read_target(table: Table, name: str, rows: Rows, settings: DataSettings) -> 
     return Target(name, column.to_numpy(dtype=float), ())
 
 
-def _classes(name: str, labels: pd.Series, positive: str | None) -> Target:
+def _classes(name: str, labels: pd.Series, positive: str | None, precedent: Precedent) -> Target:
     labels = labels.cat.remove_unused_categories()
     rows = labels.value_counts()
     if len(rows) > MAX_CLASSES:
@@ -83,25 +105,30 @@ def _classes(name: str, labels: pd.Series, positive: str | None) -> Target:
         )
     classes = sorted(map(str, rows.index), key=_natural_order)
     if len(classes) == 2:
-        chosen = (
-            _usual_positive(classes, rows) if positive is None else find_class(positive, classes)
-        )
+        chosen = find_class(positive or precedent.positive or "", classes)
+        if positive is None and chosen is None:
+            chosen = _usual_positive(classes, rows)
         if chosen is None:
             raise InputError(
-                f"--positive {quote(str(positive))} is not a value of {quote(name)}. "
-                + suggestion(str(positive), classes)
+                f"--positive {quote(str(positive))} is not a value of {quote(name)}.",
+                suggestion(str(positive), classes),
             )
         classes.sort(key=lambda label: label == chosen)
     elif positive is not None:
         raise InputError(
-            f"--positive needs two classes, but {quote(name)} has {len(classes)}: "
-            f"{quote_all(classes)}. Leave it out; the report scores every class."
+            f"--positive needs two classes, but {quote(name)} has {len(classes)}. Leave it out; "
+            "the report scores every class.",
+            f"They are {quote_all(classes)}.",
         )
     codes = labels.cat.reorder_categories(classes).cat.codes
     return Target(name, codes.to_numpy(dtype=np.int64), tuple(classes))
 
 
 def _usual_positive(classes: list[str], rows: "pd.Series[int]") -> str:
+    if list(map(_plain, classes)) == ["1", "2"]:
+        return classes[1]
+    if len(possible := [label for label in classes if _plain(label) not in _NEVER_POSITIVE]) == 1:
+        return possible[0]
     affirmative = [label for label in classes if _plain(label) in _AFFIRMATIVE]
     if len(affirmative) == 1:
         return affirmative[0]

@@ -12,7 +12,7 @@ from reporter.records import ChangeStatus, RunResult, Status
 from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.figures import leaderboard_png, trend_png
 from reporter.report.style import accent_of
-from reporter.report.summary import key_figures, page_one_findings, title_of
+from reporter.report.summary import key_figures, page_one_findings, question, title_of
 
 _CHART_ID = "chart@reporter"
 _LONGEST_TITLE = 60  # leaves room for the verdict in a list of messages
@@ -53,6 +53,7 @@ def report_message(
         "accent": accent_of(style),
         "figures": key_figures(result),
         "findings": page_one_findings(result),
+        "question": question(result),
         "notes": notes,
         "chart_id": _CHART_ID,
         "shows_trend": shows_trend,

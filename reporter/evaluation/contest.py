@@ -1,25 +1,28 @@
 """Picks the winner, corrects its score for the luck of winning, and asks if it beats guessing."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from reporter.data.arrays import Floats
 from reporter.errors import InputError
 from reporter.evaluation.metrics import MAE, RANK_CORRELATION, ROC_AUC, Metric
-from reporter.evaluation.scoreboard import Scoreboard, central_range
+from reporter.evaluation.scoreboard import TAIL, Z_95, Scoreboard, means
 from reporter.evaluation.skill import HEAVY_TAIL_SHARE, RANK_SKILL, Skill, skill_for, tail_share
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate
 
-# The rival of a time split: "the same as recently". It is scored, but is not a reported model.
-RECENT = "\0recent"
+# Begins the name of a naive forecast, which is scored but is not a reported model.
+NAIVE = "\0"
+WORTH_USING = 0.1  # of what the baseline leaves unexplained, for a naive forecast to be named
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
 class Contest:
     metric: Metric
+    chosen_by: Metric  # another, where only the order of the rows shows signal
     winner: str
     headline: Estimate
     ties: list[str]
@@ -27,12 +30,14 @@ class Contest:
     skill_value: float
     skill_range: tuple[float, float]
     beats_baseline: bool
-    beats_recent: bool
+    rival: str  # the best blind guess: the baseline, or a naive forecast
+    beats_rival: bool
+    pattern: Metric | None  # without signal: a metric by which some model does beat guessing
     tail_share: float
 
     @property
     def has_signal(self) -> bool:
-        return self.beats_baseline and self.beats_recent
+        return self.beats_baseline and self.beats_rival
 
     @property
     def heavy_tail(self) -> bool:
@@ -47,7 +52,8 @@ class _Race:
         self.contenders = [
             name
             for name in board.models
-            if name not in (BASELINE, RECENT) and not math.isnan(board.value(name, metric))
+            if name != BASELINE and not name.startswith(NAIVE)
+            if not math.isnan(board.value(name, metric))
         ]
         if not self.contenders:
             raise InputError(
@@ -66,11 +72,10 @@ class _Race:
         if self.picks is None:
             return own, self.board.draws(self.winner, metric)
         by_model = np.array([self.board.draws(name, metric) for name in self.contenders])
-        draws = by_model[self.picks, np.arange(len(self.picks))]
-        if np.isnan(draws).all():
+        draws = np.take_along_axis(by_model, self.picks[None], axis=0)[0]
+        if np.isnan(mean := means(draws)).any():
             return own, draws
-        mean = float(np.nanmean(draws))
-        penalty = max((own - mean) * metric.direction, 0)
+        penalty = max(float(np.mean(own - mean)) * metric.direction, 0)
         value = float(np.clip(own - penalty * metric.direction, *metric.limits))
         return value, draws + (value - mean)
 
@@ -84,16 +89,28 @@ class _Race:
         return floored, draws + (floored - value)
 
     def headline(self, metric: Metric) -> Estimate:
-        if self.picks is None:
-            return self.board.estimate(self.winner, metric)
-        return self.board.summarise(*self.reported(metric), metric)
+        if self.picks is not None:
+            return self.board.summarise(*self.reported(metric), metric)
+        own = self.board.estimate(self.winner, metric)
+        if own.value is None or own.low is None or own.high is None:
+            return own
+        # The best of several that tie was probably lucky, so its worse end reaches further.
+        end, worst = ("low", own.low) if metric.higher_is_better else ("high", own.high)
+        worst = own.value + (worst - own.value) * _allowance(1 + len(self.ties()))
+        return own.model_copy(update={end: float(np.clip(worst, *metric.limits))})
 
     def beats(self, rival: str, metric: Metric) -> bool:
+        board, scale = self.board, max(abs(self.board.value(rival, metric)), _ROUNDING)
+        if board.too_few_blocks and not board.leads_in_every_block(self.winner, rival, metric):
+            return False
         if self.picks is None:
-            return self.board.lead(self.winner, rival, metric)[0] > _ROUNDING
-        gaps = self.score(metric)[1] - self.board.draws(rival, metric)
-        scale = max(abs(self.board.value(rival, metric)), _ROUNDING)
-        return central_range(gaps * metric.direction)[0] > _ROUNDING * scale
+            gap = (board.value(self.winner, metric) - board.value(rival, metric)) * metric.direction
+            least = board.lead(self.winner, rival, metric)[0]
+            least = gap - (gap - least) * _allowance(len(self.contenders))
+        else:
+            gaps = self.score(metric)[1] - board.draws(rival, metric)
+            least = board.central_range(gaps * metric.direction)[0]
+        return least > _ROUNDING * scale
 
     def ties(self) -> list[str]:
         """Those that cannot be told from the winner, and any that score above one of them."""
@@ -106,32 +123,78 @@ class _Race:
         return [name for name in merit if any(merit[name] >= merit[other] for other in close)]
 
 
+def _allowance(candidates: int) -> float:
+    """How much wider Bonferroni's interval is for the best of several."""
+    return float(special.ndtri(1 - TAIL / candidates)) / Z_95
+
+
 def hold_contest(board: Scoreboard, metric: Metric) -> Contest:
     race = _Race(board, metric)
     skill = skill_for(board.models[race.winner])
     judge = skill.metric if metric.one_sided else metric
+    rival = _best_rival(board, judge, skill)
     beats_baseline = race.beats(BASELINE, judge)
     target_tail = tail_share(board.models[BASELINE])
     tail = max(target_tail, tail_share(board.models[race.winner]))
+    # The metric by which a model may still show a pattern, where the judge shows none.
+    other = RANK_CORRELATION if metric.needs == "values" else skill.metric
     if (target_tail if beats_baseline else tail) >= HEAVY_TAIL_SHARE:
         # A few rows rule the squared errors, so the order of the rows gets a say too.
         judge, skill = MAE, RANK_SKILL
         by_rank = _Race(board, RANK_CORRELATION)
-        if not beats_baseline and by_rank.beats(BASELINE, RANK_CORRELATION):
+        if not beats_baseline and metric is not MAE and by_rank.beats(BASELINE, RANK_CORRELATION):
             race, beats_baseline = by_rank, True
+    believable = _clear_of_luck(board, race.winner) and _holds_within_blocks(board, race.winner)
+    has_pattern = believable and not beats_baseline and race.beats(BASELINE, other)
+    naive = [name for name in board.models if name.startswith(NAIVE)]
+    best_naive = max(naive, key=lambda name: _merit(board, name, judge), default=None)
+    beats_naive = best_naive is None or race.beats(best_naive, judge)
+    if beats_baseline and not beats_naive and rival == BASELINE:
+        rival = str(best_naive)
     skill_value, skill_draws = race.reported(skill.metric)
     return Contest(
         metric=metric,
+        chosen_by=race.metric,
         winner=race.winner,
         headline=race.headline(metric),
         ties=race.ties(),
         skill=skill,
         skill_value=skill.rescale(skill_value),
-        skill_range=central_range(skill.rescale(skill_draws)),
-        beats_baseline=beats_baseline and _clear_of_luck(board, race.winner),
-        beats_recent=RECENT not in board.models or race.beats(RECENT, judge),
+        skill_range=board.central_range(skill.rescale(skill_draws)),
+        beats_baseline=beats_baseline and believable,
+        rival=rival,
+        beats_rival=beats_naive,
+        pattern=other if has_pattern else None,
         tail_share=tail,
     )
+
+
+def _merit(board: Scoreboard, name: str, metric: Metric) -> float:
+    return float(np.nan_to_num(board.value(name, metric) * metric.direction, nan=-np.inf))
+
+
+def _best_rival(board: Scoreboard, judge: Metric, skill: Skill) -> str:
+    """A naive forecast, where one does clearly better than the baseline."""
+    guesses = [name for name in board.models if name == BASELINE or name.startswith(NAIVE)]
+    best = max(guesses, key=lambda name: _merit(board, name, judge))
+    if best == BASELINE:
+        return best
+    pair = {name: board.models[name] for name in (best, BASELINE)}
+    shortfall, to_beat = (1 - skill.of(guess) for guess in pair.values())
+    helps = board.like(pair, None).lead(best, BASELINE, judge)[0] > 0
+    return best if helps and shortfall <= (1 - WORTH_USING) * to_beat else BASELINE
+
+
+def _holds_within_blocks(board: Scoreboard, winner: str) -> bool:
+    """A few blocks can fall in the right order by chance, and take all their rows with them."""
+    predictions = replace(board.models[winner], fold=board.drawn.block)
+    metric = ROC_AUC if predictions.classes else RANK_CORRELATION
+    if not (board.too_few_blocks and metric.supports(predictions)):
+        return True
+    draws = board.like({winner: predictions}, None).draws(winner, metric)
+    chance = 0.5 if predictions.classes else 0
+    # With many classes, a block that lacks one leaves the score undefined.
+    return bool(np.isnan(draws).all() or np.nanquantile(draws, TAIL) > chance)
 
 
 def _clear_of_luck(board: Scoreboard, winner: str) -> bool:

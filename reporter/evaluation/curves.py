@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+from reporter.data import privacy
 from reporter.data.arrays import Floats, Ints, Numbers
 from reporter.records import Cost, Curve, Histogram, ThresholdCurve
 
@@ -42,7 +43,7 @@ def precision_recall(truth: Ints, scores: Floats) -> Curve:
 
 def calibration(happened: Numbers, probability: Floats) -> Curve:
     fitted = IsotonicRegression().fit(probability, happened.astype(float))
-    return thinned(fitted.X_thresholds_, fitted.y_thresholds_)
+    return _of_private_x(thinned(fitted.X_thresholds_, fitted.y_thresholds_))
 
 
 def _flagged(truth: Ints, scores: Floats, cuts: Floats) -> tuple[Ints, Ints]:
@@ -91,7 +92,12 @@ def top_tenth(truth: Ints, scores: Floats) -> float:
 
 def within(errors: Floats) -> Curve:
     shares = np.linspace(0, 0.99, 100)
-    return thinned(np.quantile(errors, shares), shares)
+    return _of_private_x(thinned(np.quantile(errors, shares), shares))
+
+
+def _of_private_x(curve: Curve) -> Curve:
+    """For an axis whose points are single rows' values."""
+    return Curve(x=privacy.rounded(curve.x).tolist(), y=curve.y)
 
 
 def histogram(values: Numbers) -> Histogram:
@@ -100,7 +106,11 @@ def histogram(values: Numbers) -> Histogram:
     if high - low <= 40 and np.all(values == np.round(values)):
         counts, edges = np.histogram(values, np.arange(low - 0.5, high + 1))
     else:
-        bars = int(np.clip(np.sqrt(len(values)), 8, 40))
-        counts, edges = np.histogram(values - low, bars)
-        edges = edges + low
+        # Round edges, since the lowest and highest values are each some row's own.
+        least = (high - low) / np.clip(1.3 * np.sqrt(len(values)), 10, 50) or 1
+        steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 2.5, 5, 10])
+        step = steps[steps >= least * (1 - 1e-9)][0]
+        bar = np.floor(values / step)
+        counts = np.bincount((bar - bar.min()).astype(int))
+        edges = (bar.min() + np.arange(len(counts) + 1)) * step
     return Histogram(edges=rounded(edges), counts=counts.tolist())

@@ -15,6 +15,7 @@ MOST_BLOCKS = 300
 class Weights:
     block: Ints  # of each row
     draws: Floats  # how often each draw holds each block
+    clustered: bool = False  # its units are groups or stretches of time, not single rows
 
     @classmethod
     def whole(cls, rows: int) -> Self:
@@ -29,7 +30,7 @@ class Weights:
         blocks = min(len(distinct), MOST_BLOCKS)
         block_of_unit = rng.permutation(len(distinct)) % blocks
         counts = rng.multinomial(blocks, np.full(blocks, 1 / blocks), size=draws)
-        return cls(block_of_unit[unit], counts.astype(float))
+        return cls(block_of_unit[unit], counts.astype(float), len(distinct) < len(units))
 
     @property
     def blocks(self) -> int:
@@ -37,6 +38,10 @@ class Weights:
 
     def left_out(self) -> "Weights":
         return Weights(self.block, (self.draws == 0).astype(float))
+
+    def one_by_one(self) -> "Weights":
+        """A draw for each block, which holds that block alone."""
+        return Weights(self.block, np.eye(self.blocks))
 
     def take(self, rows: Rows) -> "Weights":
         return Weights(self.block[rows], self.draws)

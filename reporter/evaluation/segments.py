@@ -1,4 +1,4 @@
-"""Finds the parts of a table where a model's errors are clearly larger."""
+"""Finds the parts of a table where a model does worse than its own scores imply."""
 
 from collections.abc import Iterator
 
@@ -7,82 +7,103 @@ import pandas as pd
 from scipy import stats
 
 from reporter.data.arrays import Floats, Ints, Mask
+from reporter.data.privacy import Privacy
 from reporter.evaluation.predictions import Predictions
 from reporter.records import WeakSegment
-from reporter.wording import number, quote
+from reporter.wording import exactly, quote
 
 FEWEST_UNITS = 30
 SMALLEST_RATIO = 1.5
 FALSE_DISCOVERY_RATE = 0.01
 LARGEST_SHARE = 0.55  # a larger part is the table itself, not a segment of it
 MOST_SHOWN = 4
+MOST_BANDS, FEWEST_ROWS_PER_BAND = 20, 30
 
 
 def weak_segments(
-    columns: pd.DataFrame, predictions: Predictions, units: Ints
+    columns: pd.DataFrame, predictions: Predictions, units: Ints, privacy: Privacy
 ) -> list[WeakSegment]:
     """The clearest segment of each column, clearest first. Rows of one unit count as one."""
     if (errors := predictions.row_errors()) is None:
         return []
-    unit = pd.factorize(units)[0]
-    surprise = _surprise(predictions, errors)
-    spread = surprise.std()
-    tested: list[tuple[float, WeakSegment]] = []
+    unit, band = pd.factorize(units)[0], _bands(predictions)
+    surprises = _surprises(predictions, errors, band)
+    if not all(surprise.std() for surprise in surprises):
+        return []
+    tested: list[tuple[float, str, str, Mask]] = []
     for name, values in columns.items():
-        for condition, inside in _segments(values):
-            units_inside = np.count_nonzero(np.bincount(unit[inside]))
-            if units_inside < FEWEST_UNITS or inside.mean() > LARGEST_SHARE or not spread:
-                continue
-            gap = surprise[inside].mean() - surprise.mean()
-            z = gap / (
-                max(spread, surprise[inside].std()) * np.sqrt((1 - inside.mean()) / units_inside)
-            )
-            segment = WeakSegment(
-                column=str(name),
-                condition=condition,
-                rows=int(inside.sum()),
-                error=errors[inside].mean(),
-                error_elsewhere=errors[~inside].mean(),
-            )
-            tested.append((float(z), segment))
+        for condition, inside in _segments(values, privacy):
+            units_inside = int(np.count_nonzero(np.bincount(unit[inside])))
+            if units_inside >= FEWEST_UNITS and inside.mean() <= LARGEST_SHARE:
+                z = min(_z(surprise, inside, units_inside) for surprise in surprises)
+                tested.append((z, str(name), condition, inside))
     if not tested:
         return []
     tested.sort(key=lambda test: -test[0])
-    adjusted = stats.false_discovery_control(stats.norm.sf([z for z, _ in tested]))
+    adjusted = stats.false_discovery_control(stats.norm.sf([test[0] for test in tested]))
     clearest: dict[str, WeakSegment] = {}
-    for p_value, (_, segment) in zip(adjusted, tested, strict=True):
-        matters = segment.error >= SMALLEST_RATIO * segment.error_elsewhere
-        if p_value < FALSE_DISCOVERY_RATE and matters and segment.error * segment.rows > 0:
-            clearest.setdefault(segment.column, segment)
+    for p_value, (_, name, condition, inside) in zip(adjusted, tested, strict=True):
+        if p_value >= FALSE_DISCOVERY_RATE:
+            break
+        error, elsewhere = errors[inside].mean(), errors[~inside].mean()
+        if error > SMALLEST_RATIO * max(elsewhere, _error_of_peers(errors, band, inside)):
+            segment = WeakSegment(
+                column=name,
+                condition=condition,
+                rows=int(inside.sum()),
+                error=error,
+                error_elsewhere=elsewhere,
+            )
+            clearest.setdefault(name, segment)
     return list(clearest.values())[:MOST_SHOWN]
 
 
-def _surprise(predictions: Predictions, errors: Floats) -> Floats:
-    """What is tested: neither one huge error nor having more of a hard class should count."""
-    if not predictions.classes:
-        return np.asarray(stats.rankdata(errors))
-    return np.asarray(errors - pd.Series(errors).groupby(predictions.truth).transform("mean"))
+def _bands(predictions: Predictions) -> Ints:
+    """Rows that the model scored alike, and so expects to err alike."""
+    if predictions.scores is None:
+        return np.asarray(predictions.labels)
+    scores = predictions.scores if predictions.scores.ndim == 1 else predictions.scores.max(axis=1)
+    bands = int(np.clip(len(scores) // FEWEST_ROWS_PER_BAND, 1, MOST_BANDS))
+    return np.searchsorted(np.quantile(scores, np.arange(1, bands) / bands), scores)
 
 
-def _segments(values: "pd.Series[float]") -> Iterator[tuple[str, Mask]]:
-    blank = values.isna().to_numpy()
+def _surprises(predictions: Predictions, errors: Floats, band: Ints) -> list[Floats]:
+    """Errors less what a row's score explains, and less what its class does.
+
+    Sizes are ranked, so that one huge error does not count.
+    """
+    sizes = pd.Series(errors if predictions.classes else stats.rankdata(errors))
+    strata = [band, predictions.truth] if predictions.classes else [band]
+    return [np.asarray(sizes - sizes.groupby(stratum).transform("mean")) for stratum in strata]
+
+
+def _z(surprise: Floats, inside: Mask, units: int) -> float:
+    spread = max(surprise.std(), surprise[inside].std())
+    return float(surprise[inside].mean() / (spread * np.sqrt((1 - inside.mean()) / units)))
+
+
+def _error_of_peers(errors: Floats, band: Ints, inside: Mask) -> float:
+    """What the segment's error would be, if it erred as other rows with the same scores do."""
+    peers = pd.Series(np.where(inside, np.nan, errors)).groupby(band).transform("mean")
+    return float(np.where(peers.isna(), errors, peers)[inside].mean())
+
+
+def _segments(values: "pd.Series[float]", privacy: Privacy) -> Iterator[tuple[str, Mask]]:
+    blank, name = values.isna().to_numpy(), str(values.name)
     yield "is blank", blank
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.cat.codes.to_numpy()
         for level in values.value_counts().index[:20]:
-            yield f"is {quote(str(level))}", codes == values.cat.categories.get_loc(level)
+            if level in privacy.levels(name):
+                yield f"is {quote(str(level))}", codes == values.cat.categories.get_loc(level)
     elif values.dtype == float and not blank.all():
         numbers = values.to_numpy()
         distinct = np.unique(numbers[~blank])
         if len(distinct) <= 8:
-            for value in distinct:
-                yield f"is {value:,.10g}", numbers == value
+            for value in distinct[privacy.shares(name, distinct)]:
+                yield f"is {exactly(value)}", numbers == value
             return
-        low, high = (_tidy(cut) for cut in np.quantile(numbers[~blank], [0.2, 0.8]))
-        yield f"is {'at most ' * bool(low != distinct[0])}{low:,.10g}", numbers <= low
-        yield f"is above {high:,.10g}", numbers > high
-
-
-def _tidy(cut: float) -> float:
-    """Rounded before use, so that the stated condition gives the stated rows."""
-    return float(number(cut).replace(",", ""))
+        # Rounded before use, so that the stated condition gives the stated rows.
+        low, high = privacy.numbers(name, np.quantile(numbers[~blank], [0.2, 0.8], method="lower"))
+        yield f"is {'at most ' * bool(low != distinct[0])}{exactly(low)}", numbers <= low
+        yield f"is above {exactly(high)}", numbers > high

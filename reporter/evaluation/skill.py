@@ -47,3 +47,8 @@ def tail_share(predictions: Predictions) -> float:
         return 0.0
     squared = np.sort(errors) ** 2
     return float(squared[-math.ceil(len(squared) / 100) :].sum() / squared.sum())
+
+
+def error_of_median(truth: Floats) -> float:
+    """The least MAE that one guess for all rows can have."""
+    return float(np.abs(truth - np.median(truth)).mean())

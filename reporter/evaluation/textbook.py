@@ -10,17 +10,15 @@ from reporter.data.arrays import Floats, Ints
 from reporter.evaluation.metrics import ROC_AUC, Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.resampling import Weights
-from reporter.evaluation.scoreboard import Scoreboard, central_range
+from reporter.evaluation.scoreboard import Z_95, Scoreboard
 from reporter.records import BASELINE, Comparison, Estimate
-
-Z_95 = float(stats.norm.ppf(0.975))
 
 
 class BootstrapBoard(Scoreboard):
     """The ordinary bootstrap, which also serves where rows come in groups or in time order."""
 
-    def _scoring_weights(self) -> Weights:
-        return self.drawn
+    def _scoring_weights(self, design: Weights) -> Weights:
+        return design
 
     def picks(self, contenders: list[str], metric: Metric) -> None:
         return None
@@ -28,24 +26,25 @@ class BootstrapBoard(Scoreboard):
     def compare(self, first: str, second: str, metric: Metric) -> Comparison:
         gap = self.value(first, metric) - self.value(second, metric)
         gaps = self.draws(first, metric) - self.draws(second, metric)
-        low, high = central_range(gaps)
-        if math.isnan(low):
+        low, high = self.central_range(gaps)
+        if math.isnan(low) or self.too_few_blocks:
             difference = Estimate(value=None if math.isnan(gap) else gap)
             return Comparison(
                 models=(first, second), p_value=None, difference=difference, method="not comparable"
             )
-        gaps = gaps[~np.isnan(gaps)]
-        beyond_zero = min(np.sum(gaps <= 0), np.sum(gaps >= 0))
+        # From the interval's end that faces zero, so that the two always agree.
+        reach = gap - low if gap > 0 else high - gap
+        z = Z_95 * abs(gap) / reach if reach > 0 else math.inf if gap else 0
         return Comparison(
             models=(first, second),
-            p_value=min(1.0, 2 * (int(beyond_zero) + 1) / (len(gaps) + 1)),
+            p_value=float(2 * stats.norm.sf(z)),
             difference=Estimate(value=gap, low=low, high=high),
             method="paired bootstrap",
         )
 
 
 class TextbookBoard(BootstrapBoard):
-    """For independent rows: DeLong for AUC, exact binomial for rates, else the bootstrap."""
+    """For independent rows: DeLong or Newcombe for AUC, exact binomial for rates."""
 
     def __init__(self, models: Mapping[str, Predictions], drawn: Weights) -> None:
         super().__init__(models, drawn)
@@ -61,6 +60,8 @@ class TextbookBoard(BootstrapBoard):
         value = bootstrapped.value
         if value is None or bootstrapped.low is None:
             return bootstrapped
+        if model != BASELINE and (newcombe := self._score_interval(value, metric)):
+            return Estimate(value=value, low=newcombe[0], high=newcombe[1])
         if metric is ROC_AUC and (error := self._delong_error(model, BASELINE)):
             margin = Z_95 * error
             return Estimate(value=value, low=max(0, value - margin), high=min(1, value + margin))
@@ -85,6 +86,8 @@ class TextbookBoard(BootstrapBoard):
         error = self._delong_error(first, second) if metric is ROC_AUC else None
         if not error:
             return super().lead(first, second, metric)
+        if second == BASELINE and (area := self._score_interval(self.value(first, metric), metric)):
+            return area[0] - 0.5, area[1] - 0.5
         gap = self.value(first, metric) - self.value(second, metric)
         return gap - Z_95 * error, gap + Z_95 * error
 

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import kolmogorov
 
-from reporter.records import ColumnSummary, Curve
+from reporter.data.privacy import rounded
+from reporter.records import ColumnSummary
 
-# A summary holds every 2.5th percentile, so less than this share lies between two of its points.
+# Summaries without `cdf_gap` hold every 2.5th percentile, unrounded.
 _QUANTILE_STEP = 0.025
 
 
@@ -57,9 +58,10 @@ def widest_gap(before: ColumnSummary, after: ColumnSummary) -> tuple[float, floa
     """
     if not (before.cdf and before.cdf.x and after.cdf and after.cdf.x):
         return None
-    points = np.union1d(before.cdf.x, after.cdf.x)
-    old_least, old_most = _bounds(before.cdf, before.distinct, points)
-    new_least, new_most = _bounds(after.cdf, after.distinct, points)
+    old_points = before.cdf.x if before.cdf_gap is not None else rounded(before.cdf.x)
+    points = np.union1d(old_points, after.cdf.x)
+    old_least, old_most = _bounds(before, points)
+    new_least, new_most = _bounds(after, points)
     fell, rose = old_least - new_most, new_least - old_most
     at = int(np.argmax(np.maximum(fell, rose)))
     if max(fell[at], rose[at]) <= 0:
@@ -70,13 +72,15 @@ def widest_gap(before: ColumnSummary, after: ColumnSummary) -> tuple[float, floa
 
 
 def _bounds(
-    cdf: Curve, distinct: int, points: NDArray[np.float64]
+    column: ColumnSummary, points: NDArray[np.float64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The least and the most that the share of values up to each point can be."""
+    cdf, gap = column.cdf, column.cdf_gap
+    assert cdf is not None
+    if gap is None:
+        gap = 0 if len(set(cdf.x)) >= column.distinct else _QUANTILE_STEP
     shares = np.clip([0.0, *cdf.y, 1.0], 0, 1)
     least = shares[np.searchsorted(cdf.x, points, side="right")]
-    if len(set(cdf.x)) >= distinct:
-        return least, least
     known = np.isin(points, cdf.x) | (points < cdf.x[0])
     following = shares[np.searchsorted(cdf.x, points, side="right") + 1]
-    return least, np.where(known, least, np.minimum(following, least + _QUANTILE_STEP))
+    return least, np.where(known, least, np.minimum(following, least + gap))

@@ -1,12 +1,14 @@
 """Columns whose values differ from the previous run's, by more than chance and enough to matter."""
 
-import re
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress
 
 from scipy.stats import false_discovery_control
 
+from reporter.data import names
+from reporter.data.profile import MOST_LEVELS
 from reporter.history.distributions import Shares, widest_gap
 from reporter.records import ColumnSummary, DataSummary, Drift, RunResult
 from reporter.wording import number, percent, quote
@@ -17,9 +19,6 @@ SMALLEST_TARGET_EFFECT = 0.1
 SMALLEST_GAP = 0.02
 
 _HOLDS = {"number": "numbers", "date": "dates", "category": "text", "text": "text"}
-_CALENDAR_NAME = re.compile(
-    r"(?<![a-z])(?<!per.)(?<!last.)(year|yr|quarter|month|week|date|timestamp)$"
-)
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,9 @@ def find_drift(current: RunResult, previous: RunResult) -> list[Drift]:
 
 
 def _of_layout(now: DataSummary, then: DataSummary) -> Iterator[_Move]:
-    names, old_names = (dict.fromkeys(c.name for c in data.columns) for data in (now, then))
-    yield from (_Move(name, "No longer in the data.") for name in old_names if name not in names)
-    yield from (_Move(name, "New in the data.") for name in names if name not in old_names)
+    new, old = (dict.fromkeys(c.name for c in data.columns) for data in (now, then))
+    yield from (_Move(name, "No longer in the data.") for name in old if name not in new)
+    yield from (_Move(name, "New in the data.") for name in new if name not in old)
 
 
 def _of_values(current: RunResult, previous: RunResult) -> Iterator[_Move]:
@@ -115,16 +114,19 @@ def _of_contents(pair: _Pair) -> Iterator[_Move]:
 def _moves_on(pair: _Pair) -> bool:
     """A row counter, or a calendar column that was not read as dates, such as `year`."""
     before, after = pair.before, pair.after
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", after.name).lower()
+    calendar = names.like_calendar(after.name)
     if after.kind != "number":
-        return bool(_CALENDAR_NAME.search(words) and after.levels.keys() - before.levels.keys())
-    ends = [end for end in (before.min, before.max, after.min, after.max) if isinstance(end, float)]
-    if len(ends) < 4 or not all(end.is_integer() for end in ends):
+        return calendar and bool(after.levels.keys() - before.levels.keys())
+    if before.mean is None or after.mean is None:
         return False
-    old_min, old_max, new_min, new_max = ends
-    counts_rows = after.distinct == pair.filled[1] == new_max - new_min + 1
-    later = new_min >= old_min and new_max > old_max
-    return counts_rows or (later and bool(_CALENDAR_NAME.search(words)))
+    # By the mean and spread, since the ends may be rounded.
+    rows = pair.filled[1]
+    counts_rows = after.distinct == rows and math.isclose(
+        (after.sd or 0) ** 2, rows * (rows + 1) / 12
+    )
+    ends = (before.min, before.max, after.min, after.max)
+    whole = all(isinstance(end, float) and end.is_integer() for end in ends)
+    return counts_rows or (calendar and whole and after.mean > before.mean)
 
 
 def _of_numbers(pair: _Pair) -> Iterator[_Move]:
@@ -146,11 +148,11 @@ def _of_levels(
     pair: _Pair, before: Mapping[str, int], after: Mapping[str, int], rows: tuple[int, int]
 ) -> Iterator[_Move]:
     """The level that moved most surely, allowing for having looked at all of them."""
-    names = {level.casefold(): level for level in (*before, *after)}
+    spellings = {level.casefold(): level for level in (*before, *after)}
     old, new = ({level.casefold(): n for level, n in side.items()} for side in (before, after))
-    looks = len(names) if len(names) > 2 else 1
+    looks = len(spellings) if len(spellings) > 2 else 1
     moves = []
-    for key, level in names.items():
+    for key, level in spellings.items():
         # A level that one summary does not list is taken as close to the other as it can be.
         old_share = old[key] / rows[0] if key in old else _most_unlisted(before, rows[0])
         new_share = new[key] / rows[1] if key in new else _most_unlisted(after, rows[1])
@@ -166,7 +168,9 @@ def _of_levels(
 
 
 def _most_unlisted(levels: Mapping[str, int], rows: int) -> float:
-    return max(0, min(rows - sum(levels.values()), *levels.values())) / rows
+    """A short list lacks only private levels, and those can be of any size."""
+    rest = max(0, rows - sum(levels.values()))
+    return (min(rest, *levels.values()) if len(levels) >= MOST_LEVELS else rest) / rows
 
 
 def _went(shares: Shares) -> str:

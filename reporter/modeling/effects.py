@@ -4,20 +4,23 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Floats, Ints
+from reporter.data.privacy import Privacy
 from reporter.data.target import Target
 from reporter.modeling.fold import FoldModel
-from reporter.records import FEWEST_ROWS_NAMED
 from reporter.wording import capitalised, quote
 
 MOST_ROWS = 200
+FEWEST_ROWS = 5
 MOST_LEVELS = 12
 
 
-def describe_effect(model: FoldModel, features: pd.DataFrame, column: str, target: Target) -> str:
+def describe_effect(
+    model: FoldModel, features: pd.DataFrame, column: str, target: Target, privacy: Privacy
+) -> str:
     """One sentence from the partial dependence."""
     values = features[column]
     categorical = isinstance(values.dtype, pd.CategoricalDtype)
-    bands = _common_levels(values) if categorical else _bands(values)
+    bands = _common_levels(values, privacy) if categorical else _bands(values)
     if len(bands) < 2 or model.fitted.kind == "label":
         return ""
     rows = np.arange(0, len(features), 1 + len(features) // MOST_ROWS)
@@ -41,12 +44,13 @@ def describe_effect(model: FoldModel, features: pd.DataFrame, column: str, targe
     return _trend(path, "Later dates" if values.dtype.kind == "M" else "Higher values", outcome)
 
 
-def _common_levels(values: "pd.Series[str]") -> list[Ints]:
+def _common_levels(values: "pd.Series[str]", privacy: Privacy) -> list[Ints]:
     """The rows of each."""
     codes = values.cat.codes.to_numpy()
     rows = pd.Series(codes).value_counts()
-    common = rows.index[rows >= max(FEWEST_ROWS_NAMED, len(codes) // 100)][:MOST_LEVELS]
-    return [np.flatnonzero(codes == code) for code in common]
+    common = rows.index[rows >= max(FEWEST_ROWS, len(codes) // 100)][:MOST_LEVELS].to_numpy()
+    shown = (common < 0) | privacy.shares(str(values.name), values.cat.categories[common])
+    return [np.flatnonzero(codes == code) for code in common[shown]]
 
 
 def _bands(values: "pd.Series[float]") -> list[Ints]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from reporter.data.arrays import Floats, Ints, Numbers
 from reporter.data.dataset import Dataset
+from reporter.data.privacy import Note
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.fold import FitTask, Fold, FoldModel, FoldOutput
 from reporter.modeling.model import Model
@@ -31,7 +32,7 @@ class CrossValidation:
     splits: list[Split]
     rows: Ints  # the tested positions in the dataset, in the order of the predictions
     models: dict[str, Validated]
-    failures: dict[str, str]
+    failures: dict[str, Note]
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,10 @@ class Fitter:
         # Later models are slower, so starting them first leaves no core waiting at the end.
         order = list(reversed(models))
         outputs: dict[str, list[FoldOutput]] = {model.name: [] for model in models}
-        failures: dict[str, str] = {}
+        failures: dict[str, Note] = {}
         results = self.workers.run(self._tasks(dataset, splits, order))
         for result, model in zip(results, order * len(splits), strict=True):
-            if isinstance(result, str):
+            if isinstance(result, Note):
                 failures.setdefault(model.name, result)
             else:
                 outputs[model.name].append(result)
@@ -67,11 +68,11 @@ class Fitter:
         rows = np.sort(np.concatenate([split.test for split in splits]))
         return CrossValidation(splits, rows, validated, failures)
 
-    def refit(self, dataset: Dataset, model: Model, new: pd.DataFrame) -> Predictions | str:
+    def refit(self, dataset: Dataset, model: Model, new: pd.DataFrame) -> Predictions | Note:
         """Fits on all rows and predicts others, or says why it could not."""
         fold = Fold(dataset, dataset.features_frame(), np.arange(len(dataset)), self.seed)
         (result,) = self.workers.run([fold.task(model, new)])
-        if isinstance(result, str):
+        if isinstance(result, Note):
             return result
         unknown = np.zeros(len(new), dtype=np.int64)
         return self.predictions([result.model], result.tested, unknown, unknown)

@@ -10,7 +10,7 @@ import pandas as pd
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
 from reporter.evaluation.contest import Contest
-from reporter.evaluation.metrics import MAE, Metric
+from reporter.evaluation.metrics import MAE, RMSE, Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.resampling import Weights
 from reporter.evaluation.tally import Tally
@@ -31,6 +31,7 @@ class Shuffled:
     metric: Metric
     importance: list[Importance]  # largest first
     skill_lost: float  # the share of the winner's skill that goes with the first
+    damage: dict[str, float]  # for a number: what each adds to RMSE, in standard deviations
     note: str
 
 
@@ -69,7 +70,9 @@ def shuffle_columns(
     importance = _importance(metric, intact, by_column, Weights.bootstrap(rows, fitter.seed, DRAWS))
     skill_left = skill.of(by_column[importance[0].column]) / max(skill.of(intact), 1e-9)
     note = _note(distinct, len(winner.held_out.truth), len(columns), len(dataset.features))
-    return Shuffled(metric, importance, 1 - skill_left, note)
+    usual, spread = RMSE.value(intact), float(intact.truth.std()) or 1
+    damage = {name: (RMSE.value(each) - usual) / spread for name, each in by_column.items()}
+    return Shuffled(metric, importance, 1 - skill_left, damage, note)
 
 
 def _importance(

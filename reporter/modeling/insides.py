@@ -1,7 +1,6 @@
 """What each fitted model looks like inside, as plain data."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -9,22 +8,21 @@ import pandas as pd
 
 from reporter.data.arrays import Floats
 from reporter.data.dataset import Dataset
+from reporter.data.privacy import Privacy, rounded
 from reporter.data.target import Target
 from reporter.modeling.fitting import CrossValidation, Validated
 from reporter.modeling.fold import FoldModel
 from reporter.modeling.out_of_bag import out_of_bag
 from reporter.modeling.preparation import Term
-from reporter.records import FEWEST_ROWS_NAMED, Coefficients, Insides, Network, Tree, TreeNode
-from reporter.wording import number, percent, quote, shorten
+from reporter.records import Coefficients, Insides, Network, Tree, TreeNode
+from reporter.wording import exactly, number, percent, quote, shorten
 
 MOST_COEFFICIENTS = 12
 RARE_LEVEL = 0.01  # its coefficient is mostly noise, and would crowd out the rest
 DRAWN_DEPTH = 3
 
 
-def look_inside(dataset: Dataset, fitted: CrossValidation, discreet: Collection[str]) -> Insides:
-    """Values of the `discreet` columns are not named."""
-
+def look_inside(dataset: Dataset, fitted: CrossValidation, privacy: Privacy) -> Insides:
     def having(attribute: str) -> list[Validated]:
         return [
             validated
@@ -35,24 +33,26 @@ def look_inside(dataset: Dataset, fitted: CrossValidation, discreet: Collection[
 
     target = dataset.target
     return Insides(
-        coefficients=[_coefficients(model, target, discreet) for model in having("coef_")],
-        tree=next((_tree(model.folds[0], target, discreet) for model in having("tree_")), None),
+        coefficients=[_coefficients(model, target, privacy) for model in having("coef_")],
+        tree=next((_tree(model.folds[0], target, privacy) for model in having("tree_")), None),
         out_of_bag=[out_of_bag(model, dataset) for model in having("estimators_")],
         network=next((_network(model) for model in having("coefs_")), None),
     )
 
 
-def _name(term: Term, discreet: Collection[str]) -> str:
+def _name(term: Term, privacy: Privacy) -> str:
     name = f"{shorten(term.column)} {term.part}".strip()
     if term.blank:
         return f"{name} is blank"
     if term.level is None:
         return name
-    return f"{name} is {'one of its values' if _is_private(term, discreet) else quote(term.level)}"
+    return f"{name} is {'one of its values' if _is_private(term, privacy) else quote(term.level)}"
 
 
-def _is_private(term: Term, discreet: Collection[str]) -> bool:
-    return term.level is not None and (term.column in discreet or term.rows < FEWEST_ROWS_NAMED)
+def _is_private(term: Term, privacy: Privacy) -> bool:
+    if term.level is None or term.column in privacy.hidden:
+        return term.level is not None
+    return not term.part and term.level not in privacy.levels(term.column)
 
 
 def _centred(terms: list[Term], values: Floats) -> Floats:
@@ -63,7 +63,7 @@ def _centred(terms: list[Term], values: Floats) -> Floats:
     return np.asarray(values - (totals["sum"] / totals["rows"]).fillna(0))
 
 
-def _coefficients(validated: Validated, target: Target, discreet: Collection[str]) -> Coefficients:
+def _coefficients(validated: Validated, target: Target, privacy: Privacy) -> Coefficients:
     means: defaultdict[tuple[str, str], float] = defaultdict(float)
     for fold in validated.folds:
         estimator, terms = fold.fitted.estimator, fold.preparation.terms()
@@ -75,8 +75,8 @@ def _coefficients(validated: Validated, target: Target, discreet: Collection[str
                 label = target.classes[estimator.classes_[place - len(estimator.coef_)]]
                 suffix = f" → {quote(shorten(label, 18))}"
             for term, value in zip(terms, _centred(terms, row), strict=True):
-                if not (_is_private(term, discreet) or 0 < term.rows < fewest):
-                    means[_name(term, discreet), suffix] += float(value) / len(validated.folds)
+                if not (_is_private(term, privacy) or 0 < term.rows < fewest):
+                    means[_name(term, privacy), suffix] += float(value) / len(validated.folds)
     largest = sorted(means, key=lambda name: -abs(means[name]))[:MOST_COEFFICIENTS]
     if validated.held_out.kind == "probability":
         unit = f"log-odds of {quote(target.positive) if target.positive else 'the class'}"
@@ -91,7 +91,7 @@ def _coefficients(validated: Validated, target: Target, discreet: Collection[str
     )
 
 
-def _tree(fold: FoldModel, target: Target, discreet: Collection[str]) -> Tree:
+def _tree(fold: FoldModel, target: Target, privacy: Privacy) -> Tree:
     estimator, terms = fold.fitted.estimator, fold.preparation.terms()
     tree = estimator.tree_
     values = tree.value[:, 0, :]
@@ -107,11 +107,15 @@ def _tree(fold: FoldModel, target: Target, discreet: Collection[str]) -> Tree:
             prediction = f"{quote(label)} ({percent(strength)})"
         else:
             strength = float((values[node, 0] - values.min()) / (np.ptp(values) or 1))
-            prediction = number(values[node, 0] * fold.fitted.scale + fold.fitted.centre)
+            prediction = number(
+                rounded(values[node, 0] * fold.fitted.scale + fold.fitted.centre).item()
+            )
+            if fold.levels and fold.levels.averages is not None:
+                prediction = f"{prediction} from its average"
         branches: dict[str, Any] = {}
         if tree.children_left[node] >= 0:
             term = terms[tree.feature[node]]
-            branches["question"] = _question(term, tree.threshold[node], discreet)
+            branches["question"] = _question(term, tree.threshold[node], privacy)
             if depth < DRAWN_DEPTH:
                 low, high = tree.children_left[node], tree.children_right[node]
                 yes, no = (high, low) if term.is_indicator else (low, high)
@@ -132,25 +136,30 @@ def _tree(fold: FoldModel, target: Target, discreet: Collection[str]) -> Tree:
     )
 
 
-def _question(term: Term, threshold: float, discreet: Collection[str]) -> str:
-    name = _name(term, discreet)
+def _question(term: Term, threshold: float, privacy: Privacy) -> str:
+    name = _name(term, privacy)
     if term.is_indicator:
         return name
-    if term.column in discreet:
-        return f"{name} ≤ a cut-off"
-    cut = threshold * term.scale + term.centre
+    cut, unnamed = threshold * term.scale + term.centre, f"{name} ≤ a cut-off"
+    if term.column in privacy.hidden or term.column not in privacy.frame:
+        return unnamed
     if term.is_date:
-        return f"{name} ≤ {np.datetime64(int(np.floor(cut)), 'D')}"
-    places = max(0, 2 - int(np.floor(np.log10(term.scale))))
-    text = number(cut, places)
-    return f"{name} ≤ {text.rstrip('0').rstrip('.') if '.' in text and 'e' not in text else text}"
+        return f"{name} ≤ {privacy.date(term.column, np.datetime64(int(np.floor(cut)), 'D'))}"
+    # The value just below the cut parts the rows in the same way.
+    values = privacy.frame[term.column]
+    below = values[values <= cut].max()
+    shown = below if privacy.shows(term.column, below) else rounded(cut).item()
+    close = shown == below or abs(shown - cut) <= term.scale / 10
+    return f"{name} ≤ {exactly(shown)}" if close else unnamed
 
 
 def _network(validated: Validated) -> Network:
-    estimator = validated.folds[0].fitted.estimator
+    """The last fold's, like its settings. Earlier folds in time can be small enough for another."""
+    estimator = validated.folds[-1].fitted.estimator
+    alike = [f.fitted for f in validated.folds if f.fitted.estimator.solver == estimator.solver]
     return Network(
         layers=[len(estimator.coefs_[0]), *(layer.shape[1] for layer in estimator.coefs_)],
         solver={"lbfgs": "L-BFGS", "adam": "Adam"}[estimator.solver],
-        iterations=[fold.fitted.iterations for fold in validated.folds],
-        converged=[fold.fitted.converged for fold in validated.folds],
+        iterations=[fitted.iterations for fitted in alike],
+        converged=[fitted.converged for fitted in alike],
     )

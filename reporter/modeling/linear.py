@@ -16,6 +16,12 @@ def fit_baseline(training: Training) -> Fitted:
     return Fitted(estimator.fit(training.inputs, training.target), settings, usual_kind(training))
 
 
+def fit_median(training: Training) -> Fitted:
+    """The best blind guess where errors count by their size, not its square."""
+    estimator = DummyRegressor(strategy="median").fit(training.inputs, training.target)
+    return Fitted(estimator, "Always predicts the median", "value")
+
+
 def fit_least_squares(training: Training) -> Fitted:
     estimator = Ridge(alpha=TIE_BREAKING_PENALTY, copy_X=False)
     estimator.fit(training.inputs.astype(float), training.target.astype(float))

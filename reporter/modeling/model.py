@@ -9,7 +9,7 @@ import numpy as np
 from reporter.data.arrays import Floats, Mask, Numbers
 from reporter.modeling.preparation import Layout
 from reporter.modeling.splits import Split
-from reporter.records import Curve, OutputKind, Task
+from reporter.records import BASELINE, Curve, OutputKind, Task
 
 LARGE_TABLE = 5_000  # training rows from which cheaper settings lose nothing
 MOST_TRAINING_ROWS = 200_000
@@ -77,7 +77,14 @@ class Model:
     most_rows: int = MOST_TRAINING_ROWS
     by_default: bool = True
     memorises: bool = False  # a near-perfect training score is how it works, not a fault
+    stepwise: bool = False  # it predicts in steps, so it cannot follow a trend beyond its rows
     own: bool = False
+    prefitted: bool = False  # it came fitted, and a fresh copy is fitted here all the same
+    frozen: bool = False  # it came fitted, and is used as it is
+
+    @property
+    def learns_from_levels(self) -> bool:
+        return not self.own and self.name != BASELINE
 
 
 def usual_kind(training: Training) -> OutputKind:

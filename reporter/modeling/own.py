@@ -1,18 +1,24 @@
 """The user's own scikit-learn-compatible estimators."""
 
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import sklearn
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
+from sklearn.utils.validation import check_is_fitted
 
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError
+from reporter.modeling.frozen import FrozenModel
 from reporter.modeling.model import Fitted, Model, Training
 from reporter.records import OutputKind
 
@@ -36,13 +42,13 @@ def import_estimator(reference: str, folder: Path) -> Any:
         return factory() if callable(factory) else factory
     except Exception as error:  # the user's code can raise anything
         raise InputError(
-            f"--models could not load “{reference}”: {type(error).__name__}: {error}. It must "
-            "name a class, or a function without arguments, in a module that is installed or "
-            f"lies in {folder}."
+            f"--models could not load “{reference}”. It must name a class, or a function without "
+            f"arguments, in a module that is installed or lies in {folder}.",
+            f"{type(error).__name__}: {error}",
         ) from error
 
 
-def own_model(name: str, estimator: Any, dataset: Dataset) -> Model:
+def own_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | None) -> Model:
     task = dataset.target.task
     if not all(hasattr(estimator, method) for method in ("fit", "predict")):
         raise InputError(
@@ -56,17 +62,43 @@ def own_model(name: str, estimator: Any, dataset: Dataset) -> Model:
             f"The model “{name}” is not a {needed}, which this target needs. "
             "Give one, or set --task."
         )
+    if cut_option and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"{cut_option} cuts probabilities, and the model “{name}” gives none. Wrap it in "
+            "scikit-learn's CalibratedClassifierCV, or leave the option out."
+        )
+    label = name.rpartition(":")[2]
+    if isinstance(estimator, FrozenEstimator):
+        as_it_is = FrozenModel.of(
+            name, estimator, dataset, _kind(estimator, len(dataset.target.classes))
+        )
+        return Model(name, label, as_it_is.fitted, "raw", own=True, frozen=True)
+    frozen = _has_frozen_part(estimator)
     plain_numbers = all(
         dataset.kinds[column] == "number" and not dataset.frame[column].hasnans
         for column in dataset.features
     )
     return Model(
         name,
-        name.rpartition(":")[2],
+        label,
         partial(_fit, estimator),
-        "raw" if _prepares_itself(estimator, plain_numbers) else "wide",
+        "raw" if frozen or _prepares_itself(estimator, plain_numbers) else "wide",
         own=True,
+        prefitted=not frozen and _is_fitted(estimator),
+        frozen=frozen,
     )
+
+
+def _is_fitted(estimator: Any) -> bool:
+    with suppress(NotFittedError, TypeError, AttributeError):  # it need not be scikit-learn's
+        check_is_fitted(estimator)
+        return True
+    return False
+
+
+def _has_frozen_part(estimator: Any) -> bool:
+    parts = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
+    return any(isinstance(part, FrozenEstimator) for part in parts)
 
 
 def _prepares_itself(estimator: Any, plain_numbers: bool) -> bool:
@@ -91,7 +123,8 @@ def _fit(template: Any, training: Training) -> Fitted:
         estimator.set_params(
             **{name: defaults[key] for name in unset if (key := name.split("__")[-1]) in defaults}
         )
-    estimator.fit(training.inputs, training.target)
+    with sklearn.config_context(skip_parameter_validation=False):
+        estimator.fit(training.inputs, training.target)
     # Its parameters are not shown, since they may hold a key or a password.
     steps = [step for _, step in getattr(estimator, "steps", [])] or [estimator]
     settings = "Your own: " + ", ".join(type(step).__name__ for step in steps)

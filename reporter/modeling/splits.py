@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.data.arrays import Ints
+from reporter.data.clocks import FEWEST_PERIODS
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError
+from reporter.records import FEWEST_OF_A_CLASS
 from reporter.wording import count, quote
 
 DEFAULT_FOLDS = 5
-FEWEST_PERIODS = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,21 @@ class SplitPlan:
     folds: int = DEFAULT_FOLDS
     holdout: float | None = None
     seed: int = 0
+
+
+def usual_folds(dataset: Dataset) -> int:
+    """Five, or one for each of fewer groups."""
+    if dataset.group is None or dataset.groups is None or dataset.periods is not None:
+        return DEFAULT_FOLDS
+    return int(np.clip(len(np.unique(dataset.groups)), 2, DEFAULT_FOLDS))
+
+
+def groups_span_time(dataset: Dataset) -> bool:
+    """Whether next to no later row is of a new group, as with stores by week."""
+    if dataset.group is None or dataset.periods is None:
+        return False
+    tested = sum(len(split.test) for split in possible_splits(dataset, SplitPlan()))
+    return tested < FEWEST_OF_A_CLASS
 
 
 def make_splits(dataset: Dataset, plan: SplitPlan) -> list[Split]:
@@ -45,6 +61,8 @@ def make_splits(dataset: Dataset, plan: SplitPlan) -> list[Split]:
         what = count(units, "group" if dataset.group else "distinct row")
         asked = f"--holdout {plan.holdout}" if plan.holdout else f"{plan.folds} folds"
         remedy = "Choose a share nearer 0.3" if plan.holdout else "Lower --folds"
+        if dataset.group and units < 2:
+            remedy = "Leave out --group"
         raise InputError(f"{what} cannot be split by {asked}. {remedy}, or use more data.")
     return splits
 

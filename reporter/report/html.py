@@ -31,6 +31,7 @@ def render_html(result: RunResult, style: ReportSettings) -> str:
         "sections": chosen_sections(result, style.sections),
         "key_figures": summary.key_figures(result),
         "page_one_findings": summary.page_one_findings(result),
+        "question": summary.question(result),
         "charts": draw_charts(result, palette),
         "tables": tables.build_tables(result, palette),
     }

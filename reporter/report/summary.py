@@ -7,6 +7,7 @@ from reporter.config.settings import ReportSettings
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate, Finding, RunResult
 
 MOST_FINDINGS = 3
+LEADING_COLUMNS = 3
 LONGEST_TITLE = 160
 TOO_FEW = "Too few rows"
 _PLAIN_NAMES = {
@@ -25,13 +26,47 @@ class KeyFigure:
     note: str
 
 
+@dataclass(frozen=True)
+class Question:
+    title: str
+    text: str
+
+
 def title_of(result: RunResult, style: ReportSettings) -> str:
     title = style.title or result.title or f"Predicting {wording.quote(result.data.target)}"
     return wording.shorten(title, LONGEST_TITLE)
 
 
 def page_one_findings(result: RunResult) -> list[Finding]:
-    return result.findings[:MOST_FINDINGS]
+    """Those that could change a decision."""
+    return [found for found in result.findings if found.severity != "info"][:MOST_FINDINGS]
+
+
+def question(result: RunResult) -> Question | None:
+    """What no check can see: whether what the score rests on is known in time."""
+    if result.verdict.status == "no_signal":
+        return None
+    if result.validation.scheme == "given":
+        return Question(
+            "Were the predictions made before the outcome was known?",
+            "If a model had seen these rows, or used anything recorded afterwards, its score is "
+            "too high.",
+        )
+    leading = [each.column for each in result.drivers.importance[:LEADING_COLUMNS]]
+    if not leading:
+        return None
+    names = wording.listing([wording.quote(wording.shorten(name, 48)) for name in leading])
+    verb, them, one = ("Are", "them", "one") if leading[1:] else ("Is", "it", "it")
+    text = (
+        f"The model leans most on {them}. If {one} is recorded afterwards, the score is too high."
+    )
+    label = result.metrics[result.verdict.metric].label
+    for found in result.findings:
+        if found.code == "dominant_column" and found.alternative:
+            text += (
+                f" {found.alternative.label}, {label} is {wording.score(found.alternative.score)}."
+            )
+    return Question(f"{verb} {names} known before the outcome?", text)
 
 
 def key_figures(result: RunResult) -> list[KeyFigure]:
@@ -47,8 +82,19 @@ def key_figures(result: RunResult) -> list[KeyFigure]:
 
 
 def baseline_name(result: RunResult) -> str:
-    """The baseline as the subject of a sentence."""
+    """The best blind guess, as the subject of a sentence."""
+    if result.verdict.rival:
+        return wording.capitalised(result.verdict.rival)
     return "Guessing the average" if result.task == "regression" else "Guessing"
+
+
+def in_mid_sentence(name: str) -> str:
+    return name[:1].lower() + name[1:]
+
+
+def too_few(result: RunResult) -> str:
+    """Why there is no interval."""
+    return f"Too few {result.validation.too_few or 'rows'}"
 
 
 def _headline(result: RunResult) -> KeyFigure:
@@ -60,7 +106,7 @@ def _headline(result: RunResult) -> KeyFigure:
         label += ", in doubt"
     if verdict.value is None:
         return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to give a score.")
-    notes = [_likely(verdict.estimate)]
+    notes = [_likely(result, verdict.estimate)]
     if not verdict.metric_reliable:
         notes = ["Unreliable: a few extreme rows rule it."]
     if verdict.baseline is not None and verdict.status == "signal":
@@ -70,9 +116,9 @@ def _headline(result: RunResult) -> KeyFigure:
     return KeyFigure(label, wording.score(verdict.estimate), "", " ".join(notes))
 
 
-def _likely(estimate: Estimate) -> str:
+def _likely(result: RunResult, estimate: Estimate) -> str:
     limits = wording.interval(estimate)
-    return f"Likely {limits}." if limits else f"{TOO_FEW} for an interval."
+    return f"Likely {limits}." if limits else f"{too_few(result)} for an interval."
 
 
 def _baseline_score(result: RunResult) -> str:
@@ -80,16 +126,13 @@ def _baseline_score(result: RunResult) -> str:
 
 
 def _baseline(result: RunResult) -> KeyFigure:
-    note = "The score to beat."
-    if result.validation.scheme == "time":
-        note = "A forecast must beat this, and also “the same as recently”."
-    return KeyFigure(baseline_name(result), _baseline_score(result), "", note)
+    return KeyFigure(baseline_name(result), _baseline_score(result), "", "The score to beat.")
 
 
 def _alternatives(result: RunResult) -> list[KeyFigure]:
     doubts = sorted(page_one_findings(result), key=lambda found: found.severity != "critical")
     return [
-        KeyFigure(other.label, wording.score(other.score), "", _likely(other.score))
+        KeyFigure(other.label, wording.score(other.score), "", _likely(result, other.score))
         for found in doubts
         if (other := found.alternative) and other.score.value is not None
     ]

@@ -39,7 +39,7 @@ def test_new_rows_are_scored_beside_their_identifiers(cli):
 def test_nothing_is_scored_without_signal(cli):
     result = predict(cli, tables.shuffled(tables.binary()), tables.binary(20))
     assert result.exit_code == 2
-    assert "No model beats guessing" in result.stderr
+    assert "No model is recommended" in result.stderr
     assert {path.name for path in Path("output/old/latest").iterdir()} == {
         "result.json",
         "predictions.csv",

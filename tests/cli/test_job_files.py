@@ -26,7 +26,13 @@ def test_init_pins_columns_by_name_and_the_job_runs_as_written(cli, export):
     assert done.exit_code == 0, done.stderr
     assert "reporter run churn.toml" in done.stderr
     data = tomllib.loads(Path("churn.toml").read_text())["data"]
-    assert data == {"source": export, "target": AWKWARD, "positive": "yes", "ignore": ["noise"]}
+    assert data == {
+        "source": export,
+        "target": AWKWARD,
+        "task": "classification",
+        "positive": "yes",
+        "ignore": ["noise"],
+    }
     for status in ("first_run", "steady"):
         assert json.loads(cli("run", "churn.toml", "--json").stdout)["change"]["status"] == status
     assert "steady, same data" in cli("history", "churn.toml").stdout

@@ -87,7 +87,7 @@ def test_help_imports_none_of_the_heavy_libraries():
         (["table.csv", "--positive", "maybe"], "not a value of “outcome”"),
         (["table.csv", "--threshold", "50"], "between 0 and 1"),
         (["table.csv", "--target", "width", "--cost-ratio", "3"], "two classes"),
-        (["table.csv", "--group", "region"], "3 groups cannot be split by 5 folds"),
+        (["table.csv", "--group", "region", "--folds", "5"], "3 groups cannot be split by 5 folds"),
         (["table.csv", "--time", "region"], "--time needs dates or numbers"),
         (["table.csv", "--ignore", "outcome"], "names the target"),
         (["table.csv", "--target", "width", "--task", "classification"], "100 classes"),

@@ -42,7 +42,10 @@ def test_options_are_taken_as_people_give_them():
         ("exports/churn-*.csv", "churn"),
         ("顧客.xlsx", "顧客"),
         ("https://ada:pw@example.com/a/my%20table.csv?token=abc", "my table"),
-        ("https://example.com/..%2F..", "table"),
+        ("https://example.com/..%2F..", "example"),
+        ("https://example.com/s/k3Jx9QzTw7Lp2", "example"),
+        ("https://example.com/s/k3Jx9QzTw7Lp2.csv", "example"),
+        ("https://example.com/s/k3Jx9QzTw7Lp2/churn-2025.csv", "churn-2025"),
         ("postgresql://ada:p/w@db/sales", "sales"),
         ("-", "stdin"),
         (None, "table"),
@@ -148,7 +151,7 @@ def test_the_command_line_quotes_and_hides():
     options = {"source": "https://ada:pw@example.com/t.csv?key=abc", "target": "it's $x"}
     options |= {"header": False, "ignore": ["a", "b"], "models": "tree,mlp", "cost_ratio": 4}
     assert shlex.split(command_line(settings_from_options(options))) == [
-        *("reporter", "run", "https://example.com/t.csv?key=***", "--no-header"),
+        *("reporter", "run", "https://example.com/***", "--no-header"),
         *("--target", "it's $x", "--ignore", "a", "--ignore", "b"),
         *("--models", "tree,mlp", "--cost-ratio", "4.0"),
     ]

@@ -45,14 +45,14 @@ def test_a_command_that_hangs_is_given_up(monkeypatch):
 @pytest.mark.parametrize(
     ("url", "shown"),
     [
-        ("https://ada:a?b=c@host/t.csv", "https://host/t.csv"),
-        ("https://TOKEN@host/t.csv", "https://host/t.csv"),
+        ("https://ada:a?b=c@host/t.csv", "https://host/***"),
+        ("https://TOKEN@host/t.csv", "https://host/***"),
         ("postgresql+psycopg://ada:p@s/s#?x@host:5432/db", "postgresql+psycopg://host:5432/db"),
         ("postgresql://ada:123/x@host/db", "postgresql://host/db"),
-        ("https://host/t?a=1&sig=x%3D&bare#key", "https://host/t?a=***&sig=***&***"),
-        ("https://host:8443/t?user=a@b.c&token=xyz", "https://host:8443/t?user=***&token=***"),
-        ("https://ada:pw@host/t?user=a@b.c&token=xyz", "https://host/t?user=***&token=***"),
-        ("https://host/@ada/t.csv", "https://host/@ada/t.csv"),
+        ("https://host/t?a=1&sig=x%3D&bare#key", "https://host/***"),
+        ("https://host:8443/t?user=a@b.c&token=xyz", "https://host:8443/***"),
+        ("https://ada:pw@host/t?user=a@b.c&token=xyz", "https://host/***"),
+        ("https://host/@ada/t.csv", "https://host/***"),
     ],
 )
 def test_urls_in_a_message_lose_their_credentials(url, shown):

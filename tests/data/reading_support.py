@@ -21,7 +21,8 @@ def column_file(cells, delimiter=";"):
 def read_column(cells, delimiter=";", **options):
     """The kind, values and notes of a column that has these cells."""
     table = read(column_file(cells, delimiter), **options)
-    return table.kinds["x"], values(table, "x"), " ".join(table.notes["x"])
+    notes = " ".join(note.in_full or note.public for note in table.notes["x"])
+    return table.kinds["x"], values(table, "x"), notes
 
 
 def values(table, name):

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 
@@ -94,3 +95,31 @@ def test_mistakes_are_explained(folder, source, text, message):
         query(folder, text, source)
     assert "s3cr3t" not in str(failure.value)
     assert not (folder / "absent.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("url", "environment", "mode"),
+    [
+        ("postgresql://db.invalid/sales", {}, "require"),
+        ("postgresql://db.invalid/sales", {"PGSSLMODE": "disable"}, "require"),
+        ("postgresql://db.invalid/sales", {"PGSSLMODE": "verify-full"}, None),
+        ("postgresql://db.invalid/sales?sslmode=disable", {}, "disable"),
+        ("postgresql:///sales?host=localhost:5432&host=db.invalid:5432", {}, "require"),
+        ("postgresql:///sales", {"PGHOST": "db.invalid"}, "require"),
+        ("postgresql://localhost/sales", {}, None),
+    ],
+)
+def test_postgres_on_another_host_needs_tls_unless_the_url_says(
+    url, environment, mode, monkeypatch
+):
+    monkeypatch.setattr(os, "environ", environment)
+    asked = []
+
+    def refuse(url, **_):
+        asked.append(url.query.get("sslmode"))
+        raise ImportError
+
+    monkeypatch.setattr("reporter.data.sources.database.create_engine", refuse)
+    with pytest.raises(InputError):
+        fetch(DataSettings(source=url, query="select 1"))
+    assert asked == [mode]

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from tests.data.reading_support import assert_same, read, shop
 
 
-def summary(cells):
-    return summarise(read(pd.DataFrame({"x": cells, "y": 0.5})))[0]
+def summary(cells, private=False):
+    table = read(pd.DataFrame({"x": cells, "y": 0.5}))
+    return summarise(table, Privacy(table.frame) if private else None)[0]
 
 
 def test_numbers_are_summarised_as_pandas_would():
@@ -34,7 +36,7 @@ def test_extreme_and_absent_numbers_have_finite_summaries():
 
 
 def test_only_the_common_values_of_categories_are_shown():
-    assert summary(["a"] * 5 + ["b"] * 9 + ["c"] * 4).levels == {"b": 9, "a": 5}
+    assert summary(["a"] * 5 + ["b"] * 9 + ["c"] * 4, private=True).levels == {"b": 9, "a": 5}
     assert len(summary([f"v{n}" for n in range(40)] * 5).levels) == 30
     text = summary([f"v{n}" for n in range(40)] + ["common"] * 6)
     assert (text.kind, text.levels, text.distinct) == ("text", {}, 41)

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reporter.data import limits
+from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from reporter.errors import InputError
 from tests.data.reading_support import column_file, read, shop
@@ -102,7 +103,8 @@ def assert_table_or_refusal(content, **options):
         assert "table.csv" in str(error)
         return
     assert len(table.frame) > 0
-    assert [column.name for column in summarise(table)] == list(table.frame.columns)
+    privacy = Privacy.of(table.frame, table.kinds)
+    assert [column.name for column in summarise(table, privacy)] == list(table.frame.columns)
     for name in table.kinds:
         assert table.labels(name).isna().equals(table.frame[name].isna())
 

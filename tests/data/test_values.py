@@ -67,7 +67,7 @@ def test_another_column_settles_a_mark(other, value):
 
 @pytest.mark.parametrize(("delimiter", "cell"), [(";", "1.234"), ("\t", "1,234")])
 def test_a_mark_that_nothing_settles_is_refused(delimiter, cell):
-    with pytest.raises(InputError, match=rf"“{cell}” in column “x”, line 4.*--decimal point"):
+    with pytest.raises(InputError, match=rf"column “x”, line 4.*“{cell}”.*--decimal point"):
         read("\n" + column_file(["7", cell], delimiter))
 
 
@@ -199,7 +199,7 @@ def test_labels_that_differ_in_case_or_padding_are_one():
     _, found, note = read_column(["Yes"] * 3 + ["yes", " YES ", "No", "Cafe\u0301", "Café"])
     assert found == ["Yes"] * 5 + ["No", "Café", "Café"]
     assert "“Yes”" in note
-    assert "Café" not in note
+    assert "“Café” and “Yes”" in note
     assert "(3 rows)" in note
 
 
@@ -244,7 +244,7 @@ def test_the_order_of_day_and_month_is_not_guessed():
     content = column_file(["01/02/2025", "03/04/2025"])
     table = read(content)
     assert table.ambiguous_dates == {"x"}
-    assert "--dayfirst or --monthfirst" in table.notes["x"][0]
+    assert "--dayfirst or --monthfirst" in table.notes["x"][0].public
     for dayfirst, month in ((True, 2), (False, 1)):
         settled = read(content, dayfirst=dayfirst)
         assert (values(settled, "x")[0].month, settled.ambiguous_dates) == (month, set())

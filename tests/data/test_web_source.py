@@ -75,8 +75,8 @@ def get(source, **keys):
 def test_a_download_has_its_name_and_date_but_no_credentials(serve):
     server = serve((200, {"Last-Modified": "Mon, 03 Mar 2025 07:00:00 GMT"}, TABLE))
     payload = get(f"http://ada:p%40ssw0rd@{server.host}/t.csv?key=abc")
-    assert (payload.content, payload.name) == (TABLE, "t.csv")
-    assert payload.location == f"{server.url}?key=***"
+    assert (payload.content, payload.name) == (TABLE, server.host)
+    assert payload.location == f"http://{server.host}/***"
     assert payload.modified == datetime(2025, 3, 3, 7, tzinfo=UTC)
     [(path, headers)] = server.seen
     assert path == "/t.csv?key=abc"
@@ -147,10 +147,21 @@ def test_no_error_repeats_a_secret(serve, answer, password):
 def test_proxies_come_from_the_environment(serve, monkeypatch):
     origin, proxy = serve(OK), serve((200, {}, b"by proxy"))
     monkeypatch.setenv("http_proxy", f"http://ada:pw@{proxy.host}")
-    assert get(origin.url).content == b"by proxy"
+    assert get("http://tables.invalid/t.csv").content == b"by proxy"
     assert proxy.seen[0][1]["Proxy-Authorization"] == f"Basic {b64encode(b'ada:pw').decode()}"
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    assert get(origin.url).content == TABLE
+    assert get(origin.url).content == TABLE  # a login for this machine must not leave it
+    monkeypatch.setenv("no_proxy", "tables.invalid")
+    pool = web._connections(urllib3.util.parse_url("http://tables.invalid/t.csv"))
+    assert not isinstance(pool, urllib3.ProxyManager)
+
+
+def test_a_token_in_the_address_is_not_sent_in_the_clear(serve, monkeypatch):
+    proxy = serve(OK)
+    monkeypatch.setenv("http_proxy", f"http://{proxy.host}")
+    monkeypatch.setenv("TABLE_TOKEN", "s3cr3t")
+    with pytest.raises(InputError, match="Use https"):
+        fetch(DataSettings(source="http://tables.invalid/t?key={token}", token_env="TABLE_TOKEN"))
+    assert proxy.seen == []
 
 
 def test_certificates_are_verified(serve, monkeypatch, tmp_path):
@@ -166,8 +177,10 @@ def test_certificates_are_verified(serve, monkeypatch, tmp_path):
 
 def test_a_run_writes_no_secret_from_its_url(serve, cli, tmp_path):
     server = serve((200, {}, tables.binary().to_csv(index=False).encode()))
-    done = cli("run", f"http://ada:s3cr3t@{server.host}/t.csv?key=s3cr3t", "--models", "logistic")
+    done = cli(
+        "run", f"http://ada:s3cr3t@{server.host}/s3cr3t/t.csv?key=s3cr3t", "--models", "logistic"
+    )
     assert done.exit_code == 0, done.stderr
     texts = [(tmp_path / "output/t/latest" / name).read_text() for name in WRITTEN]
-    assert f"{server.url}?key=***" in texts[0]
+    assert f"http://{server.host}/***" in texts[0]
     assert "s3cr3t" not in "".join([*texts, done.stdout, done.stderr])

@@ -59,10 +59,11 @@ def test_a_crash_is_reported_without_secrets(cli, server, write_job, journal, mo
     assert "open-sesame-42" not in log + done.stderr + only_notice(server)
 
 
-def test_a_library_that_cannot_be_imported(cli, server, write_job, monkeypatch):
+def test_a_library_that_cannot_be_imported(cli, server, write_job, journal, monkeypatch):
     monkeypatch.setitem(sys.modules, "reporter.pipeline", None)
     assert cli("run", write_job(server)).exit_code == 1
-    assert "reporter.pipeline" in only_notice(server)
+    assert "ModuleNotFoundError" in only_notice(server)
+    assert "reporter.pipeline" in journal.last("failed").text
 
 
 def test_sigterm(cli, server, write_job, journal, monkeypatch):

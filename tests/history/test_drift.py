@@ -7,6 +7,7 @@ from scipy import stats
 
 from reporter.config.settings import DataSettings
 from reporter.data.payload import Payload
+from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from reporter.data.reading import read_table
 from reporter.history.change import describe_change
@@ -16,7 +17,8 @@ from tests.history.results import result
 
 
 def columns_of(frame):
-    return summarise(read_table(Payload(frame, "table", "table"), DataSettings()))
+    table = read_table(Payload(frame, "table", "table"), DataSettings())
+    return summarise(table, Privacy(table.frame))
 
 
 def drift(before, after, excluded=({}, {})):
@@ -124,3 +126,15 @@ def test_the_gap_from_summaries_is_just_under_the_true_one(first, second):
     _, before, after = widest_gap(*summaries)
     true_gap = stats.ks_2samp(first, second, method="asymp").statistic
     assert true_gap - 0.05 <= abs(after - before) <= true_gap + 1e-12
+
+
+@given(seed=st.integers(0, 1000), centre=st.sampled_from([0, 47.5, 1000, 100_450, -2e9]))
+def test_rounding_never_widens_a_gap_even_beside_an_unrounded_summary(seed, centre):
+    rng = np.random.default_rng(seed)
+    first, second = centre + rng.normal(size=(2, 300)) * 10.0 ** rng.integers(-2, 4)
+    (old, _), (new, _) = (columns_of(pd.DataFrame({"a": a, "b": 1})) for a in (first, second))
+    table = read_table(Payload(pd.DataFrame({"a": first}), "t", "t"), DataSettings())
+    released = summarise(table, None)[0].model_copy(update={"cdf_gap": None})
+    for earlier in (old, released):
+        _, before, after = widest_gap(earlier, new)
+        assert abs(after - before) <= stats.ks_2samp(first, second).statistic + 1e-12

@@ -2,8 +2,10 @@ import json
 
 import lightgbm
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -62,3 +64,28 @@ def test_a_factory_in_the_working_folder(cli, tmp_path):
     )
     run = cli("run", "table.csv", "--models", "logistic,team_models:bayes", "--no-pdf", "--json")
     assert list(json.loads(run.stdout)["models"]) == ["baseline", "logistic", "team_models:bayes"]
+
+
+@pytest.mark.parametrize("cut", [{"threshold": 0.2}, {"cost_ratio": 4}])
+def test_a_cut_that_a_model_cannot_obey_is_refused_with_advice_that_works(cut):
+    with pytest.raises(reporter.InputError, match="CalibratedClassifierCV"):
+        reporter.run(tables.binary(), models=[SVC()], **cut)
+    result = reporter.run(tables.binary(), models={"svm": CalibratedClassifierCV(SVC())}, **cut)
+    assert result.models["svm"].threshold == 0.2
+
+
+def test_a_bad_parameter_gets_scikit_learns_error():
+    with pytest.raises(reporter.InputError, match="'max_depth' parameter"):
+        reporter.run(tables.binary(), models=[ExtraTreesClassifier(max_depth=-1)])
+
+
+def test_a_fitted_estimator_is_said_to_be_refitted_and_a_frozen_one_is_used_as_it_is():
+    old, new = (tables.binary(seed=seed).assign(width=lambda f: 50 * f["width"]) for seed in (1, 2))
+    model = LogisticRegression().fit(old[["height", "width"]], old["outcome"])
+    result = reporter.run(
+        new, models={"fitted": model, "frozen": FrozenEstimator(model)}, positive="no"
+    )
+    own = model.predict_proba(new[["height", "width"]])[:, 0]
+    assert result.predictions["frozen"].to_numpy() == pytest.approx(own)
+    titles = [found.title for found in result.findings if found.code == "fitted_estimator"]
+    assert titles == ["“fitted” was refitted.", "“frozen” was fitted elsewhere."]

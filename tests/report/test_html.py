@@ -1,8 +1,10 @@
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
+import reporter
 from reporter import records as r
 from tests.report.reading import Page
 from tests.report.results import (
@@ -30,7 +32,7 @@ def test_headings_are_worded_from_the_data():
     for heading in (
         "Two models lead, too close to separate",
         "168 of 200 answers were right",
-        "Allowing 10% false alarms, it finds 69%",  # 0.1 ** (1 / 0.86 - 1)
+        "With 10% false alarms, it finds 69%",  # 0.1 ** (1 / 0.86 - 1)
         "Errors are 3.0 times as high where “age” is above 40",
         "“age” matters most",
         "Pruning kept 16 leaves",
@@ -143,3 +145,18 @@ def test_rendering_loads_no_library_of_computation():
     code = "import sys, reporter.report.html, reporter.report.pdf; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "scipy", "sklearn", "matplotlib.pyplot"} & set(loaded)
+
+
+def test_page_one_asks_about_the_three_leading_columns_and_never_gives_the_all_clear():
+    summary = Page(changed(binary(), findings=[])).summary
+    assert "Are “age”, “plan” and “spend” known before the outcome?" in summary
+    assert "problem was found" not in summary
+
+
+def test_the_roc_heading_gives_a_point_that_a_cut_off_reaches():
+    grades = pd.DataFrame(
+        {"y": [0] * 50 + [1] * 20, "grade": [1] * 35 + [2] * 12 + [3] * 11 + [2] * 12}
+    )
+    assert (
+        "With 6% false alarms, it finds 40%" in Page(reporter.evaluate(grades, "y", "grade")).text
+    )

@@ -1,5 +1,6 @@
 """The rows of a SQL query, read without any way to change the database."""
 
+import os
 import re
 import sqlite3
 import time
@@ -11,7 +12,7 @@ from typing import Any
 import pandas as pd
 from sqlalchemy import URL, Connection, CursorResult, NullPool, create_engine, exc, make_url
 
-from reporter.config.locations import public_location, source_name, typed_credentials
+from reporter.config.locations import is_loopback, public_location, source_name, typed_credentials
 from reporter.config.secrets import SECRET_KEY, read_secret, redact, remember_secret
 from reporter.config.settings import DataSettings
 from reporter.data import limits
@@ -24,6 +25,7 @@ QUERY_SECONDS = 3600
 _CHUNK_CELLS = 500_000
 _READS = re.compile(r"(?:[\s(]|--[^\n]*|/\*.*?\*/)*+(?:select|with|values|table)\b", re.I | re.S)
 _ONE_SELECT = "The query must be one SELECT that only reads."
+_WITHOUT_TLS = " To go without encryption, end the URL with ?sslmode=disable."
 
 
 def run_query(source: str, data: DataSettings, folder: Path | None) -> Payload:
@@ -43,8 +45,8 @@ def run_query(source: str, data: DataSettings, folder: Path | None) -> Payload:
                 return Payload(_collect(result), source_name(source), location)
     except exc.SQLAlchemyError as error:
         raise InputError(
-            f"The query failed on {location}: {_cause(error)}. Check the query under [data]. "
-            f"{_ONE_SELECT}"
+            f"The query failed on {location}. Check the query under [data]. {_ONE_SELECT}",
+            f"The database said: {_cause(error)}.",
         ) from None
 
 
@@ -101,8 +103,8 @@ def _connect(url: URL, location: str) -> Connection:
         if backend == "sqlite":
             engine = create_engine("sqlite://", poolclass=NullPool, creator=lambda: _sqlite(url))
         else:
-            if backend == "postgresql" and "connect_timeout" not in url.query:
-                url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS)})
+            if backend == "postgresql":
+                url = url.set(query=_postgres_defaults(url) | dict(url.query))
             engine = create_engine(url, poolclass=NullPool)
         return engine.connect()
     except ImportError:
@@ -116,7 +118,22 @@ def _connect(url: URL, location: str) -> Connection:
         raise ReporterError(
             f"Cannot connect to {location}: {_cause(error)}. "
             "Check the address and the login, and that the database is up."
+            + _WITHOUT_TLS
+            * ("SSL was required" in _cause(error))
         ) from None
+
+
+def _postgres_defaults(url: URL) -> dict[str, str]:
+    """libpq's own default, `prefer`, goes on in the clear when a server declines TLS."""
+    defaults = {"connect_timeout": str(CONNECT_SECONDS)}
+    stated = url.normalized_query
+    hosts = stated.get("hostaddr") or stated.get("host") or [url.host or os.getenv("PGHOST", "")]
+    hosts = [re.sub(r"(?<!:):\d+$", "", host) for text in hosts for host in text.split(",")]
+    # With no host, or a folder, the default is a socket, for which libpq ignores sslmode.
+    remote = not all(map(is_loopback, hosts))
+    if remote and not os.getenv("PGSSLMODE", "").startswith("verify"):
+        defaults["sslmode"] = "require"
+    return defaults
 
 
 def _sqlite(url: URL) -> sqlite3.Connection:

@@ -14,7 +14,13 @@ import urllib3
 from urllib3 import exceptions
 from urllib3.util import Url, make_headers, parse_url
 
-from reporter.config.locations import TOKEN_PLACE, public_location, source_name, typed_credentials
+from reporter.config.locations import (
+    TOKEN_PLACE,
+    is_loopback,
+    public_location,
+    source_name,
+    typed_credentials,
+)
 from reporter.config.secrets import read_secret, redact, remember_secret
 from reporter.config.settings import DataSettings
 from reporter.data.payload import Payload
@@ -37,7 +43,6 @@ _RETRY = urllib3.Retry(
     backoff_factor=0.5,
     retry_after_max=60,
 )
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
 
 
 def download(source: str, data: DataSettings, folder: Path | None) -> Payload:
@@ -46,6 +51,9 @@ def download(source: str, data: DataSettings, folder: Path | None) -> Payload:
     if TOKEN_PLACE in source and not token:
         raise InputError(f"The source has {TOKEN_PLACE} in it. Give token_env or token_command.")
     url = _parse(source.replace(TOKEN_PLACE, token), location)
+    has_secret = url.auth or token or data.password_env or data.password_command
+    if has_secret and url.scheme != "https" and not is_loopback(url.host or ""):
+        raise InputError(f"Over http, the login for {location} is sent in the clear. Use https.")
     headers = make_headers(accept_encoding=True, user_agent="model-reporter")
     headers |= _authorization(url, "" if TOKEN_PLACE in source else token, data, folder)
     try:
@@ -82,8 +90,6 @@ def _authorization(url: Url, token: str, data: DataSettings, folder: Path | None
     has_password = data.password_env or data.password_command
     if not (url.auth or token or has_password):
         return {}
-    if url.scheme != "https" and not _LOOPBACK.fullmatch(url.host or ""):
-        raise InputError(f"Over http, the login for {url.host} is sent in the clear. Use https.")
     if token:
         return {"Authorization": f"Bearer {token}"}
     if has_password:
@@ -99,7 +105,7 @@ def _authorization(url: Url, token: str, data: DataSettings, folder: Path | None
 def _connections(url: Url) -> urllib3.PoolManager:
     proxies = getproxies()
     address = proxies.get(url.scheme or "") or proxies.get("all")
-    if not address or proxy_bypass(url.netloc or ""):
+    if not address or is_loopback(url.host or "") or proxy_bypass(url.netloc or ""):
         return urllib3.PoolManager()
     try:
         proxy = parse_url(address if "://" in address else f"http://{address}")

@@ -24,7 +24,7 @@ def read_columns(
     missing = frozenset(map(trim, options.missing))
     earlier = _earlier_columns(like, options) if like else {}
     drafts = {
-        name: _draft(name, cells, missing, earlier.get(name))
+        name: _draft(name, cells, missing, earlier.get(name), grid)
         for name, cells in zip(names, grid.columns, strict=True)
     }
     context = Context(
@@ -59,14 +59,19 @@ def _earlier_columns(like: Table, options: DataSettings) -> dict[str, Earlier]:
     }
 
 
-def _draft(name: str, cells: Cells, missing: frozenset[str], earlier: Earlier | None) -> Draft:
+def _draft(
+    name: str, cells: Cells, missing: frozenset[str], earlier: Earlier | None, grid: Grid
+) -> Draft:
     if earlier is None:
         return draft_column(cells, missing)
     draft = draft_as(earlier.kind, cells, missing | earlier.conventions.blanks)
     if sum(draft.strays.values()) > stray_allowance(len(cells)):
+        texts = as_texts(cells)
+        first = grid.locate(int(texts.among(draft.strays)[texts.codes].argmax()))
         raise InputError(
             f"column {quote(name)} should hold {earlier.kind}s, as in the first table, but has "
-            f"{quote_all(list(draft.strays), 3)}. Correct it, or declare a blank with --missing."
+            f"text, first in {first}. Correct it, or declare a blank with --missing.",
+            f"It has {quote_all(list(draft.strays), 3)}.",
         )
     return draft
 

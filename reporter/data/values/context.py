@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from reporter.config.settings import DataSettings
 from reporter.data.cells import Grid
+from reporter.data.privacy import Note
 from reporter.data.table import Conventions
 from reporter.data.values.drafts import Draft
 from reporter.records import ColumnKind
@@ -38,16 +39,22 @@ class Earlier:
 class Column:
     kind: ColumnKind
     values: NDArray[Any] | pd.Categorical
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     conventions: Conventions = field(default_factory=Conventions)
     ambiguous: bool = False
 
 
-def blank_note(what: str, rows: int) -> list[str]:
-    return [f"{what} counted as blank ({count(rows, 'row')})."] if rows else []
+def blank_note(what: str, rows: int) -> list[Note]:
+    return [Note(_counted_as_blank(what, rows))] if rows else []
 
 
-def stray_note(draft: Draft) -> list[str]:
-    commonest = sorted(draft.strays, key=lambda word: (-draft.strays[word], word))
-    what = f"Text among the {draft.kind}s ({quote_all(commonest, 3)})"
-    return blank_note(what, sum(draft.strays.values()))
+def stray_note(draft: Draft) -> list[Note]:
+    def sentence(words: list[str]) -> str:
+        what = f"Text among the {draft.kind}s" + (f" ({quote_all(words, 3)})" if words else "")
+        return _counted_as_blank(what, sum(draft.strays.values()))
+
+    return [Note.quoting(draft.strays, sentence)] if draft.strays else []
+
+
+def _counted_as_blank(what: str, rows: int) -> str:
+    return f"{what} counted as blank ({count(rows, 'row')})."

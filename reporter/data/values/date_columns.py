@@ -3,6 +3,7 @@
 import re
 
 from reporter.data.cells import Texts
+from reporter.data.privacy import Note
 from reporter.data.table import Conventions
 from reporter.data.values.context import Column, Context, Earlier, stray_note
 from reporter.data.values.drafts import Draft
@@ -21,7 +22,7 @@ def date_column(name: str, draft: Draft, context: Context, earlier: Earlier | No
     if draft.monthfirst_values is not None:
         ambiguous = dayfirst is None
         values = draft.monthfirst_values if dayfirst is False else values
-        notes.append(_order_note(dayfirst, draft.mixes_orders))
+        notes.append(Note(_order_note(dayfirst, draft.mixes_orders)))
     if ambiguous and earlier:
         raise InputError(f"column {quote(name)} could have the day or the month first. {_REMEDY}")
     conventions = Conventions(dayfirst=dayfirst, blanks=frozenset(draft.strays))

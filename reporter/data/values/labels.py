@@ -8,8 +8,8 @@ import pandas as pd
 
 from reporter.data.arrays import Mask
 from reporter.data.cells import Texts
+from reporter.data.privacy import Note
 from reporter.data.table import categorical
-from reporter.records import FEWEST_ROWS_NAMED
 from reporter.wording import count, quote_all
 
 _FEW_LABELS = 20
@@ -45,14 +45,31 @@ def free_text(texts: Texts, blank: Mask) -> pd.Categorical:
 
 def merge_labels(
     texts: Texts, blank: Mask, known: Sequence[str] = ()
-) -> tuple[pd.Categorical, list[str]]:
+) -> tuple[pd.Categorical, list[Note]]:
     """Each label in its `known` or else its commonest spelling, and a note of what changed."""
     spellings = [unicodedata.normalize("NFC", text) for text in _filled(texts, blank)]
     chosen = _known_by_key(known)
+    apart = frozenset(known) or _told_apart_by_case(spellings, texts.counts.tolist())
     ranked = sorted(zip((-texts.counts).tolist(), spellings, strict=True))
     labels = {text: text and chosen.setdefault(label_key(text), text) for _, text in ranked}
-    merged = [labels[text] for text in spellings]
+    merged = [text if text in apart else labels[text] for text in spellings]
     return categorical(Texts(merged, texts.codes), sort=True), _merge_notes(texts, merged)
+
+
+def _told_apart_by_case(spellings: list[str], rows: list[int]) -> frozenset[str]:
+    """Codes such as "hid" and "hId". Nobody types the second for the first, and not by turns."""
+    variants: dict[str, Counter[str]] = {}
+    for text, times in zip(spellings, rows, strict=True):
+        variants.setdefault(label_key(text), Counter())[text] += times
+    twins = [counts for counts in variants.values() if len(counts) > 1]
+    deliberate = len(twins) > 1 and all(
+        sum(text in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in pair)
+        < 2
+        and len(set(map(str.casefold, pair))) == 1
+        and min(pair.values()) >= max(_FEW_ROWS, max(pair.values()) / 3)
+        for pair in twins
+    )
+    return frozenset(text for pair in twins for text in pair if deliberate)
 
 
 def _filled(texts: Texts, blank: Mask) -> list[str]:
@@ -67,7 +84,7 @@ def _known_by_key(known: Sequence[str]) -> dict[str, str]:
     return unpadded | {label_key(label): label for label in known}
 
 
-def _merge_notes(texts: Texts, merged: list[str]) -> list[str]:
+def _merge_notes(texts: Texts, merged: list[str]) -> list[Note]:
     spellings: dict[str, list[int]] = {}
     for label, rows in zip(merged, texts.counts.tolist(), strict=True):
         spellings.setdefault(label, []).append(rows)
@@ -75,9 +92,12 @@ def _merge_notes(texts: Texts, merged: list[str]) -> list[str]:
     if not varying:
         return []
     changed = sum(sum(rows) - max(rows) for rows in varying.values())
-    shown = sorted(label for label, rows in varying.items() if sum(rows) >= FEWEST_ROWS_NAMED)
-    which = f" of {quote_all(shown, 3)}" if shown else ""
-    return [
-        f"Spellings{which} that differ only in case, padding or a full stop were merged "
-        f"({count(changed, 'row')})."
-    ]
+
+    def sentence(labels: list[str]) -> str:
+        which = f" of {quote_all(sorted(labels), 3)}" if labels else ""
+        return (
+            f"Spellings{which} that differ only in case, padding or a full stop were merged "
+            f"({count(changed, 'row')})."
+        )
+
+    return [Note.quoting({label: sum(rows) for label, rows in varying.items()}, sentence)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.data.cells import Grid, Texts, number_text
+from reporter.data.privacy import Note, is_nobodys
 from reporter.data.table import Conventions
 from reporter.data.values.blanks import find_sentinels
 from reporter.data.values.context import Column, Context, Earlier, blank_note, stray_note
@@ -25,7 +26,7 @@ def number_column(name: str, draft: Draft, context: Context, earlier: Earlier | 
         if mark == "," and draft.decimal is None:
             values[read] = parse_numbers(written, mark)
         if any(text.endswith("%") for text in written):
-            notes.append("Percentages are read as written, so 45% is 45.")
+            notes.append(Note("Percentages are read as written, so 45% is 45."))
         values = values[texts.codes]
     else:
         values = texts
@@ -45,10 +46,15 @@ def without_sentinels(columns: dict[str, Column], earlier: dict[str, Earlier]) -
             codes = earlier[name].conventions.sentinels
         else:
             codes = find_sentinels(fresh[name], in_use) if in_use else ()
-        what = f"{' and '.join(map(number_text, codes))}, far below all other values,"
+        what = f"{name_sentinels(codes)}, far below all other values,"
         conventions = replace(column.conventions, sentinels=codes)
         numbers[name] = replace(_without(column, codes, what), conventions=conventions)
     return columns | numbers
+
+
+def name_sentinels(codes: tuple[float, ...]) -> str:
+    named = all(map(is_nobodys, codes))
+    return " and ".join(map(number_text, codes)) if named else "A negative number"
 
 
 def _without(column: Column, unwanted: tuple[float, ...], what: str) -> Column:
@@ -79,6 +85,7 @@ def _customary_mark(name: str, texts: Texts, written: list[str], grid: Grid) -> 
         for word, mark in (("point", "."), ("comma", ","))
     )
     raise InputError(
-        f"{quote(example)} in column {quote(name)}, {grid.locate(row)}, is ambiguous: its mark may "
-        f"separate decimals or thousands. Pass {readings}."
+        f"the number in column {quote(name)}, {grid.locate(row)}, is ambiguous: its mark may "
+        "separate decimals or thousands. Say which with --decimal.",
+        f"It is {quote(example)}: pass {readings}.",
     )

@@ -34,8 +34,8 @@ def roc(result: RunResult, palette: Palette) -> Plot | None:
         return None
     lines = [*_lines(result, series), reference([0, 1], [0, 1], "Guessing (0.50)")]
     if result.task == "binary":
-        found = wording.percent(_height_at(series[0].curve, 0.1))
-        heading = f"Allowing 10% false alarms, it finds {found}"
+        alarms, found = map(wording.percent, _operating_point(series[0].curve))
+        heading = f"With {alarms} false alarms, it finds {found}"
         subject = f"{_positive(result)} rows found as more false alarms are allowed"
     else:
         heading = _class_heading(series, "AUC")
@@ -54,8 +54,9 @@ def precision_recall(result: RunResult, palette: Palette) -> Plot | None:
         positives, rows = tested_positives(result)
         share, curve = positives / max(rows, 1), series[0].curve
         lines.append(reference([0, 1], [share, share], f"Guessing ({share:.2f})"))
-        right = next((y for x, y in zip(curve.x, curve.y, strict=True) if x >= 0.8), curve.y[-1])
-        heading = f"When it finds 80%, {wording.percent(right)} of flags are right"
+        points = list(zip(curve.x, curve.y, strict=True))
+        found, right = map(wording.percent, next((p for p in points if p[0] >= 0.8), points[-1]))
+        heading = f"When it finds {found}, {right} of flags are right"
         reading = f"Flags at random would be right {wording.percent(share)} of the time."
     else:
         heading = _class_heading(series, "Average precision")
@@ -66,17 +67,21 @@ def precision_recall(result: RunResult, palette: Palette) -> Plot | None:
 
 
 def calibration(result: RunResult, palette: Palette) -> Plot | None:
-    curve = result.classification and result.classification.calibration
-    if not curve or not curve.x or not _worth_tuning(result):
+    detail = result.classification
+    if not detail or not (curve := detail.calibration) or not curve.x or not _worth_tuning(result):
         return None
     outcome = next((each.status for each in result.checks if each.code == "poor_calibration"), "")
     heading = _CALIBRATION_HEADINGS.get(outcome, "Its probabilities, against what happened")
-    event = f"were {_positive(result)}" if result.task == "binary" else "were right"
-    low, high = (min(curve.x) + (max(curve.x) - min(curve.x)) * part for part in (0.25, 0.75))
-    caption = (
-        f"Of rows given about {low:.0%}, {_height_at(curve, low):.0%} {event}; of those given "
-        f"{high:.0%}, {_height_at(curve, high):.0%}. Steps that rest on few rows may be chance."
-    )
+    ratios = [
+        f"{name} is {wording.score_with_interval(estimate)}"
+        for name, estimate in [
+            ("observed over expected", detail.observed_to_expected),
+            ("the slope", detail.calibration_slope),
+        ]
+        if estimate
+    ]
+    caption = f"{wording.capitalised(wording.listing(ratios))}; 1 is right. " if ratios else ""
+    caption += "Steps that rest on few rows may be chance."
     lines = [
         Line(curve.x, curve.y, palette.lead, _winner(result), LEADING),
         reference([0, 1], [0, 1], "Perfect calibration"),
@@ -181,12 +186,11 @@ def _class_heading(series: list[_Series], measure: str) -> str:
     return f"{measure} is {low} for each" if low == high else f"{measure} runs from {low} to {high}"
 
 
-def _height_at(curve: Curve, x: float) -> float:
-    """Along the straight line between the points on either side."""
-    points = sorted(zip(curve.x, curve.y, strict=True))
-    left = max((point for point in points if point[0] <= x), default=(0, 0))
-    right = min((point for point in points if point[0] > x), default=(1, 1))
-    return left[1] + (right[1] - left[1]) * (x - left[0]) / (right[0] - left[0])
+def _operating_point(curve: Curve) -> tuple[float, float]:
+    """A corner of the curve near 10% false alarms. No cut-off gives the lines between corners."""
+    corners = [point for point in zip(curve.x, curve.y, strict=True) if point[1] > 0]
+    within = [point for point in corners if point[0] <= 0.1]
+    return max(within, key=lambda point: (point[1], -point[0])) if within else corners[0]
 
 
 def _chosen_cut(chosen: float | None, low: float, high: float) -> list[Line]:
@@ -194,7 +198,7 @@ def _chosen_cut(chosen: float | None, low: float, high: float) -> list[Line]:
 
 
 def _cut(value: float) -> str:
-    return wording.number(float(f"{value:.2g}") if abs(value) < 0.99 else value)
+    return f"{value:,.6g}"
 
 
 def _worth_tuning(result: RunResult) -> bool:

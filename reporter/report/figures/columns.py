@@ -49,7 +49,7 @@ def target(result: RunResult, palette: Palette) -> Bars | Plot | None:
         heading, caption = f"How {name} is spread", "Rows at each value of the target."
         if column and isinstance(column.min, float) and isinstance(column.max, float):
             low, high, mean = map(wording.number, (column.min, column.max, column.mean))
-            heading = f"{name} runs from {low} to {high}"
+            heading = f"{name} runs from about {low} to {high}"
             caption = f"Its mean is {mean}, and its standard deviation {wording.number(column.sd)}."
         return histogram(heading, caption, name, bins, palette.legible_accent)
     if not data.classes or not data.class_rows:

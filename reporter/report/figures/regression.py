@@ -6,11 +6,11 @@ from random import Random
 from statistics import fmean
 
 from reporter import wording
-from reporter.records import Curve, RunResult
+from reporter.records import BASELINE, Curve, RunResult
 from reporter.report.figures.palette import Palette
 from reporter.report.figures.plot import Line, Plot, dots, histogram, reference
 from reporter.report.figures.scale import scale_for, share_scale
-from reporter.report.summary import baseline_name, rounded, short_quote
+from reporter.report.summary import rounded, short_quote
 
 _FEW_VALUES = 15
 _LAYERS = 6  # dots in one layer do not darken each other
@@ -40,15 +40,17 @@ def predicted_against_actual(result: RunResult, palette: Palette) -> Plot | None
 def residuals(result: RunResult, palette: Palette) -> Plot | None:
     if not result.regression or not sum(result.regression.residuals.counts):
         return None
+    low, high = result.regression.too_low, result.regression.too_high
+    heading, caption = "How far off it is", "Right of zero, the prediction was too low."
+    if low is not None and high is not None:
+        heading = "It errs high about as often as low"
+        if abs(low - high) > 0.2:
+            heading = f"It predicts too {'low' if low > high else 'high'} more often"
+        caption = (
+            f"{wording.percent(low)} of predictions were too low (right of zero), and "
+            f"{wording.percent(high)} too high."
+        )
     bins = result.regression.residuals
-    too_low = sum(
-        rows * (min(max(right / (right - left), 0), 1) if right > left else 0.5)
-        for left, right, rows in zip(bins.edges, bins.edges[1:], bins.counts, strict=False)
-    ) / sum(bins.counts)
-    heading = "It errs high about as often as low"
-    if abs(too_low - 0.5) > 0.1:
-        heading = f"It predicts too {'low' if too_low > 0.5 else 'high'} more often than not"
-    caption = f"About {too_low:.0%} of predictions were too low (right of zero), the rest too high."
     return histogram(heading, caption, "Actual less predicted", bins, palette.lead)
 
 
@@ -64,7 +66,7 @@ def within_error(result: RunResult, palette: Palette) -> Plot | None:
     lines = [
         dots([half, most], [0.5, 0.9], x, palette.lead, 5),
         Line(model.x, model.y, palette.lead, winner, 1.8),
-        reference(guess.x, guess.y, baseline_name(result)),
+        reference(guess.x, guess.y, result.models[BASELINE].label),
     ]
     heading = f"Nine predictions in ten are within {rounded(most)}"
     caption = (

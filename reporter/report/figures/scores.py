@@ -6,7 +6,7 @@ from reporter.report.figures.palette import DOUBT, GREY, Palette, tint
 from reporter.report.figures.plot import Line, Plot, dots, reference, segments
 from reporter.report.figures.rows import Dots, Row, left_over
 from reporter.report.figures.scale import Scale, scale_for
-from reporter.report.summary import baseline_name, page_one_findings
+from reporter.report.summary import baseline_name, in_mid_sentence, page_one_findings
 
 MOST_MODELS = 8
 MOST_RUNS = 52
@@ -70,7 +70,7 @@ def leaderboard(result: RunResult, palette: Palette) -> Dots:
         rows,
         _scale(result, rows),
         verdict.baseline,
-        baseline_name(result).lower(),
+        in_mid_sentence(baseline_name(result)),
     )
 
 
@@ -88,6 +88,7 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
             strong=name == result.verdict.model and result.verdict.status != "no_signal",
         )
         for name in ranked
+        if not result.models[name].frozen
         if (training := result.models[name].training_score) is not None
         and (held_out := score_of(result, name).value) is not None
     ]
@@ -106,8 +107,8 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
         heading = "The score is worse on rows the model has not seen"
     caption = (
         f"{wording.capitalised(metric.label)} on the rows a model learned from (ring) and on "
-        "held-out rows (dot). A long line means that it memorised; only the dot says how it will "
-        "do in use."
+        "held-out rows (dot). A long line means that it memorised, or that the rows differ. Only "
+        "the dot says how it may do in use."
     )
     return Dots(heading, caption, rows, _scale(result, rows))
 
@@ -181,15 +182,16 @@ def _leaderboard_heading(result: RunResult, ranked: list[str]) -> str:
     winner = wording.shorten(result.models[verdict.model].label, 40)
     if result.validation.scheme == "given":
         winner = wording.quote(winner)
+    rival = in_mid_sentence(baseline_name(result))
     leaders = len({verdict.model, *verdict.ties} - {BASELINE})
     if verdict.status == "no_signal":
-        in_time = result.validation.scheme == "time"
-        rival = "both simple forecasts" if in_time else baseline_name(result).lower()
         return f"No model clearly beats {rival}"
     if verdict.status == "suspect":
         return "These scores may not hold in use"
+    if verdict.chosen_by:
+        return f"{winner} was chosen by {verdict.chosen_by}, not by these figures"
     if len(ranked) == 1:
-        return f"{winner} beats {baseline_name(result).lower()}"
+        return f"{winner} beats {rival}"
     if leaders == 1:
         return f"{winner} leads"
     number = _NUMERALS[leaders] if leaders < len(_NUMERALS) else str(leaders)
@@ -205,7 +207,8 @@ def _leaderboard_caption(result: RunResult, rows: list[Row], models: int) -> str
     caption = f"{_definition(metric)} Measured on {where}{intervals}; {_direction(result)}."
     if not verdict.metric_reliable:
         caption += " A few extreme rows make these figures unreliable."
-    if rows and verdict.value is not None and rows[0].text != wording.score(verdict.estimate):
+    places = wording.places_for(verdict.estimate)
+    if rows and wording.number(rows[0].value, places) != wording.score(verdict.estimate):
         caption += " The headline differs as it allows for the luck of picking a winner."
     if len(rows) > models:
         caption += " Orange is the score when tested another way."

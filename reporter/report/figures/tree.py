@@ -56,7 +56,7 @@ def tree(result: RunResult, palette: Palette) -> Diagram | None:
 
     place(fitted.root, 0)
     if not forks:
-        caption = "Pruning removed every question, so it gives all rows the same answer."
+        caption = "In the fold that is drawn, no question was left after pruning."
         return Diagram("The decision tree found no question worth asking", caption, forks, leaves)
     size = wording.count(fitted.root.leaves, "leaf", "leaves")
     caption = f"Read from the left to the answer on the right. One fold's tree, with {size}"

@@ -7,6 +7,7 @@ from reporter.report.tables import classes, columns, scores
 # Each gives None, or an empty list, where the result has nothing for it.
 TABLES = (
     scores.models,
+    scores.naive_forecasts,
     scores.comparisons,
     scores.metrics,
     scores.segments,

@@ -41,7 +41,7 @@ def weak_segments(result: RunResult, _: Palette) -> Table | None:
     measure = "Average error" if regression else "Rows wrong"
     return Table(
         f"Errors are {size} where {short_quote(first.column)} {first.condition}",
-        "Groups of rows where the model does worse than chance would explain. Trust it less there."
+        "Groups of rows where the model does worse than its own scores imply. Trust it less there."
         + left_over(len(rows), len(found), "groups"),
         [words("Where", 55), Column("Rows"), Column(measure, 17), Column("Elsewhere")],
         rows,
@@ -86,11 +86,12 @@ def columns(result: RunResult, _: Palette) -> Table | None:
         )
         for column in shown
     ]
+    caption += " The ends of a range are rounded where few rows have them."
     gaps = sum(column.missing > 0 for column in data.columns)
     titles = [words("Column", 30), words("Kind", 11), Column("Blank", 10), Column("Distinct", 11)]
     return Table(
         f"{wording.count(len(data.columns), 'column')}, {gaps or 'none'} with blanks",
-        caption,
+        caption.strip(),
         [*titles, words("Values")],
         rows,
     )

@@ -5,7 +5,7 @@ from reporter.records import BASELINE, Estimate, RunResult, SegmentScores
 from reporter.report.figures.palette import Palette
 from reporter.report.figures.rows import left_over
 from reporter.report.figures.scores import ranked_models, score_of, shared_places
-from reporter.report.summary import TOO_FEW, short_quote
+from reporter.report.summary import short_quote, too_few
 from reporter.report.tables.table import Cell, Column, Table, cells, score_cell, words
 
 MOST_METRICS = 5
@@ -53,6 +53,25 @@ def models(result: RunResult, _: Palette) -> Table:
     return Table("", caption, columns, rows, None if verdict.status == "no_signal" else 0)
 
 
+def naive_forecasts(result: RunResult, _: Palette) -> Table | None:
+    if not result.naive_forecasts:
+        return None
+    places = shared_places([result.verdict.estimate])
+    rows = [
+        [Cell(wording.capitalised(each.label)), score_cell(each.score, places)]
+        for each in result.naive_forecasts
+    ]
+    caption = (
+        "A model must beat the best of these. Each stretch of time is guessed from the rows before "
+        "it. The recent level is that of the last five periods; with no earlier value to go by, "
+        "a forecast takes the overall one."
+    )
+    label = wording.capitalised(result.metrics[result.verdict.metric].label)
+    return Table(
+        "Forecasts that need no model", caption, [words("Forecast"), Column(label, 25)], rows
+    )
+
+
 def comparisons(result: RunResult, _: Palette) -> Table | None:
     pairs = sorted(result.comparisons, key=lambda pair: result.verdict.model not in pair.models)
     if not pairs:
@@ -71,7 +90,9 @@ def comparisons(result: RunResult, _: Palette) -> Table | None:
     clear = sum(pair.p_value is not None and pair.p_value < 0.05 for pair in pairs)
     heading = f"{clear} of the {len(pairs)} pairs differ by more than chance"
     if len(pairs) == 1 or not clear:
-        heading = f"The models differ by {'' if clear else 'no '}more than chance"
+        heading = "The models differ by more than chance" if clear else "The gaps may be chance"
+    if all(pair.p_value is None for pair in pairs):
+        heading = "The models could not be compared"
     methods = wording.listing(list(dict.fromkeys(pair.method for pair in pairs)))
     caption = (
         f"Differences in {result.metrics[result.verdict.metric].label} on the same rows. "
@@ -87,7 +108,7 @@ def metrics(result: RunResult, _: Palette) -> Table | None:
         cells(
             wording.capitalised(info.label),
             wording.score(estimate),
-            wording.interval(estimate) or TOO_FEW.lower(),
+            wording.interval(estimate) or too_few(result).lower(),
             wording.capitalised(info.meaning),
         )
         for name, info in result.metrics.items()
@@ -154,7 +175,7 @@ def _standing(result: RunResult, name: str) -> str:
     if verdict.status == "no_signal" or name == BASELINE or len(result.models) < 3:
         return ""
     if name == verdict.model:
-        return "best score"
+        return f"best {verdict.chosen_by or 'score'}"
     simplest = name == verdict.simplest and result.validation.scheme != "given"
     return ("tied, and simplest" if simplest else "tied") if name in verdict.ties else ""
 

@@ -1,0 +1,47 @@
+"""Columns that cancel each other, as a total and its parts do when the target is what is left."""
+
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.trial import LEADING_COLUMNS, NO_SIGNAL, SHORTFALL_GROWS, Trial, alternative
+from reporter.records import Finding
+from reporter.wording import option, quote, quote_all
+
+# Shuffling even a perfect predictor adds only √2 standard deviations of the target to RMSE.
+CANCELS = 2
+
+
+def _ask(trial: Trial) -> Answer:
+    target = trial.dataset.target
+    if target.classes:
+        return Answer(not_applicable="The target is a class.")
+    if trial.shuffled is None:
+        return Answer(not_applicable=NO_SIGNAL)
+    cancelling = [
+        name
+        for name in trial.open_columns()
+        if trial.shuffled.damage[name] > CANCELS and trial.dataset.kinds[name] == "number"
+    ]
+    # Near twins cancel too, but either can go without loss.
+    needed = {
+        name: retest
+        for name in cancelling[:LEADING_COLUMNS]
+        if (retest := trial.without(name)) and retest.shortfall_growth >= SHORTFALL_GROWS
+    }
+    if not needed:
+        return PASSED
+    columns, retest = list(needed), next(iter(needed.values()))
+    first = quote(columns[0])
+    keep = " ".join(option("--keep", name) for name in columns)
+    finding = Finding(
+        code="computed_target",
+        severity="warning",
+        columns=columns,
+        title=f"{quote(target.name)} may be computed from {quote_all(columns, 3)}.",
+        text="The model takes a small difference between large columns, as between a total and "
+        f"its parts: {trial.both_scores(retest, f'with {first}', 'without')}. If it includes the "
+        f"outcome, add {option('--ignore', columns[0])}. If not, add {keep}.",
+        alternative=alternative(f"Without {first}", retest),
+    )
+    return found(finding)
+
+
+CHECK = Check("computed_target", "Is the target what is left when columns cancel?", _ask)

@@ -1,0 +1,31 @@
+"""A target that is zero in most rows, for which an average error says little."""
+
+import numpy as np
+
+from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.records import Finding
+from reporter.wording import number, percent, quote
+
+MOSTLY = 0.5
+
+
+def _ask(scored: Scored) -> Answer:
+    target, errors = scored.dataset.target, scored.winner.row_errors()
+    if target.classes or errors is None:
+        return Answer(not_applicable="The target is a class.")
+    zero = scored.winner.truth == 0
+    if not MOSTLY < zero.mean() < 1:
+        return PASSED
+    finding = Finding(
+        code="mostly_zero",
+        severity="warning",
+        columns=[target.name],
+        title=f"{quote(target.name)} is zero in {percent(zero.mean())} of rows.",
+        text=f"Errors look small for that reason: in the other {np.sum(~zero):,} rows, the average "
+        f"error is {number(errors[~zero].mean())}. Predictions are averages over many rows, and "
+        "are not what one row will show.",
+    )
+    return found(finding)
+
+
+CHECK = Check("mostly_zero", "Is the target zero in most rows?", _ask)

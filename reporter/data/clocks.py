@@ -1,0 +1,48 @@
+"""Finds the columns that tell the time, where nobody named one."""
+
+import numpy as np
+
+from reporter.data import names
+from reporter.data.dataset import Dataset, period_numbers
+from reporter.data.identifiers import whole_numbers
+
+FEWEST_PERIODS = 3
+IN_STEP = 0.85  # of the rows: a year that orders the table, and is not a car's model year
+YEARS = (1700, 2100)
+
+
+def find_clocks(dataset: Dataset) -> list[str]:
+    """Columns of dates; or else of years; or else of other periods, such as week numbers."""
+    frame = dataset.frame
+    usable = {
+        name: kind
+        for name, kind in dataset.kinds.items()
+        if name != dataset.target.name and name not in dataset.ambiguous_dates
+        if dataset.excluded.get(name) != "target_leak"
+    }
+    numbers = [name for name, kind in usable.items() if kind == "number"]
+    ends = frame[numbers].to_numpy()
+    years = np.all(np.isnan(ends) | ((ends >= YEARS[0]) & (ends <= YEARS[1])), axis=0)
+    for candidates in (
+        [name for name, kind in usable.items() if kind == "date"],
+        [name for name, is_year in zip(numbers, years, strict=True) if is_year],
+        [name for name in numbers if names.like_calendar(name) and whole_numbers(frame[name])],
+    ):
+        if clocks := [name for name in candidates if _orders_rows(dataset, name)]:
+            return clocks
+    return []
+
+
+def _orders_rows(dataset: Dataset, name: str) -> bool:
+    values = dataset.frame[name].dropna()
+    if len(values) < len(dataset) / 2 or values.nunique() < FEWEST_PERIODS:
+        return False
+    if dataset.kinds[name] == "date":
+        return True
+    steps = np.diff(period_numbers(values))
+    in_step = max(np.isin(steps, (0, direction)).mean() for direction in (1, -1))
+    return bool(in_step >= IN_STEP or dated_rows(dataset, name).series)
+
+
+def dated_rows(dataset: Dataset, name: str) -> Dataset:
+    return dataset.take(np.flatnonzero(dataset.frame[name].notna())).in_order_of(name)

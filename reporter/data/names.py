@@ -1,0 +1,113 @@
+"""Every guess from a column's English name. Each needs the values to agree before it counts."""
+
+import re
+
+_ID_WORDS = {
+    "id",
+    "rownames",
+    "uuid",
+    "guid",
+    "key",
+    "identifier",
+    "index",
+    "ref",
+    "serial",
+    "unnamed",
+    "mrn",
+}
+_ID_ENDINGS = {"no", "nr", "num", "number", "code", "#"}
+_PEOPLE = (
+    "user|customer|cust|client|patient|account|member|person|employee|student|subject|subj"
+    "|participant|respondent|individual|speaker|volunteer"
+)
+_ID_COMPOUND = re.compile(f"({_PEOPLE}|order|row|store)id")
+_CONTACT = "e?mail|(tele|cell)?phone|tel|mobile|msisdn|ssn|iban|passport|card"
+_PERSONAL = re.compile(f"{_PEOPLE}|{_CONTACT}|.*name|address")
+_SUBJECT = re.compile(
+    f"{_PEOPLE}|child|player|worker|rater|athlete|household|firm|company|animal|rat|mouse|dog|cow"
+)
+_KIND = re.compile("type|category|kind|class|grade|level|age|hour|week|month|day|year")
+_AMOUNT = re.compile(
+    "(revenue|sale|amount|amt|price|cost|income|profit|turnover|balance|budget|value|total|asset"
+    "|debt|spend|salary|gross|cap|gdp|pop|population|volume|count|size|byte|view|usd|eur|time"
+    "|timestamp)s?"
+)
+_EVENT = re.compile(
+    "[a-z]{0,3}stat(us)?|survived|event|death|dead|died|deceased|alive|cens(or|ored)?|delta|relapsed?|recur(rence)?"
+    "|fail(ed|ure)?|mortality"
+)
+_DURATION = re.compile(
+    r"\w*time\w?|t|days?|weeks?|months?|years|dur|duration|follow(up)?|surv(ival)?"
+)
+_OF_FOLLOW_UP = re.compile("up|fu|to|in|of|last|obs|observed|overall|free|os|[dpr]fs|len|length|")
+_AFTERWARDS = {"date", "time", "timestamp", "at", "on", "reason", "cause", "code", "type", "flag"}
+_CALENDAR = re.compile(r"(?<![a-z])(?<!per.)(?<!last.)(year|yr|quarter|month|week|date|timestamp)$")
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) or [""]
+
+
+def _has(name: str, word: re.Pattern[str]) -> bool:
+    return any(word.fullmatch(each.rstrip("0123456789")) for each in words_of(name))
+
+
+def like_id(name: str) -> bool:
+    words = words_of(name)
+    # "Index" ends the names of many measures, such as body mass index.
+    clear = _ID_WORDS if len(words) == 1 else _ID_WORDS - {"index"}
+    return bool(clear & set(words) or words[-1] in _ID_ENDINGS or _ID_COMPOUND.fullmatch(words[-1]))
+
+
+def like_personal(name: str) -> bool:
+    return _has(name, _PERSONAL)
+
+
+def like_contact(name: str) -> bool:
+    return bool(re.fullmatch(_CONTACT, words_of(name)[-1]))
+
+
+def like_subject(name: str) -> bool:
+    """ "Patient" and "patient_id", but not "patient_age" or "product_code"."""
+    words = [word for word in words_of(name) if word not in _ID_WORDS | _ID_ENDINGS]
+    return not words or bool(_SUBJECT.fullmatch(words[-1].removesuffix("id")))
+
+
+def like_kind(name: str) -> bool:
+    """New rows will bring the same kinds and hours again, so a model may learn each of them."""
+    return bool(_KIND.fullmatch(words_of(name)[-1]))
+
+
+def like_amount(name: str) -> bool:
+    return _has(name, _AMOUNT)
+
+
+def like_event(name: str) -> bool:
+    return _has(name, _EVENT)
+
+
+def like_follow_up(name: str) -> bool:
+    """ "futime" and "days_to_death", but not "age_years" or "time_at_address"."""
+    words = [word.rstrip("0123456789") for word in words_of(name)]
+    others = [word for word in words if not _DURATION.fullmatch(word)]
+    return others != words and all(
+        _OF_FOLLOW_UP.fullmatch(w) or _EVENT.fullmatch(w) for w in others
+    )
+
+
+def plainly_follow_up(name: str) -> bool:
+    return like_follow_up(name) and bool(re.search("follow|surv|futime|^fu", name.casefold()))
+
+
+def like_calendar(name: str) -> bool:
+    return bool(_CALENDAR.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+
+
+def extends(name: str, other: str) -> bool:
+    """Whether the name holds all of the other: "status_date" and "status"."""
+    return name != other and f" {' '.join(words_of(other))} " in f" {' '.join(words_of(name))} "
+
+
+def describes_outcome(name: str, target: str) -> bool:
+    """ "churn_date" and "churn_reason" for "churn", but not "churn_last_year"."""
+    return extends(name, target) and set(words_of(name)) - set(words_of(target)) <= _AFTERWARDS

@@ -1,0 +1,175 @@
+"""Values that one row has are planted everywhere, and must reach nothing that is forwarded."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import tomli_w
+
+import reporter
+from tests import tables
+from tests.report.reading import page_texts
+
+ROWS = 150
+FAILING_MODEL = """
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+classes = lambda: make_pipeline(OneHotEncoder(), LogisticRegression())
+numbers = lambda: make_pipeline(OneHotEncoder(), LinearRegression())
+"""
+
+
+def planted_table(seed, task):
+    """The table, and every value in it that fewer than five rows have."""
+    rng = np.random.default_rng(seed)
+    frame, strength = tables.features(ROWS, seed)
+
+    def digits(width):  # ending in neither 0 nor 5, so that no rounding gives one
+        return rng.integers(10 ** (width - 2), 10 ** (width - 1), ROWS) * 10 + rng.choice(
+            [1, 7], ROWS
+        )
+
+    def words(prefix):
+        return np.array([f"{prefix}{number}" for number in digits(7)], dtype=object)
+
+    amounts = (4e6 + 5e5 * strength).round() * 10 + 3
+    births = pd.Timestamp("1950-01-01") + pd.to_timedelta(rng.permutation(15_000)[:ROWS], "D")
+    secret = {
+        "town": np.where(np.arange(ROWS) < 4, words("Hamlet"), frame["region"]),
+        "a": digits(9),
+        "b": digits(10),
+        "c": (4 * 10**15 + digits(15)).astype(str),
+        "takings": (np.exp(13 + frame["width"]) * 10).round() * 10 + 7,
+        "balance": digits(8) / 100,
+        "lone": np.where(np.arange(ROWS) == 3, digits(7), np.nan),
+        "spike": np.where(np.arange(ROWS) == 4, digits(7), 0),
+        "born": births.strftime("%Y-%m-%d"),
+        "contact": words("ada") + "@example.org",
+        "remark": "Rang about the bill of " + words("Case"),
+        "height": np.where(np.arange(ROWS) < 2, words("see Dr "), frame["height"].astype(str)),
+        "outcome": np.where(strength > 0, "yes", "no") if task == "classes" else amounts,
+    }
+    frame = frame.assign(**secret)
+    frame["guess"] = (amounts * rng.uniform(0.8, 1.2, ROWS)).round(-1) + 1
+    cells = pd.Series(frame[[*secret, "guess"]].to_numpy().ravel()).dropna().map(spelled)
+    rare = cells.value_counts().loc[lambda rows: rows < 5].index
+    return frame, {text for text in rare if len(text) > 6}
+
+
+def spelled(value):
+    return value if isinstance(value, str) else np.format_float_positional(float(value), trim="-")
+
+
+def found_in(text, planted):
+    # Whole numbers only: the digits of a long fraction can spell anything.
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
+    numbers = {spelled(float(number)) for number in re.findall(r"(?<![\w.])\d+\.?\d*", text)}
+    return {v for v in planted if (v in numbers if re.fullmatch(r"[\d.]+", v) else v in text)}
+
+
+@pytest.fixture
+def job(tmp_path, server):
+    (tmp_path / "failing.py").write_text(FAILING_MODEL)
+
+    def write(evaluation=None, **data):
+        email = {"to": "lead@example.com", "from": "me@example.com", "host": "127.0.0.1"}
+        sections = {
+            "data": {"source": "table.csv", **data},
+            "evaluation": {"jobs": 1, **(evaluation or {})},
+            "email": email | {"port": server.port, "security": "none"},
+        }
+        (tmp_path / "job.toml").write_text(tomli_w.dumps(sections))
+        return "job.toml"
+
+    return write
+
+
+def forwarded(tmp_path, server):
+    texts = [mail.subject + mail.body("plain") + mail.body("html") for mail in server.inbox]
+    for folder in (tmp_path / "output/job").glob("2*"):
+        texts += [(folder / name).read_text() for name in ("result.json", "report.html")]
+        texts += page_texts((folder / "report.pdf").read_bytes())
+    return re.sub(r"base64,[\w+/=]+", "", " ".join(texts))
+
+
+@pytest.mark.parametrize(("seed", "task"), [(0, "classes"), (1, "numbers")])
+def test_nothing_rare_is_in_a_report_result_or_mail(cli, tmp_path, server, job, seed, task):
+    (first, planted), (second, more) = (planted_table(seed + turn, task) for turn in (0, 10))
+    second["balance"] += 900_000  # so that the report speaks of drift
+    models = {"models": ["linear", "tree", f"failing:{task}"]}
+    for frame, new in [(first, second), (second, first)]:
+        frame.to_csv("table.csv", index=False)
+        new.to_csv("new.csv", index=False)
+        done = cli("run", job(models, target="outcome", predict="new.csv", ignore="guess"))
+        assert done.exit_code == 0, done.stderr
+    assert found_in(first.to_csv(sep=";"), planted) == planted
+    assert (
+        found_in(forwarded(tmp_path, server), planted | more | set(map(spelled, second["balance"])))
+        == set()
+    )
+    assert "unknown categories" in done.stderr
+    assert "unknown categories" in (tmp_path / "output/job/job.log").read_text()
+    result = reporter.load(tmp_path / "output/job/latest")
+    assert {"a", "b", "c"} <= result.data.excluded.keys()
+    assert "takings" in result.data.features
+    assert "balance" in result.change.drifted
+
+
+def test_nothing_rare_is_in_an_evaluation(cli, tmp_path, server, job):
+    frame, planted = planted_table(2, "numbers")
+    frame.to_csv("table.csv", index=False)
+    assert cli("run", job(truth="outcome", prediction="guess", segment="town")).exit_code == 0
+    assert found_in(forwarded(tmp_path, server), planted) == set()
+
+
+def lose_header(frame):
+    frame.astype(str).add(" x").to_csv("table.csv", index=False, header=False)
+    return {"target": "outcome", "header": True}, "“outcome”"
+
+
+def bad_cells_in_new_rows(frame):
+    frame.assign(width=frame["contact"]).to_csv("new.csv", index=False)
+    return {"target": "outcome", "predict": "new.csv"}, "“width” should hold numbers"
+
+
+def labels_that_are_addresses(frame):
+    return {"truth": "outcome", "prediction": "contact"}, "data row 1"
+
+
+def only_a_failing_model(frame):
+    return {"target": "outcome", "evaluation": {"models": ["failing:classes"]}}, "failing:classes"
+
+
+@pytest.mark.parametrize(
+    "spoil", [lose_header, bad_cells_in_new_rows, labels_that_are_addresses, only_a_failing_model]
+)
+def test_a_failure_notice_says_where_and_quotes_no_cell(cli, server, job, spoil):
+    frame, planted = planted_table(3, "classes")
+    frame.to_csv("table.csv", index=False)
+    settings, place = spoil(frame)
+    done = cli("run", job(**settings))
+    (notice,) = server.inbox
+    assert (done.exit_code, place in notice.body()) == (2, True)
+    assert found_in(notice.body(), planted) == set()
+    assert found_in(done.stderr, planted) or "unknown categories" in done.stderr
+
+
+def test_a_segment_names_neither_a_rare_value_nor_a_group():
+    frame = tables.patients(patients=8).assign(score=lambda f: f["pulse"])
+    frame["ward"] = frame["patient"].map({"P000": "Solo"}).fillna("Main")
+    result = reporter.evaluate(
+        frame, "outcome", "score", group="patient", segments=["patient", "ward"]
+    )
+    levels = [(each.level, each.rows) for each in result.drivers.segments]
+    assert levels == [("(8 pooled values)", 240), ("Main", 210), ("(1 other)", 30)]
+    assert "Solo" not in result.model_dump_json()
+
+
+def test_revenues_of_one_width_are_not_identifiers():
+    frame = tables.regression()
+    rng = np.random.default_rng(0)
+    frame["revenue"] = rng.integers(10**8, 10**9, 200)
+    frame["Umsatz"] = (frame["outcome"] * 10**7 + rng.integers(-(10**8), 10**8, 200)).round()
+    assert reporter.run(frame, "outcome", models="linear").data.excluded == {}

@@ -27,7 +27,7 @@ def naive_forecasts(
     """By their names in mid-sentence, behind NAIVE. `baseline` has the tested rows in order."""
     assert dataset.periods is not None
     series = series_numbers(dataset.frame[list(dataset.series)])
-    whose = f" of each {quote_all(dataset.series)}" if dataset.series else ""
+    whose = f" per {quote_all(dataset.series)}" if dataset.series else ""
     order = np.argsort(np.concatenate([split.test for split in splits]), kind="stable")
     outputs: dict[str, list[Floats]] = {}
     for split in splits:

@@ -31,6 +31,9 @@ class Scoreboard:
     Draws have a line for each design: whole blocks, single rows, or both. An interval spans all.
     """
 
+    # Than the ordinary bootstrap, since a draw leaves out only 1/e of the blocks.
+    _WIDER = math.sqrt(math.e - 1)
+
     def __init__(self, models: Mapping[str, Predictions], drawn: Weights) -> None:
         self.models = models
         self.drawn = drawn
@@ -95,7 +98,7 @@ class Scoreboard:
             limits, blocks = np.quantile(defined, [TAIL, 1 - TAIL]), design.blocks
             if design.clustered:
                 student = special.stdtrit(blocks - 1, 1 - TAIL) * math.sqrt(blocks / (blocks - 1))
-                limits += (limits - defined.mean()) * (student / Z_95 - 1)
+                limits += (limits - defined.mean()) * max(student / Z_95 / self._WIDER - 1, 0)
             ends += limits.tolist()
         return min(ends), max(ends)
 

@@ -17,6 +17,8 @@ from reporter.records import BASELINE, Comparison, Estimate
 class BootstrapBoard(Scoreboard):
     """The ordinary bootstrap, which also serves where rows come in groups or in time order."""
 
+    _WIDER = 1
+
     def _scoring_weights(self, design: Weights) -> Weights:
         return design
 

@@ -23,7 +23,9 @@ def word_no_signal(scored: Scored, findings: Sequence[Finding]) -> Wording:
     scores = (
         f"{best} has {label} {score(contest.headline)}, against {rival_score(scored)} for {rival}"
     )
-    scores += ", after allowing for luck." if scored.fitted_here and contest.ties else "."
+    if scored.fitted_here and contest.ties:
+        scores = f"Allowing for luck, {scores[0].lower()}{scores[1:]}"
+    scores += "."
     if contest.rival != BASELINE:
         return _naive_forecast_suffices(scored, scores)
     if contest.pattern:
@@ -69,7 +71,10 @@ def _naive_forecast_suffices(scored: Scored, scores: str) -> Wording:
     target = quote(scored.dataset.target.name)
     own, naive = contest.headline.value, scored.board.value(contest.rival, contest.metric)
     behind = own is not None and (naive - own) * contest.metric.direction > 0
-    headline = f"No model clearly predicts {target} better than {rival}."
     if behind and score(contest.headline) != rival_score(scored):
-        headline = f"{capitalised(rival)} does better than any model at predicting {target}."
-    return headline, [scores, f"Use {rival}, which needs no model."]
+        headline = f"{capitalised(rival)} did better than any model at predicting {target}."
+        return headline, [scores, f"Use {rival}, which needs no model."]
+    return f"No model clearly predicts {target} better than {rival}.", [
+        scores,
+        f"Any lead varies too much from period to period to count on, so use {rival} for now.",
+    ]

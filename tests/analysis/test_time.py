@@ -24,7 +24,7 @@ def test_stores_are_held_to_their_own_means_and_no_peak_is_carried_forward():
     ]
     own_means = np.sqrt(pd.concat(squares).mean())
     assert (result.verdict.status, result.validation.series) == ("no_signal", ["Store"])
-    assert forecast(result, "average of each") == pytest.approx(own_means)
+    assert forecast(result, "average per") == pytest.approx(own_means)
     assert result.models["tree"].metrics["rmse"].value <= 1.02 * own_means
     assert result.models["boosting"].metrics["rmse"].value <= 1.3 * own_means
     assert result.verdict.baseline == min(each.score.value for each in result.naive_forecasts)
@@ -36,7 +36,7 @@ def test_a_real_effect_beats_the_stores_own_means(options):
     result = run(tables.stores(stores=12, weeks=40, promotion=0.4), time="Date", **options)
     assert (result.verdict.status, result.validation.series) == ("signal", ["Store"])
     assert "Store" in result.data.features
-    assert "of each “Store”" in result.verdict.headline
+    assert "per “Store”" in result.verdict.headline
 
 
 def test_two_columns_can_name_a_series_and_chance_names_none():
@@ -51,7 +51,7 @@ def test_last_years_figure_is_recommended_when_it_does_better():
     verdict = run(tables.seasonal(), models=["linear", "tree"], time="week").verdict
     assert (verdict.status, verdict.rival) == ("no_signal", "last year’s figure")
     assert verdict.baseline < verdict.low
-    assert "does better" in verdict.headline
+    assert "did better" in verdict.headline
 
 
 def test_given_forecasts_must_beat_the_stores_own_means_too():
@@ -67,7 +67,7 @@ def test_given_forecasts_must_beat_the_stores_own_means_too():
 def test_new_rows_get_their_own_series_level():
     frame = tables.stores(stores=12, weeks=40, promotion=0.4)
     last = frame["Date"] == frame["Date"].max()
-    scored = run(frame[~last], time="Date", models="boosting", predict=frame[last]).scored
+    scored = run(frame[~last], time="Date", predict=frame[last]).scored
     assert scored["prediction"].to_numpy() == pytest.approx(frame["outcome"][last], rel=0.3)
 
 

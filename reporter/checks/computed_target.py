@@ -1,12 +1,17 @@
 """Columns that cancel each other, as a total and its parts do when the target is what is left."""
 
+from itertools import chain, combinations
+
 from reporter.checks.check import PASSED, Answer, Check, found
 from reporter.checks.trial import LEADING_COLUMNS, NO_SIGNAL, SHORTFALL_GROWS, Trial, alternative
+from reporter.data.dataset import Dataset
 from reporter.records import Finding
 from reporter.wording import option, quote, quote_all
 
 # Shuffling even a perfect predictor adds only √2 standard deviations of the target to RMSE.
 CANCELS = 2
+# A sum holds to this many standard deviations of the target, in this share of the rows.
+NEARLY, MOST_ROWS = 0.05, 0.5
 
 
 def _ask(trial: Trial) -> Answer:
@@ -15,11 +20,9 @@ def _ask(trial: Trial) -> Answer:
         return Answer(not_applicable="The target is a class.")
     if trial.shuffled is None:
         return Answer(not_applicable=NO_SIGNAL)
-    cancelling = [
-        name
-        for name in trial.open_columns()
-        if trial.shuffled.damage[name] > CANCELS and trial.dataset.kinds[name] == "number"
-    ]
+    numbers = [name for name in trial.open_columns() if trial.dataset.kinds[name] == "number"]
+    cancelling = [name for name in numbers if trial.shuffled.damage[name] > CANCELS]
+    cancelling = cancelling or _total(trial.sample, numbers[: LEADING_COLUMNS + 1])
     # Near twins cancel too, but either can go without loss.
     needed = {
         name: retest
@@ -36,12 +39,24 @@ def _ask(trial: Trial) -> Answer:
         severity="warning",
         columns=columns,
         title=f"{quote(target.name)} may be computed from {quote_all(columns, 3)}.",
-        text="The model takes a small difference between large columns, as between a total and "
+        text="The model takes a difference between columns, as between a total and "
         f"its parts: {trial.both_scores(retest, f'with {first}', 'without')}. If it includes the "
         f"outcome, add {option('--ignore', columns[0])}. If not, add {keep}.",
         alternative=alternative(f"Without {first}", retest),
     )
     return found(finding)
+
+
+def _total(dataset: Dataset, columns: list[str]) -> list[str]:
+    """The column that is all but the sum of the target and some others, if one is."""
+    values, target = dataset.frame[columns], dataset.target.values
+    for total in columns:
+        others = [name for name in columns if name != total]
+        for parts in chain.from_iterable(combinations(others, n + 1) for n in range(len(others))):
+            rest = values[total] - values[list(parts)].sum(axis=1) - target
+            if target.min() >= 0 and (rest.abs() <= NEARLY * target.std()).mean() >= MOST_ROWS:
+                return [total]
+    return []
 
 
 CHECK = Check("computed_target", "Is the target what is left when columns cancel?", _ask)

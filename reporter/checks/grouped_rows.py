@@ -63,8 +63,9 @@ def _ask(trial: Trial) -> Answer:
 
 
 def _severity(retest: Retest, explained: float) -> Severity:
-    large = retest.share_lost >= SHARE_LOST or retest.errors_multiply
-    if large and (retest.clearly_lower or explained >= ENTITY_DECIDES):
+    if retest.share_lost >= SHARE_LOST and (retest.clearly_lower or explained >= ENTITY_DECIDES):
+        return "critical"
+    if retest.clearly_lower and retest.errors_multiply:
         return "critical"
     return "warning" if retest.clearly_lower and retest.notable else "info"
 

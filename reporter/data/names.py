@@ -37,7 +37,8 @@ _EVENT = re.compile(
     "|fail(ed|ure)?|mortality"
 )
 _DURATION = re.compile(
-    r"\w*time\w?|t|days?|weeks?|months?|years|dur|duration|follow(up)?|surv(ival)?"
+    r"([a-z]{0,2}|[dpr]fs|surv(ival)?|follow(up)?|event|death|cens|obs)time\w?|t|days?|weeks?|months?"
+    "|years|dur|duration|follow(up)?|surv(ival)?"
 )
 _OF_FOLLOW_UP = re.compile("up|fu|to|in|of|last|obs|observed|overall|free|os|[dpr]fs|len|length|")
 _AFTERWARDS = {"date", "time", "timestamp", "at", "on", "reason", "cause", "code", "type", "flag"}

@@ -31,8 +31,9 @@ class Scoreboard:
     Draws have a line for each design: whole blocks, single rows, or both. An interval spans all.
     """
 
-    # Than the ordinary bootstrap, since a draw leaves out only 1/e of the blocks.
+    # The spread and skewness of the draws, beside the ordinary bootstrap's: each leaves out 1/e.
     _WIDER = math.sqrt(math.e - 1)
+    _SKEW_KEPT = (math.e - 2) / _WIDER
 
     def __init__(self, models: Mapping[str, Predictions], drawn: Weights) -> None:
         self.models = models
@@ -124,10 +125,18 @@ class Scoreboard:
                 low, high = 1 - margin, 1
             elif 0 <= value < margin:
                 low, high = 0, margin
+        if highest == math.inf:
+            high += self._unseen_tail(draws[-1])
         if learned and (newcombe := self._score_interval(value, metric)):
             low, high = min(low, newcombe[0]), max(high, newcombe[1])
         low, high = max(min(low, value), lowest), min(max(high, value), highest)
         return Estimate(value=value, low=low, high=high)
+
+    def _unseen_tail(self, draws: Floats) -> float:
+        """Skewed errors are larger on fresh rows than percentiles say (Hall, 1992)."""
+        deviations = draws[~np.isnan(draws)] - np.nanmean(draws)
+        third, second = np.mean(deviations**3), np.mean(deviations**2)
+        return float(third / second * (Z_95**2 + 2) / 6 / self._SKEW_KEPT) if third > 0 else 0
 
     def _score_interval(self, area: float, metric: Metric) -> tuple[float, float] | None:
         """Newcombe's (2006, method 5), for an AUC that rests on few misranked rows."""

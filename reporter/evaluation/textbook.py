@@ -17,7 +17,7 @@ from reporter.records import BASELINE, Comparison, Estimate
 class BootstrapBoard(Scoreboard):
     """The ordinary bootstrap, which also serves where rows come in groups or in time order."""
 
-    _WIDER = 1
+    _WIDER = _SKEW_KEPT = 1
 
     def _scoring_weights(self, design: Weights) -> Weights:
         return design

@@ -22,9 +22,9 @@ from reporter.config.settings import DataSettings
 from reporter.data.dataset import build_dataset
 from reporter.data.payload import Payload
 from reporter.data.reading import read_table
-from reporter.modeling.catalogue import MODELS
-from reporter.modeling.fitting import Fitter
-from reporter.modeling.workers import open_workers
+from reporter.modeling.cross_validation import Fitter
+from reporter.modeling.models import MODELS
+from reporter.runtime import open_workers
 
 LEAST_COVERAGE, MOST_FALSE_SIGNAL, LEAST_FOUND = 0.92, 0.05, 0.9
 SCORERS = {"roc_auc": roc_auc_score, "rmse": root_mean_squared_error, "mae": mean_absolute_error}
@@ -78,11 +78,11 @@ def report(kind, seed, *, noise):
 def refitted_scores(kind, frame, fresh, winner):
     options = DataSettings(**{k: v for k, v in kind.options.items() if k != "metric"})
     table = read_table(Payload(frame, "table", "table", None), options)
-    new = read_table(Payload(fresh, "fresh", "fresh", None), options, like=table).frame
+    new = read_table(Payload(fresh, "fresh", "fresh", None), options, table.schema)
     dataset = build_dataset(table, "y", options)
     model = next(model for model in MODELS if model.name == winner)
-    with open_workers(1, None, cells=frame.size, own_models=False) as workers:
-        return Fitter(workers, 0, 0.5).refit(dataset, model, new[list(dataset.features)]).scores
+    with open_workers(1, None, cells=frame.size, custom=False) as workers:
+        return Fitter(workers, 0, 0.5).fit(dataset, model).predict(new).scores
 
 
 def with_signal(kind, seed):

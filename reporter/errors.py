@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+OUT_OF_MEMORY = "The run ran out of memory. Lower --jobs, or use a sample of the rows."
+
 
 class ReporterError(Exception):
     """A failure that is not the input's fault, such as mail that was not delivered.

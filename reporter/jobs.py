@@ -1,24 +1,23 @@
 """Running a job file with nobody watching: every failure is logged and mailed."""
 
-import signal
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import FrameType
 
 from reporter.config.options import settings_from_options
+from reporter.config.partial_settings import partial_settings
 from reporter.config.secrets import redact
 from reporter.config.settings import Options, Settings
-from reporter.delivery.connection import mail_secret
 from reporter.delivery.freshness import require_fresh
 from reporter.delivery.journal import BusyError, Journal, Kind
 from reporter.delivery.notice import send_notice
-from reporter.delivery.salvage import salvage_settings
-from reporter.errors import InputError, ReporterError
+from reporter.delivery.smtp import mail_secret
+from reporter.errors import OUT_OF_MEMORY, InputError, ReporterError
 from reporter.history.store import SavedRun, ensure_writable, job_folder
 from reporter.progress import Progress
+from reporter.runtime import Terminated, termination_raised
 
 
 def run_job(
@@ -33,7 +32,7 @@ def run_job(
     try:
         settings = settings_from_options(options, path)
     except InputError as error:
-        _Job(salvage_settings(path, options), progress, email).refuse(error)
+        _Job(partial_settings(path, options), progress, email).refuse(error)
         raise
     return _Job(settings, progress, email).run(on_saved)
 
@@ -46,7 +45,7 @@ class _Job:
         self.journal = Journal(job_folder(settings))
 
     def run(self, on_saved: Callable[[SavedRun], None]) -> SavedRun:
-        with ExitStack() as held, self._failures_reported(), _termination_raised():
+        with ExitStack() as held, self._failures_reported(), termination_raised():
             ensure_writable(self.journal.folder)
             held.enter_context(self.journal.locked())  # until any failure is in the log too
             self._start()
@@ -90,6 +89,9 @@ class _Job:
     def _failures_reported(self) -> Iterator[None]:
         try:
             yield
+        except MemoryError:
+            self._report("failed", OUT_OF_MEMORY)
+            raise
         except ReporterError as error:
             self._report(
                 "skipped" if isinstance(error, BusyError) else "failed", error.message, error.detail
@@ -98,7 +100,7 @@ class _Job:
         except KeyboardInterrupt:
             self._log("failed", "Interrupted from the keyboard.")  # so someone knows already
             raise
-        except _Terminated as stop:
+        except Terminated as stop:
             cause = f"The run was stopped by {stop} before it finished."
             self._report("failed", cause)
             raise ReporterError(cause) from None
@@ -144,19 +146,3 @@ class _Logged(Progress):
     def detail(self, text: str) -> None:
         self.journal.write("note", text)
         self.progress.detail(redact(text))
-
-
-class _Terminated(BaseException):
-    """Not an Exception, or it would pass for the failure of one model."""
-
-
-@contextmanager
-def _termination_raised() -> Iterator[None]:
-    def stop(number: int, frame: FrameType | None) -> None:
-        raise _Terminated(signal.Signals(number).name)
-
-    previous = signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)

@@ -1,64 +1,89 @@
-"""The whole job: read, analyse, compare with earlier runs, render, save."""
+"""The whole job: read, plan, predict, assess and compare, render, save."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reporter.config.settings import Settings
-from reporter.history.store import SavedRun, ensure_writable, job_folder, past_runs, save_run
+from reporter.history.store import (
+    History,
+    SavedRun,
+    ensure_writable,
+    job_folder,
+    load_history,
+    save_run,
+)
 from reporter.progress import Progress
-from reporter.records import RunResult
-from reporter.report.press import Writers, open_press
+from reporter.report import rendering
+from reporter.runtime import open_background, open_workers
 
 if TYPE_CHECKING:
-    from reporter.analysis.study import Study
+    from reporter.analysis.assess import RunOutput
     from reporter.data.payload import Payload
 
 
 def produce(settings: Settings, progress: Progress) -> SavedRun:
-    folder = job_folder(settings)
+    folder, style = job_folder(settings), settings.report
     ensure_writable(folder)
-    # The press warms up in another process while this one imports the numerical libraries.
-    with open_press(settings.report) as press:
+    with ExitStack() as stack:
+        if style.pdf:  # first, so that it warms up while this process imports its libraries
+            start = stack.enter_context(open_background("draws the report"))
+            ready, warm = start(partial(rendering.check_ready, style)), start(rendering.warm_up)
         from reporter.data.sources import fetch, fetch_new_rows
 
         progress.stage("Reading the data")
         payload, new = fetch(settings.data, settings.folder), fetch_new_rows(settings.data)
-
         from reporter.analysis.tables import write_csv
 
-        press.require_ready()
-        earlier = [run.result for run in past_runs(folder, progress)]
-        study = analyse(payload, settings, progress, new=new, earlier=earlier)
-        tables = {"predictions.csv": study.predictions, "scored.csv": study.scored}
-        files: Writers = {
-            name: partial(write_csv, t) for name, t in tables.items() if t is not None
-        }
-        return save_run(folder, study.result, files | press.files(study.result, progress))
+        if style.pdf:
+            ready()
+        output = analyse(payload, settings, progress, load_history(folder, progress), new=new)
+        tables = {"predictions.csv": output.predictions, "scored.csv": output.scored}
+        if style.pdf:
+            progress.stage("Writing the report")
+            warm()
+            rendered = start(partial(rendering.render_files, output.result, style))
+
+        def write(run_folder: Path) -> None:
+            for name, table in tables.items():
+                if table is not None:
+                    write_csv(table, run_folder / name)
+            files, advice = rendered() if style.pdf else ({}, None)
+            for name, content in files.items():
+                (run_folder / name).write_bytes(content)
+            if advice:
+                progress.say(f"Warning: {advice}")
+
+        return save_run(folder, output.result, write)
 
 
 def analyse(
     payload: "Payload",
     settings: Settings,
     progress: Progress,
+    history: History,
     *,
     new: "Payload | None" = None,
     estimators: Mapping[str, Any] | None = None,
-    earlier: Sequence[RunResult] = (),
-) -> "Study":
+) -> "RunOutput":
     """Writes nothing."""
-    from reporter.analysis.fitted import study_models
-    from reporter.analysis.given import study_predictions
+    from reporter.analysis.assess import assess
+    from reporter.analysis.from_models import fit_models
+    from reporter.analysis.plan import make_plan
+    from reporter.analysis.validation import evaluation_of
     from reporter.data.reading import read_table
-    from reporter.history.change import describe_change
 
-    table = read_table(payload, settings.data)
-    if settings.data.evaluates:
-        study = study_predictions(table, settings, progress, earlier=earlier)
-    else:
-        study = study_models(
-            table, settings, progress, estimators=estimators or {}, new=new, earlier=earlier
-        )
-    change = describe_change(study.result, earlier)
-    return replace(study, result=study.result.model_copy(update={"change": change}))
+    table, options = read_table(payload, settings.data), settings.evaluation
+    plan = make_plan(table, settings, history, progress, estimators, new)
+    if plan.external:
+        evaluation = evaluation_of(plan, *plan.external.predictions(plan.metric))
+        return assess(plan, evaluation, None, history, progress)
+    cells, custom = (
+        len(plan.dataset) * len(plan.dataset.features),
+        any(m.custom for m in plan.models),
+    )
+    with open_workers(options.jobs, options.scheduler, cells=cells, custom=custom) as workers:
+        refitter = fit_models(plan, workers, progress)
+        return assess(plan, refitter.evaluation, refitter, history, progress)

@@ -1,12 +1,14 @@
 """`RunResult` and its parts: all that `result.json` holds and reports, mail and history read.
 
-Every string is plain text. Stored runs must keep opening, so a new field needs a default.
+Every string is plain text. Stored runs must keep opening, so a new field needs a default. An
+`Outline` is the part of a record that `RunSummary` holds.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 FORMAT = 1
 BASELINE = "baseline"
@@ -78,7 +80,7 @@ class RowSample(Record):
     hashes: str  # base64 of little-endian 32-bit integers
 
 
-class DataSummary(Record):
+class DataOutline(Record):
     source: Source
     rows_read: int
     rows_used: int
@@ -91,6 +93,9 @@ class DataSummary(Record):
     target_histogram: Histogram | None = None  # regression only
     features: list[str]
     excluded: dict[str, str]  # column: reason code, mostly a finding's
+
+
+class DataSummary(DataOutline):
     columns: list[ColumnSummary]  # all of them; identifiers and free text show no values
     row_sample: RowSample | None = None
 
@@ -112,18 +117,28 @@ class MetricInfo(Record):
     label: str  # as in mid-sentence: "AUC", "balanced accuracy"
     meaning: str  # one line for a reader who does not know the term
     higher_is_better: bool
+    caption: str = ""  # over page one's figure, where the label alone says too little
+    in_target_units: bool = False
+    highest: float | None = None
+    uses_threshold: bool = False
+    main: bool = True  # it has a column in the table of models
+    parameters: dict[str, float] = {}
 
 
-class ModelResult(Record):
+class ModelOutline(Record):
     label: str  # "Random forest", or the column's name under `evaluate`
     output: OutputKind
     metrics: dict[str, Estimate]
-    training_score: float | None = None  # the verdict's metric on rows it was fitted to
     threshold: float | None = None
+
+
+class ModelResult(ModelOutline):
+    training_score: float | None = None  # the verdict's metric on rows it was fitted to
     confusion: list[list[int]] | None = None  # rows are the truth
     roc: Curve | None = None  # two classes: false positive rate, recall
     precision_recall: Curve | None = None  # two classes: rising recall, precision up to it
     settings: str = ""
+    parameters: dict[str, float] = {}  # the numbers in `settings`
     sampled_rows: int | None = None  # set where it trained on a sample of each fold
     frozen: bool = False  # fitted elsewhere, perhaps on the rows that tested it
     omitted: list[str] = []  # one sentence for each figure its output cannot support
@@ -164,6 +179,14 @@ class Alternative(Record):
     score: Estimate
 
 
+class Doubt(Record):
+    """Makes the verdict `suspect`. The finding must have an alternative."""
+
+    reason: str  # ends "Do not rely on this score yet:"
+    condition: str  # comes before "go by the second score"
+    options: str  # that settle it
+
+
 class Finding(Record):
     code: str
     severity: Severity
@@ -171,6 +194,11 @@ class Finding(Record):
     title: str  # a short sentence, set in bold before the text
     text: str  # what was seen, and what was done or what to do
     alternative: Alternative | None = None
+    doubt: Doubt | None = None
+    explains: str = ""  # the headline, should there be no signal
+    subjects: list[str] = []  # columns that say whose a row is, and so show no values
+    priority: int = 0  # among findings of its severity
+    is_choice: bool = False  # whoever ran it may want to undo it, so the terminal says it
 
 
 class CheckOutcome(Record):
@@ -207,7 +235,11 @@ class Cost(Record):
     by_threshold: Curve
 
 
-class Classification(Record):
+class ClassificationOutline(Record):
+    cost: Cost | None = None
+
+
+class Classification(ClassificationOutline):
     """The winner in detail."""
 
     per_class: list[ClassScores] = []  # multiclass only
@@ -217,7 +249,6 @@ class Classification(Record):
     thresholds: ThresholdCurve | None = None
     top_tenth: float | None = None  # share of all positives among the top-scored tenth of rows
     speaks_of_ranking: bool = False  # page one gives top_tenth rather than the confusion matrix
-    cost: Cost | None = None
 
 
 class Regression(Record):
@@ -233,16 +264,27 @@ class Regression(Record):
     error_of_nine_in_ten: float  # nine rows in ten are closer than this
 
 
+class EffectPoint(Record):
+    """The mean prediction when all rows are given one band or level of a column."""
+
+    at: float | str | None  # a band's median, a date or a level; None for blanks
+    prediction: float
+
+
 class Importance(Record):
     column: str
     value: float  # how much worse the metric gets when the column is shuffled
     spread: float  # its standard error
     effect: str = ""  # for the top few: "Higher values raise the prediction"
+    effect_class: str | None = None  # whose chance the points give
+    effect_points: list[EffectPoint] = []
 
 
 class WeakSegment(Record):
     column: str
     condition: str  # follows the column's name: "is “North”", "is above 40"
+    relation: Literal["is", "is at most", "is above", "is blank"] | None = None
+    value: float | str | None = None  # the condition's level or cut
     rows: int
     error: float  # share of rows wrong, or mean absolute error
     error_elsewhere: float
@@ -330,9 +372,17 @@ class AddedRows(Record):
     old_score: Estimate
 
 
+class Move(Record):
+    measure: Literal["presence", "kind", "blanks", "mean", "share_above", "share_of_level"]
+    at: float | str | None = None  # the cut or the level
+    before: float | str
+    now: float | str
+
+
 class Drift(Record):
     column: str
     text: str  # "Mean rose from 3.1 to 4.2."
+    moves: list[Move] = []
 
 
 class TrendPoint(Record):
@@ -340,13 +390,16 @@ class TrendPoint(Record):
     score: Estimate
 
 
-class Change(Record):
+class ChangeOutline(Record):
     status: ChangeStatus = "first_run"
     drifted: list[str] = []
     headline: str = ""  # one short sentence
     text: str = ""
     data_unchanged: bool = False
     rows_fell: bool = False  # by so many that the export may be cut short
+
+
+class Change(ChangeOutline):
     drift: list[Drift] = []
     trend: list[TrendPoint] = []  # comparable runs, oldest first, ending with this one
 
@@ -365,27 +418,42 @@ class Reproduction(Record):
     versions: dict[str, str]
 
 
-class RunResult(Record):
+class RunSummary(Record):
+    """A run without its bulk, so that hundreds of earlier ones load quickly."""
+
     format: int = FORMAT
     name: str
     title: str | None = None  # the job's, kept so that `render` alone gives the same report
     created: datetime  # local time, with its offset
     task: Task
-    data: DataSummary
+    data: DataOutline
     validation: Validation
     verdict: Verdict
     metrics: dict[str, MetricInfo]
-    models: dict[str, ModelResult]  # the baseline, then simplest first
+    models: Mapping[str, ModelOutline]  # the baseline, then simplest first
+    findings: list[Finding]  # most important first
+    classification: ClassificationOutline | None = None
+    added_rows: AddedRows | None = None
+    change: ChangeOutline = ChangeOutline()
+    reproduction: Reproduction
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.verdict.metric not in self.metrics or self.verdict.model not in self.models:
+            raise ValueError("the verdict names a metric or a model that is not there")
+        return self
+
+
+class RunResult(RunSummary):
+    data: DataSummary
+    models: dict[str, ModelResult]
+    classification: Classification | None = None
+    change: Change = Change()
     naive_forecasts: list[NaiveForecast] = []  # with --time
     failed_models: dict[str, str] = {}  # name: reason
     comparisons: list[Comparison] = []
-    findings: list[Finding]  # most important first
     checks: list[CheckOutcome]
-    classification: Classification | None = None
     regression: Regression | None = None
     drivers: Drivers = Drivers()
     insides: Insides = Insides()
-    added_rows: AddedRows | None = None
-    change: Change = Change()
     scoring: Scoring | None = None
-    reproduction: Reproduction

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from reporter.checks.catalogue import AUDITS, REVIEWS, SCREENS
+from reporter.checks.catalogue import DATA_CHECKS, MODEL_CHECKS, PREDICTION_CHECKS
 from reporter.cli import app
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -47,4 +47,8 @@ def test_links_lead_somewhere(page):
 
 def test_every_check_is_explained():
     text = (ROOT / "docs/checks.md").read_text()
-    assert [c.code for c in (*SCREENS, *AUDITS, *REVIEWS) if f"`{c.code}`" not in text] == []
+    assert [
+        c.code
+        for c in (*DATA_CHECKS, *MODEL_CHECKS, *PREDICTION_CHECKS)
+        if f"`{c.code}`" not in text
+    ] == []

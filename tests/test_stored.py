@@ -1,12 +1,15 @@
 """What users stored with a release must open whole in every later one. Never edit tests/stored."""
 
 import json
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 import reporter
 from reporter.config.options import settings_from_options
+from tests import tables
 
 STORED = Path(__file__).with_name("stored")
 
@@ -34,3 +37,18 @@ def test_a_stored_job_file_keeps_its_meaning():
     assert (settings.data.positive, settings.data.ignore) == ("yes", ("noise",))
     assert (settings.evaluation.models, settings.evaluation.folds) == (("logistic", "tree"), 3)
     assert (settings.report.paper, settings.email.when) == ("letter", "changed")
+
+
+@pytest.mark.parametrize("name", ["binary", "regression", "given"])
+def test_a_stored_run_continues_its_history(cli, tmp_path, name):
+    stored = reporter.load(STORED / "format-1" / name)
+    shutil.copytree(STORED / "format-1" / name, tmp_path / "output/old/2026-12-31T230656Z")
+    _, command, source, *options = shlex.split(stored.reproduction.command)
+    table = getattr(tables, stored.task)(stored.data.rows_read, seed=1)
+    if name == "given":
+        table["said"] = table["outcome"].where(table.index % 6 > 0, "low")
+    table.to_csv(source, index=False)
+    done = cli(command, source, *options, "--name", "old", "--json", "--no-pdf")
+    change = json.loads(done.stdout)["change"]
+    assert (change["status"], change["drifted"]) == ("steady", [])
+    assert change["trend"][0]["score"]["value"] == stored.verdict.value

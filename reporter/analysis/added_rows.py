@@ -5,10 +5,9 @@ from base64 import b64decode, b64encode
 import numpy as np
 import pandas as pd
 
-from reporter.checks.check import Scored
 from reporter.data.arrays import Ints, Mask
 from reporter.data.dataset import Dataset
-from reporter.evaluation.resampling import Weights, resampling_units
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import AddedRows, Estimate, RowSample, RunResult
 
 MOST_HASHES = 16_384
@@ -27,23 +26,19 @@ def row_sample(dataset: Dataset) -> tuple[Ints, RowSample]:
 
 
 def score_added_rows(
-    scored: Scored, hashes: Ints, previous: RunResult | None, seed: int
+    evaluation: Evaluation, hashes: Ints, previous: RunResult | None
 ) -> AddedRows | None:
     if previous is None or (sample := previous.data.row_sample) is None:
         return None
-    tested = hashes[scored.rows]
+    tested = hashes[evaluation.rows]
     known = np.isin(tested, np.frombuffer(b64decode(sample.hashes), _HASH))
     added = (tested <= sample.cutoff) & ~known
     if min(added.sum(), known.sum()) < FEWEST_ROWS:
         return None
 
     def estimate(rows: Mask) -> Estimate:
-        dataset = scored.dataset
-        units = resampling_units(scored.rows[rows], dataset.groups, dataset.periods)
-        board = scored.board.like(
-            {"part": scored.winner.take(rows)}, Weights.bootstrap(units, seed)
-        )
-        return board.estimate("part", scored.contest.metric)
+        winner = evaluation.selection.winner
+        return evaluation.subset(rows, [winner]).score(winner)
 
     return AddedRows(
         rows=round(len(tested) * added.sum() / (added.sum() + known.sum())),

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from reporter.checks.check import Scored
 from reporter.config.settings import EvaluationSettings
 from reporter.data.arrays import Floats
 from reporter.data.privacy import Privacy, rounded
 from reporter.evaluation import curves
+from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.metrics import metrics_for
 from reporter.evaluation.predictions import Predictions
 from reporter.records import (
@@ -27,23 +27,23 @@ CLASSES_WITH_CURVES = 8
 _PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 
 
-def model_result(scored: Scored, name: str) -> ModelResult:
-    predictions = scored.board.models[name]
+def model_result(evaluation: Evaluation, name: str, training: dict[str, Any]) -> ModelResult:
+    predictions = evaluation.intervals.models[name]
     confusion = predictions.confusion()
     roc, precision_recall = _curves(predictions) if name != BASELINE else (None, None)
     return ModelResult(
-        label=scored.labels[name],
+        label=evaluation.candidates[name].label,
         output=predictions.kind,
         metrics={
-            metric.name: scored.board.estimate(name, metric)
-            for metric in metrics_for(predictions.task)
+            metric.name: evaluation.intervals.estimate(name, metric)
+            for metric in metrics_for(predictions.task, evaluation.selection.metric)
         },
         threshold=predictions.threshold,
         confusion=None if confusion is None else confusion.tolist(),
         roc=roc,
         precision_recall=precision_recall,
-        frozen=name in scored.frozen_models,
         omitted=_omitted(predictions),
+        **training,
     )
 
 
@@ -69,12 +69,12 @@ def _omitted(predictions: Predictions) -> list[str]:
     return reasons
 
 
-def classification(scored: Scored, settings: EvaluationSettings) -> Classification | None:
-    winner = scored.winner
+def classification(evaluation: Evaluation, settings: EvaluationSettings) -> Classification | None:
+    winner = evaluation.winner
     if not winner.classes:
         return None
     calibration: dict[str, Any] = {}
-    if measured := scored.calibration:
+    if measured := evaluation.calibration:
         stated, happened = winner.stated_and_happened()
         ratio = measured.observed_to_expected.estimate
         calibration = {
@@ -83,7 +83,7 @@ def classification(scored: Scored, settings: EvaluationSettings) -> Classificati
             "calibration_slope": measured.slope and measured.slope.estimate,
         }
     if winner.task == "multiclass":
-        return Classification(per_class=_per_class(scored), **calibration)
+        return Classification(per_class=_per_class(evaluation), **calibration)
     if winner.scores is None or not _ranks_both_classes(winner):
         return Classification()
 
@@ -95,7 +95,7 @@ def classification(scored: Scored, settings: EvaluationSettings) -> Classificati
         **calibration,
         thresholds=curves.thresholds(truth, scores, cuts),
         top_tenth=curves.top_tenth(truth, scores)
-        if scored.board.smallest_class >= FEWEST_OF_A_CLASS
+        if evaluation.intervals.smallest_class >= FEWEST_OF_A_CLASS
         else None,
         speaks_of_ranking=bool(truth.mean() < RARE_POSITIVES and not settings.cut_option),
         cost=cost,
@@ -109,21 +109,21 @@ def _cuts(winner: Predictions, scores: Floats) -> Floats:
     return np.unique(np.append(rounded(np.linspace(low, high, 101).round(12)), used))
 
 
-def _per_class(scored: Scored) -> list[ClassScores]:
-    rows = scored.winner.class_rows()
+def _per_class(evaluation: Evaluation) -> list[ClassScores]:
+    rows = evaluation.winner.class_rows()
     largest = np.argsort(-rows, kind="stable")[:CLASSES_WITH_CURVES]
     metrics = [metric for metric in metrics_for("binary") if metric.name in _PER_CLASS]
     entries = []
-    for number, label in enumerate(scored.dataset.target.classes):
-        predictions = scored.winner.against_rest(number)
-        board = scored.board.like({"class": predictions}, scored.board.drawn)
+    for number, label in enumerate(evaluation.dataset.target.classes):
+        predictions = evaluation.winner.against_rest(number)
+        intervals = evaluation.intervals.like({"class": predictions}, evaluation.intervals.drawn)
         drawn = number in largest and rows[number] >= FEWEST_OF_A_CLASS
         roc, precision_recall = _curves(predictions) if drawn else (None, None)
         entries.append(
             ClassScores(
                 label=label,
                 rows=rows[number],
-                metrics={metric.name: board.estimate("class", metric) for metric in metrics},
+                metrics={metric.name: intervals.estimate("class", metric) for metric in metrics},
                 roc=roc,
                 precision_recall=precision_recall,
             )
@@ -131,15 +131,15 @@ def _per_class(scored: Scored) -> list[ClassScores]:
     return entries
 
 
-def regression(scored: Scored, privacy: Privacy, seed: int) -> Regression | None:
-    winner = scored.winner
-    errors, guessed = winner.row_errors(), scored.board.models[BASELINE].row_errors()
+def regression(evaluation: Evaluation, privacy: Privacy) -> Regression | None:
+    winner = evaluation.winner
+    errors, guessed = winner.row_errors(), evaluation.intervals.models[BASELINE].row_errors()
     if winner.classes or winner.scores is None or errors is None or guessed is None:
         return None
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(evaluation.seed)
     shown = rng.choice(len(errors), min(len(errors), SCATTER_POINTS), replace=False)
     truth, predicted = winner.truth[shown], winner.scores[shown]
-    actual = privacy.numbers(scored.dataset.target.name, truth)
+    actual = privacy.numbers(evaluation.dataset.target.name, truth)
     # Rounding can leave nothing of a narrow range, such as 1,001 to 1,004.
     legible = max(np.std(actual - truth), np.std(rounded(predicted) - predicted)) <= truth.std() / 4
     points = Curve(x=rounded(predicted).tolist(), y=actual.tolist())

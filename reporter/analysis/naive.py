@@ -8,8 +8,8 @@ import pandas as pd
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
 from reporter.data.series import series_numbers
-from reporter.evaluation.contest import NAIVE
 from reporter.evaluation.predictions import Predictions
+from reporter.evaluation.selection import NAIVE
 from reporter.modeling.splits import Split
 from reporter.wording import quote_all
 

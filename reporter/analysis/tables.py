@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from reporter.checks.check import Scored
 from reporter.data.arrays import Ints, Numbers
+from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.predictions import Predictions
 
 
@@ -23,15 +23,15 @@ def class_columns(
     return {f"{prefix}:{label}": predictions.scores[:, n] for n, label in enumerate(classes)}
 
 
-def predictions_table(scored: Scored) -> pd.DataFrame:
-    classes, truth = scored.dataset.target.classes, scored.winner.truth
+def predictions_table(evaluation: Evaluation) -> pd.DataFrame:
+    classes, truth = evaluation.dataset.target.classes, evaluation.winner.truth
     columns: dict[str, object] = {
-        "row": scored.dataset.frame.index[scored.rows] + 1,
-        "fold": scored.winner.fold + 1,
+        "row": evaluation.dataset.frame.index[evaluation.rows] + 1,
+        "fold": evaluation.winner.fold + 1,
         "truth": labels(truth, classes) if classes else truth,
     }
-    for name in scored.labels:
-        model = scored.board.models[name]
+    for name in evaluation.candidates:
+        model = evaluation.intervals.models[name]
         if model.labels is not None and (model.scores is None or model.task == "multiclass"):
             columns[name] = labels(model.labels, classes)
         else:

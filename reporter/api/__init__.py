@@ -14,7 +14,7 @@ from reporter.config.settings import DataSettings
 from reporter.data.payload import Payload
 from reporter.data.sources import fetch
 from reporter.errors import InputError
-from reporter.history.store import load_result
+from reporter.history.store import History, load_result
 from reporter.pipeline import analyse
 from reporter.progress import Progress
 from reporter.records import RunResult
@@ -107,9 +107,9 @@ def evaluate(
 
 def render(result: RunResult, path: Location, **style: Unpack[Style]) -> Path:
     """Write the report as PDF or HTML, by the path's ending."""
-    from reporter.report.files import write_reports
+    from reporter.report.files import write_report
 
-    write_reports(result, settings_from_options(style).report, [Path(path)])
+    write_report(result, settings_from_options(style).report, Path(path))
     return Path(path)
 
 
@@ -130,11 +130,16 @@ def _analyse(
     if target is not None and target.dtype == "category" and not settings.data.task:
         settings = settings_from_options({**options, "task": "classification"})
     new = None if predict is None else _payload(predict, "the new rows")
-    study = analyse(
-        _payload(data, "the DataFrame"), settings, Progress(), new=new, estimators=estimators
+    output = analyse(
+        _payload(data, "the DataFrame"),
+        settings,
+        Progress(),
+        History(),
+        new=new,
+        estimators=estimators,
     )
-    tables = (study.predictions, study.scored)
-    return Result.of(study.result, *(with_own_labels(table, target) for table in tables))
+    tables = (output.predictions, output.scored)
+    return Result.of(output.result, *(with_own_labels(table, target) for table in tables))
 
 
 def _location(data: object) -> str:

@@ -6,7 +6,7 @@ from typing import Self
 import pandas as pd
 from pydantic import BaseModel, PrivateAttr
 
-from reporter.records import Finding, Importance, RunResult
+from reporter.records import RunResult
 
 
 class Result(RunResult):
@@ -49,14 +49,12 @@ class Result(RunResult):
     @property
     def importance(self) -> pd.DataFrame:
         """One row for each column, most important first."""
-        return _table(self.drivers.importance, list(Importance.model_fields))
+        return _table(self.drivers.importance, ["column", "value", "spread", "effect"])
 
     @property
     def findings_table(self) -> pd.DataFrame:
         """One row for each finding, most important first."""
-        return _table(
-            self.findings, [name for name in Finding.model_fields if name != "alternative"]
-        )
+        return _table(self.findings, ["code", "severity", "columns", "title", "text"])
 
     def __repr__(self) -> str:
         return f"{self.verdict.status}: {self.verdict.headline} {self.verdict.text}"

@@ -9,7 +9,9 @@ from reporter.wording import quote_all
 def _ask(dataset: Dataset) -> Answer:
     if "date" not in dataset.kinds.values():
         return Answer(not_applicable="There is no date column.")
-    if not (columns := [name for name in dataset.features if name in dataset.ambiguous_dates]):
+    if not (
+        columns := [name for name in dataset.features if name in dataset.schema.ambiguous_dates]
+    ):
         return PASSED
     finding = Finding(
         code="ambiguous_dates",

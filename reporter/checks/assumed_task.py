@@ -18,6 +18,7 @@ def _ask(dataset: Dataset) -> Answer:
         taken, other = "classes", "amounts or points on a scale, add --task regression"
     finding = Finding(
         code="assumed_task",
+        is_choice=True,
         severity="info",
         columns=[target.name],
         title=f"{quote(target.name)} was read as {taken}.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from reporter.checks import (
     ambiguous_dates,
@@ -35,15 +35,17 @@ from reporter.checks import (
     unread_text,
     weak_segment,
 )
-from reporter.checks.check import Answer, Check, Scored
-from reporter.checks.trial import Trial
+from reporter.checks.check import Answer, Check
+from reporter.checks.refitter import Refitter
 from reporter.data.dataset import Dataset
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import CheckOutcome, Finding
 
 Subject = TypeVar("Subject")
+_NOT_FITTED = Answer(not_applicable="No model was fitted here.")
 
 # Before fitting. Each sees the table as the ones before it left it.
-SCREENS: tuple[Check[Dataset], ...] = (
+DATA_CHECKS: tuple[Check[Dataset], ...] = (
     missing_target.CHECK,
     assumed_task.CHECK,
     constant_column.CHECK,
@@ -54,8 +56,10 @@ SCREENS: tuple[Check[Dataset], ...] = (
     mostly_blank.CHECK,
     duplicate_rows.CHECK,
 )
+# Those that still matter when nothing is fitted.
+TARGET_CHECKS = (missing_target.CHECK, assumed_task.CHECK)
 # After fitting, by scoring the winner again.
-AUDITS: tuple[Check[Trial], ...] = (
+MODEL_CHECKS: tuple[Check[Refitter], ...] = (
     grouped_rows.CHECK,
     suspected_leak.CHECK,
     follow_up_time.CHECK,
@@ -69,7 +73,7 @@ AUDITS: tuple[Check[Trial], ...] = (
     not_converged.CHECK,
 )
 # From predictions alone, so they serve `evaluate` too.
-REVIEWS: tuple[Check[Scored], ...] = (
+PREDICTION_CHECKS: tuple[Check[Evaluation], ...] = (
     reversed_scores.CHECK,
     rare_class.CHECK,
     mostly_zero.CHECK,
@@ -81,52 +85,45 @@ REVIEWS: tuple[Check[Scored], ...] = (
     poor_calibration.CHECK,
 )
 
-_HOUSEKEEPING = ("identifier", "constant_column", "mostly_blank", "overfitting", "not_converged")
-
 
 @dataclass
 class Checklist:
     findings: list[Finding] = field(default_factory=list)
     outcomes: list[CheckOutcome] = field(default_factory=list)
 
-    def ask(self, check: Check[Subject], subject: Subject) -> Answer:
-        answer = check.ask(subject)
+    def ask(self, check: Check[Subject], subject: Subject | None) -> Answer:
+        answer = _NOT_FITTED if subject is None else check.ask(subject)
         self.findings += answer.findings
         self.outcomes.append(check.outcome(answer))
         return answer
 
-    def screen(self, dataset: Dataset) -> Dataset:
-        for check in SCREENS:
-            answer = self.ask(check, dataset)
+    def check_data(self, dataset: Dataset, checks: Iterable[Check[Dataset]]) -> Dataset:
+        """Those of DATA_CHECKS that are not given are marked as not applicable."""
+        for check in DATA_CHECKS:
+            answer = self.ask(check, dataset if check in checks else None)
             dataset = dataset.without(answer.leave_out)
             if answer.keep_together is not None:
                 dataset = dataset.grouped(answer.keep_together)
         return dataset
 
-    def audit(self, trial: Trial) -> None:
-        for check in AUDITS:
-            trial.findings.extend(self.ask(check, trial).findings)
+    def check_models(self, refitter: Refitter | None) -> None:
+        for check in MODEL_CHECKS:
+            findings = self.ask(check, refitter).findings
+            if refitter:
+                refitter.findings.extend(findings)
 
-    def review(self, scored: Scored) -> None:
-        for check in REVIEWS:
-            self.ask(check, scored)
-
-    def skip_fitting(self) -> None:
-        """Marks the screens and audits that were not asked as not applicable."""
-        asked = {outcome.code for outcome in self.outcomes}
-        answer = Answer(not_applicable="No model was fitted here.")
-        checks: list[Check[Any]] = [*SCREENS, *AUDITS]
-        self.outcomes += [check.outcome(answer) for check in checks if check.code not in asked]
+    def check_predictions(self, evaluation: Evaluation) -> None:
+        for check in PREDICTION_CHECKS:
+            self.ask(check, evaluation)
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
-    """By severity; then those with a second score, leaks first, and housekeeping last."""
+    """By severity; then those with a second score; then by their own priority."""
     return sorted(
         findings,
         key=lambda finding: (
             ("critical", "warning", "info").index(finding.severity),
             finding.alternative is None,
-            finding.code != "suspected_leak",
-            finding.code in _HOUSEKEEPING,
+            -finding.priority,
         ),
     )

@@ -3,7 +3,13 @@
 from itertools import chain, combinations
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.trial import LEADING_COLUMNS, NO_SIGNAL, SHORTFALL_GROWS, Trial, alternative
+from reporter.checks.refitter import (
+    LEADING_COLUMNS,
+    NO_SIGNAL,
+    SHORTFALL_GROWS,
+    Refitter,
+    alternative,
+)
 from reporter.data.dataset import Dataset
 from reporter.records import Finding
 from reporter.wording import option, quote, quote_all
@@ -14,20 +20,20 @@ CANCELS = 2
 NEARLY, MOST_ROWS = 0.05, 0.5
 
 
-def _ask(trial: Trial) -> Answer:
-    target = trial.dataset.target
+def _ask(refitter: Refitter) -> Answer:
+    target = refitter.dataset.target
     if target.classes:
         return Answer(not_applicable="The target is a class.")
-    if trial.shuffled is None:
+    if refitter.importance is None:
         return Answer(not_applicable=NO_SIGNAL)
-    numbers = [name for name in trial.open_columns() if trial.dataset.kinds[name] == "number"]
-    cancelling = [name for name in numbers if trial.shuffled.damage[name] > CANCELS]
-    cancelling = cancelling or _total(trial.sample, numbers[: LEADING_COLUMNS + 1])
+    numbers = [name for name in refitter.open_columns() if refitter.dataset.kinds[name] == "number"]
+    cancelling = [name for name in numbers if refitter.importance.damage[name] > CANCELS]
+    cancelling = cancelling or _total(refitter.sample, numbers[: LEADING_COLUMNS + 1])
     # Near twins cancel too, but either can go without loss.
     needed = {
         name: retest
         for name in cancelling[:LEADING_COLUMNS]
-        if (retest := trial.without(name)) and retest.shortfall_growth >= SHORTFALL_GROWS
+        if (retest := refitter.without(name)) and retest.shortfall_growth >= SHORTFALL_GROWS
     }
     if not needed:
         return PASSED
@@ -40,8 +46,8 @@ def _ask(trial: Trial) -> Answer:
         columns=columns,
         title=f"{quote(target.name)} may be computed from {quote_all(columns, 3)}.",
         text="The model takes a difference between columns, as between a total and "
-        f"its parts: {trial.both_scores(retest, f'with {first}', 'without')}. If it includes the "
-        f"outcome, add {option('--ignore', columns[0])}. If not, add {keep}.",
+        f"its parts: {refitter.both_scores(retest, f'with {first}', 'without')}. If it includes "
+        f"the outcome, add {option('--ignore', columns[0])}. If not, add {keep}.",
         alternative=alternative(f"Without {first}", retest),
     )
     return found(finding)

@@ -17,6 +17,7 @@ def _ask(dataset: Dataset) -> Answer:
     several = len(columns) > 1
     finding = Finding(
         code="constant_column",
+        priority=-1,
         severity="info",
         columns=columns,
         title="Columns that never vary were left out." if several else "A column never varies.",

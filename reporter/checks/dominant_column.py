@@ -1,7 +1,7 @@
 """One column that carries much of the score, and so had better be known in advance."""
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Trial, alternative
+from reporter.checks.refitter import CANNOT_RETEST, NO_SIGNAL, Refitter, alternative
 from reporter.records import Finding
 from reporter.wording import capitalised, option, quote
 
@@ -10,17 +10,20 @@ SHARE_LOST = 0.3
 WORTH_TRYING = 0.2
 
 
-def _ask(trial: Trial) -> Answer:
-    if trial.shuffled is None:
+def _ask(refitter: Refitter) -> Answer:
+    if refitter.importance is None:
         return Answer(not_applicable=NO_SIGNAL)
-    if len(trial.dataset.features) < 2:
+    if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
-    name = trial.shuffled.importance[0].column
-    if name not in trial.open_columns() or name in (trial.dataset.time, *trial.dataset.series):
+    name = refitter.importance.columns[0].column
+    if name not in refitter.open_columns() or name in (
+        refitter.dataset.time,
+        *refitter.dataset.series,
+    ):
         return Answer(not_applicable=f"{quote(name)} leads, and is vouched for or dealt with.")
-    if trial.shuffled.skill_lost < WORTH_TRYING:
+    if refitter.importance.skill_lost < WORTH_TRYING:
         return PASSED
-    if (retest := trial.without(name)) is None:
+    if (retest := refitter.without(name)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
     if retest.share_lost <= SHARE_LOST or not retest.clearly_lower:
         return PASSED
@@ -30,7 +33,7 @@ def _ask(trial: Trial) -> Answer:
         severity="info",
         columns=[name],
         title=f"Much rests on {column}.",
-        text=f"{capitalised(trial.both_scores(retest, 'with it', 'without'))}. "
+        text=f"{capitalised(refitter.both_scores(retest, 'with it', 'without'))}. "
         f"Is it known when the prediction is needed? If not, add {option('--ignore', name)}.",
         alternative=alternative(f"Without {column}", retest),
     )

@@ -1,12 +1,12 @@
 """Models that could not be fitted."""
 
 from reporter.checks.check import Answer, Check
-from reporter.checks.trial import Trial
+from reporter.checks.refitter import Refitter
 from reporter.records import Finding
 from reporter.wording import quote
 
 
-def _ask(trial: Trial) -> Answer:
+def _ask(refitter: Refitter) -> Answer:
     return Answer(
         [
             Finding(
@@ -15,7 +15,7 @@ def _ask(trial: Trial) -> Answer:
                 title=f"The model {quote(name)} failed.",
                 text=f"It is not in the comparison. {reason.public}",
             )
-            for name, reason in trial.fitted.failures.items()
+            for name, reason in refitter.cross_validation.failures.items()
         ]
     )
 

@@ -1,13 +1,13 @@
 """The user's estimators that came already fitted."""
 
 from reporter.checks.check import Answer, Check
-from reporter.checks.trial import Trial
+from reporter.checks.refitter import Refitter
 from reporter.records import Finding
 from reporter.wording import quote
 
 
-def _ask(trial: Trial) -> Answer:
-    own = [each.model for each in trial.fitted.models.values() if each.model.own]
+def _ask(refitter: Refitter) -> Answer:
+    own = [each.model for each in refitter.cross_validation.models.values() if each.model.custom]
     if not own:
         return Answer(not_applicable="No estimator of your own was given.")
     findings = []

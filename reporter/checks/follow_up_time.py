@@ -1,22 +1,28 @@
 """Survival data, whose follow-up ends at the event and so is known only afterwards."""
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.trial import CANNOT_RETEST, LEADING_COLUMNS, NO_SIGNAL, Trial, doubt_as_leak
+from reporter.checks.refitter import (
+    CANNOT_RETEST,
+    LEADING_COLUMNS,
+    NO_SIGNAL,
+    Refitter,
+    doubt_as_leak,
+)
 from reporter.data import names
 from reporter.data.identifiers import MANY_VALUES
 
 MOST_OUTCOMES = 3  # an event, a competing one, and none
 
 
-def _ask(trial: Trial) -> Answer:
-    dataset = trial.dataset
-    if not trial.scored.contest.has_signal:
+def _ask(refitter: Refitter) -> Answer:
+    dataset = refitter.dataset
+    if not refitter.evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
     target = dataset.target.name
     is_event = names.like_event(target) or any(map(names.plainly_follow_up, dataset.features))
     if not is_event or dataset.frame[target].nunique() > MOST_OUTCOMES:
         return Answer(not_applicable="The target does not look like an event that ends follow-up.")
-    columns = trial.open_columns()
+    columns = refitter.open_columns()
     times = [
         name
         for name in columns
@@ -25,10 +31,10 @@ def _ask(trial: Trial) -> Answer:
     ]
     if not set(times) & set(columns[:LEADING_COLUMNS]):
         return PASSED
-    if (retest := trial.without(*times)) is None:
+    if (retest := refitter.without(*times)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
     seen = "A follow-up time ends at the event, and that is what this looks like"
-    return found(doubt_as_leak(trial, times, retest, seen))
+    return found(doubt_as_leak(refitter, times, retest, seen))
 
 
 CHECK = Check("follow_up_time", "Does the score rest on how long each case was followed?", _ask)

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from reporter.checks.check import PASSED, Answer, Check
-from reporter.checks.trial import LEADING_COLUMNS, NO_SIGNAL, Retest, Trial, alternative
+from reporter.checks.refitter import LEADING_COLUMNS, NO_SIGNAL, Refitter, Retest, alternative
 from reporter.data import names
 from reporter.data.arrays import Floats, Ints
 from reporter.data.clocks import find_clocks
 from reporter.data.dataset import Dataset, group_numbers
 from reporter.data.identifiers import MANY_VALUES, whole_numbers
-from reporter.records import Finding, Severity
+from reporter.records import Doubt, Finding, Severity
 from reporter.wording import option, quote
 
 SHARE_LOST = 1 / 3
@@ -29,9 +29,9 @@ _TITLES = {
 }
 
 
-def _ask(trial: Trial) -> Answer:
-    dataset = trial.dataset
-    if not trial.scored.contest.has_signal:
+def _ask(refitter: Refitter) -> Answer:
+    dataset = refitter.dataset
+    if not refitter.evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
     if dataset.group:
         return Answer(not_applicable=f"Whole groups of {quote(dataset.group)} were held out.")
@@ -41,18 +41,18 @@ def _ask(trial: Trial) -> Answer:
     if not entities:
         return Answer(not_applicable="No repeating column looks like a person, place or thing.")
     outcome = _outcome_columns(dataset.target.values, bool(dataset.target.classes))
-    needed = WORTH_TRYING * trial.scored.contest.skill_value**2
+    needed = WORTH_TRYING * refitter.evaluation.selection.skill_value**2
     explained = {name: _explained(groups, outcome) for name, groups in entities.items()}
     plain = {name for name, groups in entities.items() if _plainly_subjects(name, groups)}
     plain |= {name for name, groups in entities.items() if _in_runs(groups)}
-    likely = {*filter(names.like_id, entities), *trial.open_columns()[:LEADING_COLUMNS], *plain}
+    likely = {*filter(names.like_id, entities), *refitter.open_columns()[:LEADING_COLUMNS], *plain}
     worth_trying = [name for name in entities if name in likely or explained[name] >= needed]
     findings: list[Finding] = []
     for name in sorted(worth_trying, key=lambda n: (n not in plain, -explained[n]))[:MOST_TRIED]:
-        changed = trial.sample_of(dataset.grouped(entities[name]))
+        changed = refitter.sample_of(dataset.grouped(entities[name]))
         usual = dataset.take(dataset.frame.index.get_indexer(changed.frame.index))
-        if retest := trial.retest(usual, changed):
-            findings.append(_finding(trial, name, retest, _severity(retest, explained[name])))
+        if retest := refitter.retest(usual, changed):
+            findings.append(_finding(refitter, name, retest, _severity(retest, explained[name])))
             if findings[-1].severity == "critical":
                 break
     return (
@@ -70,12 +70,14 @@ def _severity(retest: Retest, explained: float) -> Severity:
     return "warning" if retest.clearly_lower and retest.notable else "info"
 
 
-def _finding(trial: Trial, name: str, retest: Retest, severity: Severity) -> Finding:
+def _finding(refitter: Refitter, name: str, retest: Retest, severity: Severity) -> Finding:
     column = quote(name)
-    scores = trial.both_scores(retest, "for those it has seen", "for new ones")
+    scores = refitter.both_scores(retest, "for those it has seen", "for new ones")
     advice = f"To judge it on new ones, add {option('--group', name)}."
     if severity != "info":
         advice += f" If it will only be used on these, add {option('--keep', name)}."
+    reason, condition = f"it may not hold for a new {column}", "If it will be used on new ones,"
+    doubt = Doubt(reason=reason, condition=condition, options=option("--group", name))
     return Finding(
         code="grouped_rows",
         severity=severity,
@@ -83,6 +85,8 @@ def _finding(trial: Trial, name: str, retest: Retest, severity: Severity) -> Fin
         title=_TITLES[severity].format(column=column),
         text=f"The same {column} values were in both training and test rows: {scores}. {advice}",
         alternative=alternative(f"For a new {column}", retest),
+        doubt=doubt if severity == "critical" else None,
+        subjects=[] if severity == "info" else [name],
     )
 
 
@@ -93,7 +97,7 @@ def _entities(dataset: Dataset) -> dict[str, Ints]:
         values = dataset.frame[name]
         if name in (dataset.target.name, *clocks) or kind == "date":
             continue
-        if dataset.excluded.get(name) == "target_leak" or names.like_kind(name):
+        if name in dataset.leaks or names.like_kind(name):
             continue
         if kind == "number" and not whole_numbers(values):
             continue

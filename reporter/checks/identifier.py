@@ -27,6 +27,8 @@ def _ask(dataset: Dataset) -> Answer:
     advice = " If a number here is a measurement, add --keep with its name."
     finding = Finding(
         code="identifier",
+        is_choice=True,
+        priority=-1,
         severity="info",
         columns=list(reasons),
         title="Identifiers were left out." if several else "An identifier was left out.",

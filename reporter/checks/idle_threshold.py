@@ -1,19 +1,20 @@
 """A cut-off that flags next to nothing, or next to everything, however good the ranking is."""
 
-from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.checks.check import PASSED, Answer, Check, found
 from reporter.checks.imbalance import IMBALANCED
-from reporter.checks.trial import NO_SIGNAL
+from reporter.checks.refitter import NO_SIGNAL
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import number, percent, quote
 
 NEXT_TO_NONE = 0.05  # of a class
 
 
-def _ask(scored: Scored) -> Answer:
-    winner, confusion = scored.winner, scored.winner.confusion()
+def _ask(evaluation: Evaluation) -> Answer:
+    winner, confusion = evaluation.winner, evaluation.winner.confusion()
     if confusion is None or winner.threshold is None:
         return Answer(not_applicable="No threshold is applied.")
-    if not scored.contest.has_signal:
+    if not evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
     rows = confusion.sum(axis=1)
     if rows.max() > IMBALANCED * rows.sum() and winner.threshold == 0.5:
@@ -21,7 +22,7 @@ def _ask(scored: Scored) -> Answer:
     right = confusion.diagonal() / rows
     if right.min() >= NEXT_TO_NONE:
         return PASSED
-    label = quote(scored.dataset.target.classes[right.argmin()])
+    label = quote(evaluation.dataset.target.classes[right.argmin()])
     finding = Finding(
         code="idle_threshold",
         severity="warning",
@@ -29,7 +30,7 @@ def _ask(scored: Scored) -> Answer:
         text=f"At {number(winner.threshold)}, it gets {percent(right.min())} of those rows right. "
         + (
             "The scores do rank rows, so go by their order."
-            if scored.fitted_here and winner.threshold == 0
+            if not evaluation.external and winner.threshold == 0
             else "The scores do rank rows, so choose another cut-off with --threshold."
         ),
     )

@@ -1,17 +1,18 @@
 """One class so much larger that plain accuracy flatters."""
 
-from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import percent, quote
 
 IMBALANCED = 0.8  # the largest class's share
 
 
-def _ask(scored: Scored) -> Answer:
-    target = scored.dataset.target
+def _ask(evaluation: Evaluation) -> Answer:
+    target = evaluation.dataset.target
     if not target.classes:
         return Answer(not_applicable="The target is a number.")
-    shares = scored.winner.class_rows() / len(scored.rows)
+    shares = evaluation.winner.class_rows() / len(evaluation.rows)
     if shares.max() <= IMBALANCED:
         return PASSED
     common, rare = (quote(target.classes[place]) for place in (shares.argmax(), shares.argmin()))
@@ -24,7 +25,7 @@ def _ask(scored: Scored) -> Answer:
         "says little here. "
         + (
             "Go by the ranking, or set a cut-off with --cost-ratio or --threshold."
-            if target.task == "binary" and scored.winner.threshold == 0.5
+            if target.task == "binary" and evaluation.winner.threshold == 0.5
             else "Go by the scores of each class."
         ),
     )

@@ -1,33 +1,35 @@
 """A column named after a leak or after the outcome, such as the date of a final status."""
 
 from reporter.checks.check import Answer, Check, found
-from reporter.checks.trial import CANNOT_RETEST, NO_SIGNAL, Trial, doubt_as_leak
+from reporter.checks.refitter import CANNOT_RETEST, NO_SIGNAL, Refitter, doubt_as_leak
 from reporter.data import names
+from reporter.records import Finding
 from reporter.wording import quote
 
 
-def _ask(trial: Trial) -> Answer:
-    dataset = trial.dataset
-    if not trial.scored.contest.has_signal:
+def _ask(refitter: Refitter) -> Answer:
+    dataset = refitter.dataset
+    if not refitter.evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
-    leaks = [name for name, why in dataset.excluded.items() if why == "target_leak"]
+    leaks = dataset.leaks
     siblings = {
         name: relative
         for name in dataset.features
-        if name not in trial.settled() and name != dataset.time
+        if name not in refitter.settled() and name != dataset.time
         for relative in [*leaks, dataset.target.name]
         if (names.extends if relative in leaks else names.describes_outcome)(name, relative)
     }
     if not siblings:
         return Answer(not_applicable="No column is named after the outcome or a leak.")
-    if (retest := trial.without(*siblings)) is None:
+    if (retest := refitter.without(*siblings)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
     seen = f"The name ties it to {quote(next(iter(siblings.values())))}"
-    finding = doubt_as_leak(trial, list(siblings), retest, seen)
+    finding = doubt_as_leak(refitter, list(siblings), retest, seen)
     if retest.clearly_lower:
         return found(finding)
     title = finding.title.replace("may give the answer away", "may be known too late")
-    return Answer([finding.model_copy(update={"severity": "info", "title": title})], harmless=True)
+    milder = {"severity": "info", "title": title, "doubt": None}
+    return Answer([Finding(**dict(finding) | milder)], harmless=True)
 
 
 CHECK = Check("leak_sibling", "Is a column recorded along with the outcome?", _ask)

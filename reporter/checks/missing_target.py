@@ -14,7 +14,9 @@ def _ask(dataset: Dataset) -> Answer:
     findings = []
     for reason, rows in dataset.dropped.items():
         column = dataset.target.name if reason == BLANK_TARGET else str(dataset.time)
-        sentinels = dataset.target_sentinels if reason == BLANK_TARGET else ()
+        sentinels = (
+            dataset.schema.columns[column].conventions.sentinels if reason == BLANK_TARGET else ()
+        )
         advice = "If those rows differ from the rest, the scores may not hold for them."
         if sentinels:
             advice = (

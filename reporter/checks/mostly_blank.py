@@ -16,6 +16,7 @@ def _ask(dataset: Dataset) -> Answer:
     columns = listing([f"{quote(name)} ({percent(share)})" for name, share in blank.items()], 4)
     finding = Finding(
         code="mostly_blank",
+        priority=-1,
         severity="info",
         columns=list(blank),
         title="Some columns are mostly blank." if len(blank) > 1 else "A column is mostly blank.",

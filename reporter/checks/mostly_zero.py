@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import number, percent, quote
 
 MOSTLY = 0.5
 
 
-def _ask(scored: Scored) -> Answer:
-    target, errors = scored.dataset.target, scored.winner.row_errors()
+def _ask(evaluation: Evaluation) -> Answer:
+    target, errors = evaluation.dataset.target, evaluation.winner.row_errors()
     if target.classes or errors is None:
         return Answer(not_applicable="The target is a class.")
-    zero = scored.winner.truth == 0
+    zero = evaluation.winner.truth == 0
     if not MOSTLY < zero.mean() < 1:
         return PASSED
     finding = Finding(

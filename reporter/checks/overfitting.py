@@ -1,31 +1,32 @@
 """A winner that does far better on the rows it learned from."""
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.trial import NO_SIGNAL, Trial
+from reporter.checks.refitter import NO_SIGNAL, Refitter
 from reporter.records import Finding
 from reporter.wording import number, places_for
 
 LARGEST_GAP = 0.3  # in skill
 
 
-def _ask(trial: Trial) -> Answer:
-    winner, contest = trial.winner, trial.scored.contest
-    if not contest.has_signal:
+def _ask(refitter: Refitter) -> Answer:
+    winner, selection = refitter.winner, refitter.evaluation.selection
+    if not selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
     if winner.model.memorises:
         return Answer(not_applicable="The winner fits its training rows closely by design.")
-    gap = contest.skill.of(winner.training) - contest.skill.of(winner.held_out)
+    gap = selection.skill.of(winner.training) - selection.skill.of(winner.held_out)
     if not gap > LARGEST_GAP:
         return PASSED
     seen, unseen = (
-        number(contest.metric.value(predictions), places_for(contest.headline))
+        number(selection.metric.value(predictions), places_for(selection.headline))
         for predictions in (winner.training, winner.held_out)
     )
     finding = Finding(
         code="overfitting",
+        priority=-1,
         severity="info",
         title="The best model memorises.",
-        text=f"Its {contest.metric.label} is {seen} on rows it learned from and {unseen} on "
+        text=f"Its {selection.metric.label} is {seen} on rows it learned from and {unseen} on "
         "others. Only the second counts, and this report uses only that. More rows may help.",
     )
     return found(finding)

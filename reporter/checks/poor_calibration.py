@@ -1,8 +1,9 @@
 """Probabilities that do not mean what they say."""
 
-from reporter.checks.check import PASSED, Answer, Check, Scored, found
-from reporter.checks.trial import NO_SIGNAL
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.refitter import NO_SIGNAL
 from reporter.evaluation.calibration import Calibration, Ratio
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding, Severity
 from reporter.wording import number, quote
 
@@ -12,14 +13,14 @@ STANDARD_ERRORS = 2.8  # two ratios, each at about one chance in two hundred
 _ADVICE = "Use the scores to rank rows, and do not quote them as chances."
 
 
-def _ask(scored: Scored) -> Answer:
-    if scored.winner.kind != "probability":
+def _ask(evaluation: Evaluation) -> Answer:
+    if evaluation.winner.kind != "probability":
         return Answer(not_applicable="The winner does not give probabilities.")
-    if not scored.contest.has_signal:
+    if not evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
-    if (measured := scored.calibration) is None:
+    if (measured := evaluation.calibration) is None:
         return Answer(not_applicable="There are too few rows to tell.")
-    if total := _wrong_total(measured, scored.dataset.target.classes):
+    if total := _wrong_total(measured, evaluation.dataset.target.classes):
         return _found("warning", total)
     if measured.slope is None or not _is_off(measured.slope):
         return PASSED

@@ -1,17 +1,18 @@
 """Classes with too few tested rows to put an interval on."""
 
-from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import FEWEST_OF_A_CLASS, Finding
 from reporter.wording import count, listing, quote
 
 
-def _ask(scored: Scored) -> Answer:
-    target = scored.dataset.target
+def _ask(evaluation: Evaluation) -> Answer:
+    target = evaluation.dataset.target
     if not target.classes:
         return Answer(not_applicable="The target is a number.")
     rare = [
         f"{quote(label)} ({count(int(rows), 'row')})"
-        for label, rows in zip(target.classes, scored.winner.class_rows(), strict=True)
+        for label, rows in zip(target.classes, evaluation.winner.class_rows(), strict=True)
         if rows < FEWEST_OF_A_CLASS
     ]
     if not rare:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from reporter.checks.check import PASSED, Answer, Check, Scored, found
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import count
 
@@ -10,8 +11,8 @@ SMALL, VERY_SMALL = 300, 100
 FEW_GROUPS = 30
 
 
-def _ask(scored: Scored) -> Answer:
-    dataset, tested = scored.dataset, len(scored.rows)
+def _ask(evaluation: Evaluation) -> Answer:
+    dataset, tested = evaluation.dataset, len(evaluation.rows)
     groups = (
         len(np.unique(dataset.groups)) if dataset.group and dataset.groups is not None else None
     )
@@ -20,7 +21,7 @@ def _ask(scored: Scored) -> Answer:
         text = "Rows of one group are not independent evidence, so the scores are uncertain."
     elif tested >= SMALL:
         return PASSED
-    elif scored.holdout:
+    elif evaluation.validation.holdout:
         title, serious = f"Only {count(tested, 'row')} were tested.", True
         text = "One small split often misses real signal. Leave out --holdout to test more rows."
     else:

@@ -5,10 +5,16 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.trial import CANNOT_RETEST, LEADING_COLUMNS, NO_SIGNAL, Trial, doubt_as_leak
+from reporter.checks.refitter import (
+    CANNOT_RETEST,
+    LEADING_COLUMNS,
+    NO_SIGNAL,
+    Refitter,
+    doubt_as_leak,
+)
 from reporter.data.clocks import find_clocks
 from reporter.evaluation.predictions import Predictions
-from reporter.modeling.model import Fitted
+from reporter.modeling.predictor import TrainedEstimator
 from reporter.modeling.splits import Split, possible_splits
 from reporter.records import OutputKind
 
@@ -21,43 +27,43 @@ SHORTFALL_GROWS = 3
 SMALLEST_LOSS, SMALLEST_LOSS_OF_A_NEAR_COPY = 0.1, 0.03
 
 
-def _ask(trial: Trial) -> Answer:
-    if not trial.scored.contest.has_signal:
+def _ask(refitter: Refitter) -> Answer:
+    if not refitter.evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
-    if len(trial.dataset.features) < 2:
+    if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
-    if trial.scored.contest.skill_value < SKILL_ALONE - 0.1:
+    if refitter.evaluation.selection.skill_value < SKILL_ALONE - 0.1:
         return PASSED
-    splits = possible_splits(trial.sample, trial.plan)
+    splits = possible_splits(refitter.sample, refitter.plan)
     # Series and years are known beforehand, and a date that gives an amount away is a trend.
-    dataset = trial.dataset
+    dataset = refitter.dataset
     dates_count = bool(dataset.target.classes)
     clocks = [n for n in find_clocks(dataset) if not (dates_count and dataset.kinds[n] == "date")]
     known = {dataset.time, *dataset.series, *clocks}
-    columns = [name for name in trial.open_columns() if name not in known]
-    leading = {name: _skill_alone(trial, splits, name) for name in columns[:LEADING_COLUMNS]}
+    columns = [name for name in refitter.open_columns() if name not in known]
+    leading = {name: _skill_alone(refitter, splits, name) for name in columns[:LEADING_COLUMNS]}
     if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
         return PASSED
     doubted = [max(strong, key=leading.__getitem__)]
     near_copy = leading[doubted[0]] >= SKILL_OF_A_NEAR_COPY
     if leading[doubted[0]] >= SKILL_OF_A_TWIN:
         others = (name for name in columns if name not in doubted)
-        twins = [name for name in others if _skill_alone(trial, splits, name) >= SKILL_OF_A_TWIN]
+        twins = [name for name in others if _skill_alone(refitter, splits, name) >= SKILL_OF_A_TWIN]
         # Where most columns are that good, the task is simply easy.
         doubted += twins if len(twins) + 1 < len(columns) / 2 else []
-    if (retest := trial.without(*doubted)) is None:
+    if (retest := refitter.without(*doubted)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
     far_worse = retest.shortfall_growth >= SHORTFALL_GROWS
     smallest = SMALLEST_LOSS_OF_A_NEAR_COPY if near_copy else SMALLEST_LOSS
     if not far_worse or retest.usual_skill - retest.skill < smallest:
         return PASSED
     seen = f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own"
-    return found(doubt_as_leak(trial, doubted, retest, seen))
+    return found(doubt_as_leak(refitter, doubted, retest, seen))
 
 
-def _skill_alone(trial: Trial, splits: list[Split], name: str) -> float:
+def _skill_alone(refitter: Refitter, splits: list[Split], name: str) -> float:
     """The held-out skill of a small tree on this column, blanks included."""
-    dataset = trial.sample
+    dataset = refitter.sample
     truth, classes = dataset.target.values, len(dataset.target.classes)
     inputs = pd.factorize(dataset.frame[name], sort=True)[0][:, None]
     tree_class = DecisionTreeClassifier if classes else DecisionTreeRegressor
@@ -66,13 +72,13 @@ def _skill_alone(trial: Trial, splits: list[Split], name: str) -> float:
     for split in splits:
         tree = tree_class(min_samples_leaf=max(3, len(split.train) // 200), max_leaf_nodes=64)
         tree.fit(inputs[split.train], truth[split.train])
-        outputs.append(Fitted(tree, "", kind).output(inputs[split.test], classes))
+        outputs.append(TrainedEstimator(tree, "", kind).output(inputs[split.test], classes))
     rows = np.concatenate([split.test for split in splits])
     fold = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
     predictions = Predictions.from_output(
         np.concatenate(outputs), kind, truth=truth[rows], fold=fold, classes=classes, threshold=0.5
     )
-    return trial.scored.contest.skill.of(predictions)
+    return refitter.evaluation.selection.skill.of(predictions)
 
 
 CHECK = Check("suspected_leak", "Does one column all but give the answer?", _ask)

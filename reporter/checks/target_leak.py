@@ -7,7 +7,7 @@ from scipy.special import gammaln
 from reporter.checks.arithmetic import find_formula
 from reporter.checks.check import Answer, Check
 from reporter.data.arrays import Ints, Numbers
-from reporter.data.dataset import Dataset
+from reporter.data.dataset import LEAK, Dataset
 from reporter.data.identifiers import MANY_VALUES
 from reporter.records import Finding
 from reporter.wording import quote, quote_all
@@ -53,7 +53,7 @@ def _ask(dataset: Dataset) -> Answer:
         cut = [column for column in cuts if cuts[column] == how]
         findings.append(_finding(cut, f"{name} follows exactly from {how} {quote_all(cut)}."))
     leaks = [column for finding in findings for column in finding.columns]
-    return Answer(findings, leave_out=dict.fromkeys(leaks, "target_leak"))
+    return Answer(findings, leave_out=dict.fromkeys(leaks, LEAK))
 
 
 def _recodes(values: "pd.Series[float]", answer: Ints, classes: bool, columns: int) -> bool:

@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.checks.check import Answer, Check
-from reporter.checks.trial import (
+from reporter.checks.refitter import (
     CANNOT_RETEST,
     NO_SIGNAL,
     NOTABLE_LOSS,
     SHORTFALL_GROWS,
+    Refitter,
     Retest,
-    Trial,
     alternative,
 )
 from reporter.data.clocks import dated_rows, find_clocks
 from reporter.data.dataset import Dataset
-from reporter.records import Finding, Severity
+from reporter.records import Doubt, Finding, Severity
 from reporter.wording import option, quote
 
 SHARE_LOST = 1 / 3
@@ -27,32 +27,34 @@ RANDOM_ORDERS, FEW_ROWS = 3, 2000  # on more rows, one order is as good as anoth
 ALIKE = 0.1  # two errors within this share of each other
 
 
-def _ask(trial: Trial) -> Answer:
-    dataset = trial.dataset
+def _ask(refitter: Refitter) -> Answer:
+    dataset = refitter.dataset
     if dataset.time:
         return Answer(not_applicable="Models were tested only on later rows.")
-    if not trial.scored.contest.has_signal:
+    if not refitter.evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
-    if not (columns := [name for name in find_clocks(dataset) if name not in trial.settled()]):
+    if not (columns := [name for name in find_clocks(dataset) if name not in refitter.settled()]):
         return Answer(not_applicable="No column of dates or years is in doubt.")
-    dated = {name: dated_rows(trial.sample, name) for name in columns[:MOST_TRIED]}
+    dated = {name: dated_rows(refitter.sample, name) for name in columns[:MOST_TRIED]}
     retests = {
-        n: retest for n, rows in dated.items() if (retest := trial.retest(trial.sample, rows))
+        n: retest for n, rows in dated.items() if (retest := refitter.retest(refitter.sample, rows))
     }
     if not retests:
         return Answer(not_applicable=CANNOT_RETEST)
     name = max(retests, key=lambda name: retests[name].share_lost)
     retest, column = retests[name], quote(name)
-    severity = _severity(trial, dated[name], retest)
-    scores = trial.both_scores(retest, "with rows shuffled", "when trained on the past only")
+    severity = _severity(refitter, dated[name], retest)
+    scores = refitter.both_scores(retest, "with rows shuffled", "when trained on the past only")
     text = f"Going by {column}, {scores}."
     title = f"It does {'much ' * (severity == 'critical')}worse on later rows."
     if severity == "info":
-        title = _mild_title(trial, retest)
+        title = _mild_title(refitter, retest)
         text += " Chance, or the fewer rows to learn from, may explain that." * ("worse" in title)
     text += f" To test it on later rows, add {option('--time', name)}."
     if severity != "info":
         text += f" If time does not matter, add {option('--keep', name)}."
+    reason, condition = "it may not hold for the future", "If it will be used to forecast,"
+    doubt = Doubt(reason=reason, condition=condition, options=option("--time", name))
     finding = Finding(
         code="time_order",
         severity=severity,
@@ -60,19 +62,22 @@ def _ask(trial: Trial) -> Answer:
         title=title,
         text=text,
         alternative=alternative("Trained on the past only", retest),
+        doubt=doubt if severity == "critical" else None,
     )
     return Answer([finding], harmless=severity == "info")
 
 
-def _severity(trial: Trial, dated: Dataset, retest: Retest) -> Severity:
+def _severity(refitter: Refitter, dated: Dataset, retest: Retest) -> Severity:
     """Early splits train on few rows, which costs skill in any order, as random orders show."""
     if not (retest.notable and retest.clearly_lower):
         return "info"
     assert dated.periods is not None
-    rng = np.random.default_rng(trial.plan.seed)
+    rng = np.random.default_rng(refitter.plan.seed)
     orders = RANDOM_ORDERS if len(dated) < FEW_ROWS else 1
     shuffles = (replace(dated, periods=rng.permutation(dated.periods)) for _ in range(orders))
-    controls = list(filter(None, (trial.retest(trial.sample, shuffled) for shuffled in shuffles)))
+    controls = list(
+        filter(None, (refitter.retest(refitter.sample, shuffled) for shuffled in shuffles))
+    )
     lost = retest.share_lost - max([0, *(control.share_lost for control in controls)])
     by_chance = np.mean([control.skill for control in controls] or retest.usual_skill)
     growth = (1 - retest.skill) / max(1 - by_chance, 1e-9)
@@ -85,11 +90,11 @@ def _severity(trial: Trial, dated: Dataset, retest: Retest) -> Severity:
     return "warning" if lost > NOTABLE_LOSS or grows else "info"
 
 
-def _mild_title(trial: Trial, retest: Retest) -> str:
+def _mild_title(refitter: Refitter, retest: Retest) -> str:
     """From the two figures that stand beside it."""
-    contest = trial.scored.contest
-    best = contest.metric.limits[contest.metric.higher_is_better]
-    usual, later = (abs((score.value or 0) - best) for score in (contest.headline, retest.score))
+    selection = refitter.evaluation.selection
+    best = selection.metric.limits[selection.metric.higher_is_better]
+    usual, later = (abs((score.value or 0) - best) for score in (selection.headline, retest.score))
     if later > (1 + ALIKE) * usual:
         return "It did worse on later rows."
     return f"It did {'better' if later < (1 - ALIKE) * usual else 'about as well'} on later rows."

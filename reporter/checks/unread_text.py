@@ -20,11 +20,13 @@ def _ask(dataset: Dataset) -> Answer:
     vouched = bool(dataset.kept & set(columns))
     finding = Finding(
         code="unread_text",
+        is_choice=True,
         severity="warning" if vouched else "info",
         columns=columns,
         title=f"The words in {quote_all(columns, 3)} were not read.",
         text="The built-in models cannot learn from free text, so the scores say nothing of what "
         "it holds." + " With --keep, they see only texts that repeat exactly." * vouched,
+        explains="No model beats guessing, but free text was not tested.",
     )
     return found(finding)
 

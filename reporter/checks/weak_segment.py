@@ -1,23 +1,24 @@
 """Parts of the table where the winner is clearly worse."""
 
-from reporter.checks.check import PASSED, Answer, Check, Scored, found
-from reporter.checks.trial import NO_SIGNAL
+from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.refitter import NO_SIGNAL
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import count, number, percent, quote
 
 
-def _ask(scored: Scored) -> Answer:
-    if not scored.contest.has_signal:
+def _ask(evaluation: Evaluation) -> Answer:
+    if not evaluation.selection.has_signal:
         return Answer(not_applicable=NO_SIGNAL)
-    if scored.winner.row_errors() is None or not scored.dataset.features:
+    if evaluation.winner.row_errors() is None or not evaluation.dataset.features:
         return Answer(not_applicable="It needs other columns, and labels or values to call wrong.")
-    if not scored.weak_segments:
+    if not evaluation.weak_segments:
         return PASSED
-    segment = scored.weak_segments[0]
+    segment = evaluation.weak_segments[0]
     where = f"where {quote(segment.column)} {segment.condition}"
     ratio = segment.error / segment.error_elsewhere if segment.error_elsewhere else float("inf")
     times = "twice" if round(ratio, 1) == 2 else f"{ratio:.1f} times" if ratio < 10 else None
-    if scored.winner.classes:
+    if evaluation.winner.classes:
         seen = f"{percent(segment.error)} are labelled wrong, against "
         seen += percent(segment.error_elsewhere)
     else:
@@ -26,7 +27,7 @@ def _ask(scored: Scored) -> Answer:
     finding = Finding(
         code="weak_segment",
         severity="info",
-        columns=[segment.column for segment in scored.weak_segments],
+        columns=[segment.column for segment in evaluation.weak_segments],
         title=f"Errors are {f'{times} as high' if times else 'far higher'} {where}.",
         text=f"Of those {count(segment.rows, 'row')}, {seen} elsewhere. "
         "That is more than the model's own scores imply, so trust it less there.",

@@ -1,18 +1,14 @@
 """The command line: parse, call, print. Commands import what they need when they run."""
 
-import atexit
-import gc
-import os
-import sys
-import warnings
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
 from typer import Exit, Option, Typer
 
+from reporter import runtime
 from reporter.cli import inspection, job_files, mailing, reports
-from reporter.errors import ReporterError
+from reporter.errors import OUT_OF_MEMORY, ReporterError
 
 app = Typer(
     help="Turn a table into an honest PDF model report. Start with: reporter demo",
@@ -24,15 +20,27 @@ app = Typer(
 )
 
 
+def _explained(error: Exception) -> ReporterError:
+    if isinstance(error, BrokenPipeError):  # Typer ends quietly, as after `| head`
+        raise error
+    if isinstance(error, OSError):
+        place = f" ({error.filename})" if error.filename else ""
+        return ReporterError(
+            f"{error.strerror or error}{place}. Check the disk's free space and permissions."
+        )
+    return error if isinstance(error, ReporterError) else ReporterError(OUT_OF_MEMORY)
+
+
 def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(*arguments: Any, **options: Any) -> None:
         try:
             command(*arguments, **options)
-        except ReporterError as error:
+        except (ReporterError, MemoryError, OSError) as cause:
             from reporter.cli.console import say
             from reporter.config.secrets import redact
 
+            error = _explained(cause)
             say(f"Error: {redact(str(error))}")
             raise Exit(error.exit_status) from None
 
@@ -74,15 +82,5 @@ app.add_typer(mailing.schedule, name="schedule")
 
 
 def main() -> None:
-    if not sys.warnoptions:
-        warnings.simplefilter("ignore")  # libraries' warnings are for developers
-    # A terminal that cannot show a name should not stop the run.
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    # Each task uses one native thread, so a pool of them would only take time to start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and no garbage: searching them, also at exit, is wasted time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    runtime.enter()
     app(prog_name="reporter")

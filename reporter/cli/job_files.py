@@ -11,7 +11,7 @@ from reporter.cli.options import Json
 if TYPE_CHECKING:
     from reporter.config.settings import DataSettings, Settings
     from reporter.data.table import Table
-    from reporter.history.store import SavedRun
+    from reporter.history.store import PastRun
 
 
 def write_job(options: Mapping[str, Any]) -> None:
@@ -51,37 +51,27 @@ def write_job(options: Mapping[str, Any]) -> None:
 
 def _pinned(settings: "Settings") -> "Settings":
     """With columns, task and positive class by name, so that later data cannot move them."""
-    from reporter.analysis.given import study_predictions
-    from reporter.analysis.study import check_threshold_options
+    from reporter.analysis.plan import make_plan
     from reporter.config.locations import STANDARD_INPUT
-    from reporter.data.dataset import build_dataset
     from reporter.data.reading import read_table
     from reporter.data.sources import fetch
     from reporter.errors import InputError
-    from reporter.evaluation.metrics import DEFAULT_METRIC, find_metric
-    from reporter.history.precedent import precedent_for
-    from reporter.history.store import job_folder, past_runs
-    from reporter.modeling.catalogue import choose_models
+    from reporter.history.store import job_folder, load_history
     from reporter.progress import Progress
 
-    data, evaluation = settings.data, settings.evaluation
+    data, silent = settings.data, Progress()
     if STANDARD_INPUT in (data.source, data.predict):
         raise InputError("A job cannot read standard input. Save the table, and name the file.")
     table = read_table(fetch(data), data)
-    data = data.model_copy(update=_column_names(table, data))
-    earlier = [run.result for run in past_runs(job_folder(settings), Progress())]
-    if data.evaluates:
-        result = study_predictions(table, settings, Progress(), earlier=earlier).result
-        task, positive = result.task, result.data.positive
-    else:
-        target = str(data.target)
-        dataset = build_dataset(table, target, data, precedent_for(target, earlier))
-        task, positive = dataset.target.task, dataset.target.positive
-        check_threshold_options(dataset, evaluation)
-        metric = find_metric(evaluation.metric, task) if evaluation.metric else DEFAULT_METRIC[task]
-        choose_models(evaluation, {}, dataset, Path.cwd(), metric)
-    choices = {"task": task if task == "regression" else "classification", "positive": positive}
-    return settings.model_copy(update={"data": data.model_copy(update=choices)})
+    target = make_plan(
+        table, settings, load_history(job_folder(settings), silent), silent
+    ).dataset.target
+    choices = {
+        "task": "classification" if target.classes else "regression",
+        "positive": target.positive,
+    }
+    pinned = data.model_copy(update=_column_names(table, data) | choices)
+    return settings.model_copy(update={"data": pinned})
 
 
 def _column_names(table: "Table", data: "DataSettings") -> dict[str, str | tuple[str, ...]]:
@@ -119,7 +109,7 @@ def history(
         say(f"There is no run in {folder} yet. Make one with: reporter run {job}")
 
 
-def _as_record(run: "SavedRun") -> dict[str, object]:
+def _as_record(run: "PastRun") -> dict[str, object]:
     """The keys that `result.json` has for the same things."""
     wanted: dict[str, Any] = {
         "created": True,
@@ -131,7 +121,7 @@ def _as_record(run: "SavedRun") -> dict[str, object]:
     return {"run": run.folder.name, "folder": str(run.folder), **fields}
 
 
-def _as_row(run: "SavedRun") -> list[str]:
+def _as_row(run: "PastRun") -> list[str]:
     from reporter.wording import count, score_with_interval
 
     result = run.result

@@ -24,7 +24,7 @@ def send(
 ) -> None:
     """Email a job's latest run to those who have not had it."""
     from reporter.config.options import settings_from_options
-    from reporter.delivery.resend import preview_latest, send_latest
+    from reporter.delivery.mailing import preview_latest, send_latest
 
     settings = settings_from_options({}, job)
     with open_progress() as progress:
@@ -86,7 +86,7 @@ def remove_job(
 
 
 def _next_run(schedule: str) -> str:
-    from reporter.delivery.cron_line import next_run
+    from reporter.delivery.crontab import next_run
 
     time = next_run(schedule, datetime.now())
     return f"{time:%a %Y-%m-%d %H:%M}" if time else "never"

@@ -100,7 +100,8 @@ RESULTS: Group = {
     "output": Output,
     "no_pdf": NoPdf,
     "strict": Annotated[
-        bool, Option("--strict", help="Exit 3 unless the verdict is signal and nothing got worse.")
+        bool | None,
+        Option("--strict", help="Exit 3 unless the verdict is signal and nothing got worse."),
     ],
 }
 THIS_RUN: Group = {

@@ -1,5 +1,6 @@
 """The commands that make a report, and `init`, which takes the same options."""
 
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -68,7 +69,7 @@ def render(
     ] = None,
     output: Annotated[
         Path | None,
-        Option(metavar="FILE", help="A .pdf or .html file. Default: both, in the run's folder."),
+        Option(metavar="FILE", help="A .pdf or .html file. Default: a new PDF, in this folder."),
     ] = None,
 ) -> None:
     """Write a run's report again from its result.json, without the data."""
@@ -76,26 +77,28 @@ def render(
     from reporter.config.options import settings_from_options
     from reporter.config.settings import ReportSettings
     from reporter.history.store import RESULT_FILE, load_result
-    from reporter.report.files import write_reports
+    from reporter.report.files import write_report
     from reporter.report.fonts import missing_font_advice
 
     folder = run_folder.parent if run_folder.name == RESULT_FILE else run_folder
     result = load_result(folder)
     style = settings_from_options({}, job).report if job else ReportSettings()
-    paths = [output] if output else [folder / "report.html", folder / "report.pdf"]
-    write_reports(result, style, paths)
+    stem = f"{folder.resolve().parent.name}-{folder.resolve().name}"
+    names = (Path(f"{stem}{f'-{number}' * (number > 1)}.pdf") for number in count(1))
+    path = output or next(name for name in names if not name.exists())
+    write_report(result, style, path)
     if advice := missing_font_advice(result):
         say(f"Warning: {advice}")
-    say(f"Report: {paths[-1]}")
+    say(f"Report: {path}")
 
 
 def _is_job(source: str) -> bool:
     return source.casefold().endswith(".toml")
 
 
-def _as_settings(*, no_pdf: bool, strict: bool, **options: Any) -> dict[str, Any]:
+def _as_settings(*, no_pdf: bool, **options: Any) -> dict[str, Any]:
     """A flag that was not given must not override a job file."""
-    return options | {"strict": strict or None, "pdf": False if no_pdf else None}
+    return options | {"pdf": False if no_pdf else None}
 
 
 def _report(source: str, *, as_json: bool, no_email: bool, **given: Any) -> None:

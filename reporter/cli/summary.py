@@ -16,8 +16,6 @@ from reporter.wording import capitalised, number, places_for, score
 WIDTH = 96
 STRICT_FAILURE = 3
 _SECOND_METRIC = {"binary": "accuracy", "multiclass": "accuracy", "regression": "mae"}
-# Choices that the run made, which whoever ran it may want to undo.
-_WORTH_SAYING = ("identifier", "assumed_task", "unread_text")
 
 
 def produce_with_progress(settings: Settings) -> SavedRun:
@@ -37,7 +35,7 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     if asked := question(result):
         say(fill(f"- {asked.title} {asked.text}", WIDTH, subsequent_indent="  "))
     for finding in result.findings:
-        if finding.severity != "info" or finding.code in _WORTH_SAYING:
+        if finding.severity != "info" or finding.is_choice:
             text = f"- {finding.title} {finding.text} [{finding.code}]"
             say(fill(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False))
     if result.change.status != "first_run":

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 
 from reporter.config.locations import public_location
 from reporter.config.settings import JOB_ONLY, Settings
+from reporter.wording import printable
 
-_FLAGS = {
-    "header": ("--no-header", "--header"),
-    "dayfirst": ("--monthfirst", "--dayfirst"),
-}
+_OPPOSITES = {"--dayfirst": "--monthfirst"}
 _OF_EVALUATE = {"truth", "prediction", "probability", "segment"}
 # These change where and how the work is done, and none of its figures.
 _INCIDENTAL = {"source", "jobs", "scheduler", "strict"}
@@ -28,7 +26,7 @@ def command_line(settings: Settings) -> str:
     for section in (settings.data, settings.evaluation):
         for key, value in section.model_dump(exclude_defaults=True, exclude=set(left_out)).items():
             words += _option(key, value)
-    return shlex.join(["reporter", *words])
+    return printable(shlex.join(["reporter", *words]))
 
 
 def _as_argument(path: str) -> str:
@@ -36,12 +34,13 @@ def _as_argument(path: str) -> str:
 
 
 def _option(key: str, value: object) -> Iterator[str]:
+    flag = f"--{key.replace('_', '-')}"
     if isinstance(value, bool):
-        yield _FLAGS[key][value]
+        yield flag if value else _OPPOSITES.get(flag, f"--no-{flag[2:]}")
         return
     values = value if isinstance(value, tuple) else (value,)
     if key == "models":
         values = (",".join(values),)
     for item in values:
-        yield f"--{key.replace('_', '-')}"
+        yield flag
         yield public_location(str(item))

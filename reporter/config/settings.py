@@ -73,6 +73,16 @@ class EvaluationSettings(Section):
             return "--cost-ratio"
         return None if self.threshold is None else "--threshold"
 
+    @property
+    def probability_threshold(self) -> float:
+        """A cost ratio gives the cut at which flagging and not flagging cost the same.
+
+        It follows from the ratio alone, so it cannot be tuned to the rows it is scored on.
+        """
+        if self.cost_ratio is not None:
+            return round(1 / (1 + self.cost_ratio), 6)
+        return 0.5 if self.threshold is None else self.threshold
+
     @field_validator("models")
     @classmethod
     def _split_models(cls, models: tuple[str, ...]) -> tuple[str, ...]:

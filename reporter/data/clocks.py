@@ -3,7 +3,7 @@
 import numpy as np
 
 from reporter.data import names
-from reporter.data.dataset import Dataset, period_numbers
+from reporter.data.dataset import LEAK, Dataset, period_numbers
 from reporter.data.identifiers import whole_numbers
 
 FEWEST_PERIODS = 3
@@ -17,8 +17,8 @@ def find_clocks(dataset: Dataset) -> list[str]:
     usable = {
         name: kind
         for name, kind in dataset.kinds.items()
-        if name != dataset.target.name and name not in dataset.ambiguous_dates
-        if dataset.excluded.get(name) != "target_leak"
+        if name != dataset.target.name and name not in dataset.schema.ambiguous_dates
+        if dataset.excluded.get(name) != LEAK
     }
     numbers = [name for name, kind in usable.items() if kind == "number"]
     ends = frame[numbers].to_numpy()

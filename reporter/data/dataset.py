@@ -9,6 +9,7 @@ from scipy.sparse import coo_array, csgraph
 
 from reporter.config.settings import DataSettings
 from reporter.data.arrays import Ints
+from reporter.data.schema import Schema
 from reporter.data.series import find_series
 from reporter.data.table import Table
 from reporter.data.target import Precedent, Target, read_target
@@ -16,20 +17,18 @@ from reporter.errors import InputError
 from reporter.records import ColumnKind
 from reporter.wording import quote
 
-BLANK_TARGET = "blank target"
+BLANK_TARGET, LEAK = "blank target", "target_leak"
 
 
 @dataclass(frozen=True)
 class Dataset:
     frame: pd.DataFrame  # the usable rows, all columns; the index is the row's place in the table
-    kinds: dict[str, ColumnKind]
+    schema: Schema
     target: Target
     features: tuple[str, ...]
     excluded: dict[str, str] = field(default_factory=dict)  # column: reason
     dropped: dict[str, int] = field(default_factory=dict)  # reason: rows
     kept: frozenset[str] = frozenset()  # columns the user vouches for
-    ambiguous_dates: frozenset[str] = frozenset()
-    target_sentinels: tuple[float, ...] = ()  # numbers that were read as blanks
     group: str | None = None
     groups: Ints | None = None  # rows with one number stay together; copies too
     time: str | None = None
@@ -41,9 +40,17 @@ class Dataset:
         return len(self.frame)
 
     @property
+    def kinds(self) -> dict[str, ColumnKind]:
+        return self.schema.kinds
+
+    @property
     def doubtable(self) -> list[str]:
         """The features that a check may act on."""
         return [name for name in self.features if name not in self.kept]
+
+    @property
+    def leaks(self) -> list[str]:
+        return [name for name, why in self.excluded.items() if why == LEAK]
 
     def features_frame(self) -> pd.DataFrame:
         """A copy with its numbers in one block, which makes taking rows of a wide table quick."""
@@ -105,14 +112,12 @@ def build_dataset(
     frame = table.frame if usable.all() else table.frame[usable]
     dataset = Dataset(
         frame=frame,
-        kinds=table.kinds,
+        schema=table.schema,
         target=read_target(table, target, usable, settings, precedent or Precedent()),
         features=tuple(name for name in table.kinds if name != target),
         dropped={reason: rows for reason, rows in dropped.items() if rows},
         kept=frozenset(kept),
         task_assumed=settings.task is None,
-        ambiguous_dates=table.ambiguous_dates,
-        target_sentinels=table.conventions[target].sentinels,
         group=group,
         groups=None if group is None else group_numbers(frame[group]),
     )
@@ -123,7 +128,7 @@ def build_dataset(
 
 def _time_column(table: Table, reference: str) -> str:
     name = table.column(reference, "--time")
-    if name in table.ambiguous_dates:
+    if name in table.schema.ambiguous_dates:
         raise InputError(
             f"The dates in {quote(name)} could have the day or the month first, which changes "
             "their order. Add --dayfirst or --monthfirst."

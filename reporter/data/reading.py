@@ -17,20 +17,22 @@ from reporter.data.formats.parquet import is_parquet, read_parquet
 from reporter.data.formats.unpacking import refuse_other_files, unpack
 from reporter.data.limits import check_shape
 from reporter.data.payload import Payload
+from reporter.data.schema import Schema
 from reporter.data.table import Table
 from reporter.data.tidying import tidy_columns, tidy_rows
 from reporter.data.values.columns import read_columns
 from reporter.errors import InputError
 from reporter.records import Source
+from reporter.wording import printable
 
 # Copying columns into one block takes time, which pandas repays only when there are many.
 _FEW_COLUMNS = 50
 
 
-def read_table(payload: Payload, options: DataSettings, like: Table | None = None) -> Table:
-    """With `like`, columns of the same name get that table's kinds and conventions."""
+def read_table(payload: Payload, options: DataSettings, schema: Schema | None = None) -> Table:
+    """With `schema`, columns of the same name get its kinds and conventions."""
     try:
-        return _read(payload, options, like)
+        return _read(payload, options, schema)
     except InputError as error:
         raise InputError(f"Cannot read {payload.name}: {error.message}", error.detail) from None
     except MemoryError:
@@ -39,7 +41,7 @@ def read_table(payload: Payload, options: DataSettings, like: Table | None = Non
         ) from None
 
 
-def _read(payload: Payload, options: DataSettings, like: Table | None) -> Table:
+def _read(payload: Payload, options: DataSettings, schema: Schema | None) -> Table:
     if isinstance(payload.content, pd.DataFrame):
         grid = read_frame(payload.content)
         sha256 = content_hash(grid)
@@ -47,40 +49,39 @@ def _read(payload: Payload, options: DataSettings, like: Table | None) -> Table:
         with ThreadPoolExecutor(1) as background:
             digest = background.submit(hashlib.sha256, payload.content)
             content, notes = unpack(payload.content)
-            grid = _read_file(content, options, like)
+            grid = _read_file(content, options, schema)
         grid, sha256 = replace(grid, notes=notes + grid.notes), digest.result().hexdigest()
     # Results are joined back to a DataFrame by position, so its rows keep their places.
     grid = tidy_rows(grid, keep_empty=isinstance(payload.content, pd.DataFrame))
-    grid, names = tidy_columns(grid, like)
+    grid, names = tidy_columns(grid, schema)
     check_shape(len(grid.columns[0]), len(names))
-    columns = read_columns(grid, names, options, like)
+    columns = read_columns(grid, names, options, schema)
     values = {name: column.values for name, column in columns.items()}
+    header = grid.names is not None
     return Table(
         frame=pd.DataFrame(values, copy=len(values) > _FEW_COLUMNS),
-        kinds={name: column.kind for name, column in columns.items()},
+        schema=Schema({name: column.schema for name, column in columns.items()}, header),
         source=Source(
-            name=payload.name,
-            location=payload.location,
+            name=printable(payload.name),
+            location=printable(payload.location),
             sha256=sha256,
             modified=payload.modified,
             format=grid.format,
             encoding=grid.encoding,
-            header=grid.names is not None,
+            header=header,
             notes=grid.notes,
         ),
-        ambiguous_dates=frozenset(name for name, column in columns.items() if column.ambiguous),
         notes={name: column.notes for name, column in columns.items()},
-        conventions={name: column.conventions for name, column in columns.items()},
     )
 
 
-def _read_file(content: bytes, options: DataSettings, like: Table | None) -> Grid:
+def _read_file(content: bytes, options: DataSettings, schema: Schema | None) -> Grid:
     refuse_other_files(content)
     if content.startswith(workbook.SIGNATURES):
-        return workbook.read_workbook(content, options, like)
+        return workbook.read_workbook(content, options, schema)
     if is_parquet(content):
         return read_parquet(content)
     text, encoding = to_utf8(content, options.encoding)
     if is_json(text):
         return read_json(text, encoding)
-    return read_delimited(text, encoding, options, like)
+    return read_delimited(text, encoding, options, schema)

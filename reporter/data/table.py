@@ -1,36 +1,29 @@
 """A table whose columns have their kinds and values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from reporter.data.cells import Texts, as_texts
 from reporter.data.privacy import Note
+from reporter.data.schema import Schema
 from reporter.errors import InputError, suggestion
 from reporter.records import ColumnKind, Source
 from reporter.wording import count, quote
 
 
 @dataclass(frozen=True)
-class Conventions:
-    """How a column was written, so that a second table can be read the same way."""
-
-    decimal: str | None = None
-    dayfirst: bool | None = None
-    blanks: frozenset[str] = frozenset()
-    sentinels: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True)
 class Table:
     # Numbers are float64, dates naive datetime64, and categories and text Categoricals of str.
     frame: pd.DataFrame
-    kinds: dict[str, ColumnKind]
+    schema: Schema
     source: Source
-    ambiguous_dates: frozenset[str] = frozenset()  # nothing settles whether the day comes first
-    notes: dict[str, list[Note]] = field(default_factory=dict)
-    conventions: dict[str, Conventions] = field(default_factory=dict)
+    notes: dict[str, list[Note]]
+
+    @property
+    def kinds(self) -> dict[str, ColumnKind]:
+        return self.schema.kinds
 
     def column(self, reference: str, option: str) -> str:
         """The column that a name or a 1-based position, given to `option`, refers to."""
@@ -50,12 +43,12 @@ class Table:
         # Where the header has gone missing, the names are a row of the data.
         raise InputError(f"{option}: {self.source.name} {problem}.", suggestion(reference, names))
 
-    def labels(self, name: str) -> pd.Series:
-        """Any column as a Categorical of text. A number has its shortest spelling: "1"."""
-        column = self.frame[name]
-        if self.kinds[name] in ("category", "text"):
-            return column
-        return pd.Series(categorical(as_texts(column.to_numpy())), name=name)
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """Any column as a Categorical of text. A number has its shortest spelling: "1"."""
+    if column.dtype == "category":
+        return column
+    return pd.Series(categorical(as_texts(column.to_numpy())), column.index, name=column.name)
 
 
 def name_key(name: str) -> str:

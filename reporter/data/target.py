@@ -9,7 +9,7 @@ import pandas as pd
 from reporter.config.settings import DataSettings
 from reporter.data.arrays import Numbers, Rows
 from reporter.data.limits import MAX_CLASSES
-from reporter.data.table import Table
+from reporter.data.table import Table, as_labels
 from reporter.errors import InputError, suggestion
 from reporter.records import Task
 from reporter.wording import quote, quote_all
@@ -82,7 +82,7 @@ def read_target(
             consecutive and precedent.task != "regression"
         )
     if settings.task == "classification" or (are_classes and settings.task is None):
-        return _classes(name, table.labels(name).iloc[rows], settings.positive, precedent)
+        return _classes(name, as_labels(table.frame[name]).iloc[rows], settings.positive, precedent)
     if settings.positive is not None:
         raise InputError(
             f"--positive needs two classes, but {quote(name)} is a number to predict. Leave it out."

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from reporter.data.arrays import Floats, Mask
 from reporter.data.cells import Cells, Grid, Texts, empty_cells, text_at, trim
 from reporter.data.formats.layout import is_comment, is_value
-from reporter.data.table import Table, name_key
+from reporter.data.schema import Schema
+from reporter.data.table import name_key
 from reporter.data.values.numbers import is_number, parse_numbers, shown_mark
 from reporter.errors import InputError
 from reporter.wording import count, quote_all
@@ -164,16 +165,16 @@ def _sums_up(values: Floats, figure: float, average: bool = False) -> bool:
     return bool(abs(error) <= 0.002 * abs(figure))
 
 
-def tidy_columns(grid: Grid, like: Table | None) -> tuple[Grid, list[str]]:
+def tidy_columns(grid: Grid, schema: Schema | None) -> tuple[Grid, list[str]]:
     """The columns of data alone, and a distinct name for each."""
     written = [_clean(name) for name in grid.names or [""] * len(grid.columns)]
     kept = [p for p, name in enumerate(written) if name or not empty_cells(grid.columns[p]).all()]
     notes = list(grid.notes)
     if grid.names is None:
         # Columns are known by position alone, so only the empty ones at the edges can go.
-        least = min(len(like.kinds), len(written)) if like else 0
-        kept = list(range(0 if like else kept[0], max(kept[-1] + 1, least)))
-    elif kept[1:] and not written[kept[0]] and _numbers_rows(grid.columns[kept[0]], like):
+        least = min(len(schema.kinds), len(written)) if schema else 0
+        kept = list(range(0 if schema else kept[0], max(kept[-1] + 1, least)))
+    elif kept[1:] and not written[kept[0]] and _numbers_rows(grid.columns[kept[0]], schema):
         del kept[0]
         notes.append("Left out the unnamed first column, which numbers the rows.")
     wanted = [written[position] or f"column_{n}" for n, position in enumerate(kept, 1)]
@@ -181,7 +182,7 @@ def tidy_columns(grid: Grid, like: Table | None) -> tuple[Grid, list[str]]:
     if renamed := [name for name, old in zip(names, wanted, strict=True) if name != old]:
         notes.append(f"Repeated column names were numbered: {quote_all(renamed)}.")
     columns = [grid.columns[position] for position in kept]
-    return replace(grid, columns=columns, notes=notes), _as_named_in(like, names)
+    return replace(grid, columns=columns, notes=notes), _as_named_in(schema, names)
 
 
 def _clean(name: str) -> str:
@@ -189,8 +190,8 @@ def _clean(name: str) -> str:
     return "" if _PANDAS_BLANK_NAME.fullmatch(name) else name
 
 
-def _numbers_rows(cells: Cells, like: Table | None) -> bool:
-    if like is not None and "column_1" in like.kinds:
+def _numbers_rows(cells: Cells, schema: Schema | None) -> bool:
+    if schema is not None and "column_1" in schema.kinds:
         return False
     if isinstance(cells, Texts) and not all(map(str.isdecimal, cells.trimmed)):
         return False
@@ -211,8 +212,8 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
-def _as_named_in(like: Table | None, names: list[str]) -> list[str]:
-    if like is None:
+def _as_named_in(schema: Schema | None, names: list[str]) -> list[str]:
+    if schema is None:
         return names
-    unclaimed = {name_key(name): name for name in like.kinds.keys() - set(names)}
-    return [name if name in like.kinds else unclaimed.pop(name_key(name), name) for name in names]
+    unclaimed = {name_key(name): name for name in schema.kinds.keys() - set(names)}
+    return [name if name in schema.kinds else unclaimed.pop(name_key(name), name) for name in names]

@@ -7,7 +7,7 @@ from reporter.config.settings import Settings
 from reporter.errors import ReporterError
 from reporter.history.store import SavedRun, job_folder, past_runs
 from reporter.progress import Progress
-from reporter.records import RunResult
+from reporter.records import RunSummary
 from reporter.wording import number, quote
 
 
@@ -28,7 +28,7 @@ def require_fresh(run: SavedRun, settings: Settings) -> None:
         )
 
 
-def _first_seen(result: RunResult, settings: Settings) -> datetime:
+def _first_seen(result: RunSummary, settings: Settings) -> datetime:
     """For a source with no date: when the present streak of identical data began."""
     newest_first = (run.result for run in reversed(past_runs(job_folder(settings), Progress())))
     digest = result.data.source.sha256

@@ -10,6 +10,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from reporter.errors import ReporterError
 from reporter.records import Record
 
 # A claim that is neither "sent" nor "released" has an unknown outcome.
@@ -45,6 +46,15 @@ class Ledger:
         return claims > 0 and not self.received(run, address)
 
     def record(self, run: str, event: Event, addresses: Iterable[str]) -> None:
+        try:
+            self._append(run, event, addresses)
+        except OSError as error:  # which would pass for the mail server's failure
+            raise ReporterError(
+                f"Cannot write the mail record {self._path}: {error.strerror}. Free some space, "
+                "then use `reporter send`, which mails nobody twice."
+            ) from None
+
+    def _append(self, run: str, event: Event, addresses: Iterable[str]) -> None:
         now = datetime.now().astimezone()
         with self._path.open("a", encoding="utf-8") as file:
             file.write("\n" if self._torn else "")

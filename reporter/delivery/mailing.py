@@ -1,24 +1,34 @@
-"""Mailing a run to its readers, once each."""
+"""Mailing a run to its readers, once each: after the run, or on request."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from email.message import EmailMessage
 from functools import cached_property, partial
+from pathlib import Path
 
 from reporter.config.email import EmailSettings
 from reporter.config.settings import Settings
-from reporter.delivery.audience import has_news, missed_changes
-from reporter.delivery.connection import mail_secret
+from reporter.delivery.freshness import require_fresh
 from reporter.delivery.journal import Journal
 from reporter.delivery.ledger import Ledger
 from reporter.delivery.report_mail import report_message
-from reporter.delivery.smtp import Outcome, deliver, describe_failures
+from reporter.delivery.smtp import Outcome, deliver, describe_failures, mail_secret
 from reporter.errors import InputError, ReporterError
-from reporter.history.store import SavedRun, past_runs
+from reporter.history.store import (
+    PastRun,
+    SavedRun,
+    ensure_writable,
+    job_folder,
+    latest_run,
+    past_runs,
+)
 from reporter.progress import Progress
+from reporter.records import RunSummary
 from reporter.wording import long_date
 
 _IN_DOUBT = Outcome("unknown", "outcome unknown, as an earlier attempt was cut short.")
+_NOTABLE = ("better", "worse", "not_comparable")
+_MOST_MISSED = 3
 
 
 @dataclass
@@ -117,7 +127,7 @@ class Mailing:
         self.progress.say(text)
 
     @cached_property
-    def _history(self) -> list[SavedRun]:
+    def _history(self) -> list[PastRun]:
         runs = past_runs(self.run.folder.parent, Progress())
         return [*(run for run in runs if run.folder.name < self.run.folder.name), self.run]
 
@@ -128,3 +138,79 @@ class Mailing:
     @cached_property
     def _journal(self) -> Journal:
         return Journal(self.run.folder.parent)
+
+
+def has_news(address: str, runs: Sequence[PastRun], ledger: Ledger) -> bool:
+    """`runs` is the job's history, ending with the run to be sent."""
+    results = _since_last_received(address, runs, ledger)
+    if not results:
+        return True
+    seen, *unseen = results
+    return any(
+        result.change.status != "steady"
+        or result.change.drifted
+        or result.change.rows_fell
+        or result.verdict.status != seen.verdict.status
+        or _critical(result) != _critical(seen)
+        for result in unseen
+    )
+
+
+def missed_changes(
+    addresses: Sequence[str], runs: Sequence[PastRun], ledger: Ledger
+) -> list[RunSummary]:
+    """Earlier changes that some reader never got, and that "steady" would now hide."""
+    unseen = max(
+        (_since_last_received(address, runs, ledger)[1:-1] for address in addresses), key=len
+    )
+    return [result for result in unseen if result.change.status in _NOTABLE][-_MOST_MISSED:]
+
+
+def _since_last_received(address: str, runs: Sequence[PastRun], ledger: Ledger) -> list[RunSummary]:
+    """The last run that they got and all after it, or nothing for a new reader."""
+    for position in reversed(range(len(runs))):
+        if ledger.received(runs[position].folder.name, address):
+            return [run.result for run in runs[position:]]
+    return []
+
+
+def _critical(result: RunSummary) -> set[tuple[str, ...]]:
+    findings = (finding for finding in result.findings if finding.severity == "critical")
+    return {(finding.code, *finding.columns) for finding in findings}
+
+
+def send_latest(settings: Settings, progress: Progress, *, again: bool) -> None:
+    mailing = _latest_mailing(settings, progress)
+    journal = Journal(job_folder(settings))
+    with journal.locked():
+        require_fresh(mailing.run, settings)
+        try:
+            mailing.send_outstanding(again=again)
+        except ReporterError as error:
+            journal.write("mail", str(error))
+            raise
+
+
+def preview_latest(settings: Settings, progress: Progress, *, again: bool) -> Path:
+    """Writes the message beside the job's log. Needs no secret and no server."""
+    mailing = _latest_mailing(settings, progress)
+    addresses = mailing.outstanding(again=again)
+    path = job_folder(settings) / f"{mailing.run.folder.name}.eml"
+    path.write_bytes(mailing.message(addresses or mailing.email.readers).as_bytes())
+    try:
+        require_fresh(mailing.run, settings)
+    except ReporterError as error:
+        progress.say(f"Warning: {error}")
+    else:
+        progress.say(f"Nothing was sent. It would go to {', '.join(addresses) or 'nobody new'}.")
+    return path
+
+
+def _latest_mailing(settings: Settings, progress: Progress) -> Mailing:
+    if not settings.email:
+        raise InputError(
+            f"{settings.job_file} has no [email] section. Add one with to, from and host."
+        )
+    run = latest_run(job_folder(settings))
+    ensure_writable(job_folder(settings))
+    return Mailing(run, settings, settings.email, progress)

@@ -7,10 +7,9 @@ from email.message import EmailMessage
 from reporter.config.email import EmailSettings
 from reporter.config.secrets import redact
 from reporter.config.settings import Settings
-from reporter.delivery.connection import mail_secret
 from reporter.delivery.journal import Journal
 from reporter.delivery.message import new_message
-from reporter.delivery.smtp import deliver, describe_failures
+from reporter.delivery.smtp import deliver, describe_failures, mail_secret
 from reporter.errors import InputError
 from reporter.history.store import job_folder
 from reporter.wording import printable

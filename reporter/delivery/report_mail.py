@@ -8,9 +8,9 @@ from reporter.config.email import EmailSettings
 from reporter.config.settings import ReportSettings
 from reporter.delivery.message import new_message
 from reporter.history.store import SavedRun
-from reporter.records import ChangeStatus, RunResult, Status
+from reporter.records import ChangeOutline, ChangeStatus, RunResult, RunSummary, Status
 from reporter.report.environment import blaming_templates, template_environment
-from reporter.report.figures import leaderboard_png, trend_png
+from reporter.report.pictures import leaderboard_png, trend_png
 from reporter.report.style import accent_of
 from reporter.report.summary import key_figures, page_one_findings, question, title_of
 
@@ -35,7 +35,7 @@ def report_message(
     email: EmailSettings,
     style: ReportSettings,
     notes: Sequence[str],
-    missed: Sequence[RunResult] = (),
+    missed: Sequence[RunSummary] = (),
 ) -> EmailMessage:
     """`notes` are sentences about the delivery itself, shown above the verdict.
 
@@ -77,11 +77,11 @@ def report_message(
     return message
 
 
-def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunResult]) -> str:
+def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunSummary]) -> str:
     """'Customer churn: steady, signal found (AUC 0.84)'."""
     verdict = result.verdict
     title = wording.shorten(style.title or result.title or result.name, _LONGEST_TITLE)
-    change = result.change
+    change: ChangeOutline = result.change
     if missed and missed[-1].data.source.sha256 == result.data.source.sha256:
         change = missed[-1].change  # a rerun, as after a preview, is no reason to say "steady"
     data = "far fewer rows" if change.rows_fell else "data shifted" if change.drifted else ""

@@ -10,8 +10,7 @@ from pathlib import Path
 from reporter.config.secrets import read_secret
 from reporter.config.settings import Settings
 from reporter.delivery import crontab
-from reporter.delivery.connection import mail_secret
-from reporter.delivery.cron_line import (
+from reporter.delivery.crontab import (
     START_REPORTER,
     CronLine,
     checked_schedule,
@@ -19,6 +18,7 @@ from reporter.delivery.cron_line import (
     parse_line,
 )
 from reporter.delivery.journal import Journal
+from reporter.delivery.smtp import mail_secret
 from reporter.errors import InputError, ReporterError, suggestion
 from reporter.history.store import ensure_writable, job_folder
 from reporter.progress import Progress

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -10,12 +10,13 @@ import numpy as np
 from reporter.data.arrays import Floats
 from reporter.errors import InputError, suggestion
 from reporter.evaluation import formulas
+from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.counts import WeightedCounts
 from reporter.evaluation.predictions import Predictions
-from reporter.evaluation.resampling import Weights
-from reporter.evaluation.tally import Tally
-from reporter.records import Task
+from reporter.records import MetricInfo, Task
 
 Needs = Literal["labels", "scores", "probabilities", "values"]
+_CLASSES: tuple[Task, ...] = ("binary", "multiclass")
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,34 @@ class Metric:
     label: str
     meaning: str  # one line for a reader who does not know the term
     needs: Needs
-    formula: Callable[[Tally], Floats]
+    formula: Callable[..., Floats]  # from `WeightedCounts`, and any parameters by name
     higher_is_better: bool = True
     limits: tuple[float, float] = (0, 1)
     # Flagging every row, or none, does well on it, so it cannot show that there is signal.
     one_sided: bool = False
+    counts_rows_alike: bool = False  # so a rare class does not unsettle it
+    in_target_units: bool = False
+    median_guesses_best: bool = False
+    caption: str = ""  # over page one's figure, where the label alone says too little
+    main: tuple[Task, ...] = ()  # the tasks whose table of models shows it
+    parameters: dict[str, float] = field(default_factory=dict, hash=False)  # with their defaults
 
     @property
     def direction(self) -> int:
         return 1 if self.higher_is_better else -1
+
+    def info(self, task: Task) -> MetricInfo:
+        return MetricInfo(
+            label=self.label,
+            meaning=self.meaning,
+            higher_is_better=self.higher_is_better,
+            caption=self.caption,
+            in_target_units=self.in_target_units,
+            highest=None if math.isinf(self.limits[1]) else self.limits[1],
+            uses_threshold=self.needs == "labels",
+            main=task in self.main,
+            parameters=self.parameters,
+        )
 
     def suits(self, task: Task) -> bool:
         return (self.needs == "values") == (task == "regression")
@@ -45,15 +65,17 @@ class Metric:
             "values": predictions.kind == "value",
         }[self.needs]
 
-    def scores(self, tally: Tally) -> Floats:
-        if not self.supports(tally.predictions):
-            return np.full(len(tally.weights.draws), np.nan)
+    def scores(self, counts: WeightedCounts) -> Floats:
+        if not self.supports(counts.predictions):
+            return np.full(len(counts.weights.draws), np.nan)
         with np.errstate(all="ignore"):
-            scores = self.formula(tally)
+            scores = self.formula(counts, **self.parameters)
         return np.where(np.isfinite(scores), scores, np.nan)
 
     def value(self, predictions: Predictions) -> float:
-        return float(self.scores(Tally(predictions, Weights.whole(len(predictions.truth))))[0])
+        return float(
+            self.scores(WeightedCounts(predictions, Weights.whole(len(predictions.truth))))[0]
+        )
 
 
 ROC_AUC = Metric(
@@ -62,6 +84,8 @@ ROC_AUC = Metric(
     "How often a row of the class is scored above a row outside it; guessing gives 0.5.",
     "scores",
     formulas.roc_auc,
+    caption="Ranking (AUC)",
+    main=_CLASSES,
 )
 BALANCED_ACCURACY = Metric(
     "balanced_accuracy",
@@ -69,6 +93,7 @@ BALANCED_ACCURACY = Metric(
     "The share of each class that is labelled right, averaged over the classes.",
     "labels",
     formulas.balanced_accuracy,
+    main=("multiclass",),
 )
 RMSE = Metric(
     "rmse",
@@ -76,6 +101,9 @@ RMSE = Metric(
     "The typical error in the target's units, with large errors counting for more.",
     "values",
     formulas.rmse,
+    in_target_units=True,
+    caption="Typical error (RMSE)",
+    main=("regression",),
     higher_is_better=False,
     limits=(0, math.inf),
 )
@@ -85,6 +113,10 @@ MAE = Metric(
     "The average error in the target's units.",
     "values",
     formulas.mae,
+    in_target_units=True,
+    median_guesses_best=True,
+    caption="Average error (MAE)",
+    main=("regression",),
     higher_is_better=False,
     limits=(0, math.inf),
 )
@@ -94,6 +126,8 @@ R2 = Metric(
     "The share of the target's variance that is explained; guessing the mean gives 0.",
     "values",
     formulas.r2,
+    caption="Variation explained (R²)",
+    main=("regression",),
     limits=(-math.inf, 1),
 )
 # Stands in for R² where a few extreme rows rule the squared errors.
@@ -114,16 +148,24 @@ METRICS = (
         "Precision averaged over every threshold; guessing gives the share of positives.",
         "scores",
         formulas.average_precision,
+        main=("binary",),
     ),
     Metric(
-        "accuracy", "accuracy", "The share of rows labelled right.", "labels", formulas.accuracy
+        "accuracy",
+        "accuracy",
+        "The share of rows labelled right.",
+        "labels",
+        formulas.accuracy,
+        counts_rows_alike=True,
+        main=_CLASSES,
     ),
     Metric(
         "misclassification_rate",
         "misclassification rate",
         "The share of rows labelled wrong.",
         "labels",
-        lambda tally: 1 - formulas.accuracy(tally),
+        lambda counts: 1 - formulas.accuracy(counts),
+        counts_rows_alike=True,
         higher_is_better=False,
     ),
     BALANCED_ACCURACY,
@@ -148,7 +190,7 @@ METRICS = (
         "specificity",
         "Of the rows outside the class, the share rightly left alone.",
         "labels",
-        lambda tally: 1 - formulas.false_positive_rate(tally),
+        lambda counts: 1 - formulas.false_positive_rate(counts),
         one_sided=True,
     ),
     Metric(
@@ -166,6 +208,7 @@ METRICS = (
         "Precision and recall in one figure: their harmonic mean.",
         "labels",
         formulas.f1,
+        main=_CLASSES,
         one_sided=True,
     ),
     Metric(
@@ -191,6 +234,7 @@ METRICS = (
         "The penalty on the probabilities, heavy for confident mistakes.",
         "probabilities",
         formulas.log_loss,
+        main=_CLASSES,
         higher_is_better=False,
         limits=(0, math.inf),
     ),
@@ -211,13 +255,27 @@ METRICS = (
 DEFAULT_METRIC = {"binary": ROC_AUC, "multiclass": BALANCED_ACCURACY, "regression": RMSE}
 
 
-def metrics_for(task: Task) -> list[Metric]:
-    return [metric for metric in METRICS if metric.suits(task)]
+def metrics_for(task: Task, chosen: Metric | None = None) -> list[Metric]:
+    """`chosen` stands in for its namesake, whose parameters may differ."""
+    suitable = {metric.name: metric for metric in METRICS if metric.suits(task)}
+    return list((suitable | ({chosen.name: chosen} if chosen else {})).values())
 
 
-def find_metric(name: str, task: Task) -> Metric:
+def find_metric(text: str | None, task: Task) -> Metric:
+    """From a name, and any parameters after colons: "lift:0.2"."""
+    if text is None:
+        return DEFAULT_METRIC[task]
+    name, *values = text.split(":")
     known = {metric.name: metric for metric in metrics_for(task)}
-    if metric := known.get(name.strip().casefold().replace("-", "_")):
+    if not (metric := known.get(name.strip().casefold().replace("-", "_"))):
+        kind = "regression" if task == "regression" else "classification"
+        raise InputError(f"--metric “{name}” is not a metric for {kind}. {suggestion(name, known)}")
+    if not values:
         return metric
-    kind = "regression" if task == "regression" else "classification"
-    raise InputError(f"--metric “{name}” is not a metric for {kind}. {suggestion(name, known)}")
+    try:
+        parameters = dict(zip(metric.parameters, map(float, values), strict=True))
+    except ValueError:
+        form = ":".join([metric.name, *map(str.upper, metric.parameters)])
+        raise InputError(f"--metric “{text}” cannot be read. Write it as {form}.") from None
+    stated = ", ".join(f"{key} {value:g}" for key, value in parameters.items())
+    return replace(metric, label=f"{metric.label} ({stated})", parameters=parameters)

@@ -1,6 +1,7 @@
 """Finds the parts of a table where a model does worse than its own scores imply."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from scipy import stats
 
 from reporter.data.arrays import Floats, Ints, Mask
 from reporter.data.privacy import Privacy
+from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.predictions import Predictions
 from reporter.records import WeakSegment
 from reporter.wording import exactly, quote
@@ -18,19 +20,25 @@ FALSE_DISCOVERY_RATE = 0.01
 LARGEST_SHARE = 0.55  # a larger part is the table itself, not a segment of it
 MOST_SHOWN = 4
 MOST_BANDS, FEWEST_ROWS_PER_BAND = 20, 30
+MOST_ROWS, MOST_COLUMNS = 100_000, 60
+
+Condition = tuple[Literal["is", "is at most", "is above", "is blank"], float | str | None]
 
 
-def weak_segments(
-    columns: pd.DataFrame, predictions: Predictions, units: Ints, privacy: Privacy
-) -> list[WeakSegment]:
-    """The clearest segment of each column, clearest first. Rows of one unit count as one."""
+def weak_segments(evaluation: Evaluation, names: list[str], privacy: Privacy) -> list[WeakSegment]:
+    """The clearest segment of each column, clearest first. Rows of one group count as one."""
+    dataset, step = evaluation.dataset, 1 + len(evaluation.rows) // MOST_ROWS
+    rows = evaluation.rows[::step]
+    predictions = evaluation.winner.take(np.arange(0, len(evaluation.rows), step))
+    columns = dataset.frame[[n for n in names if n not in privacy.hidden][:MOST_COLUMNS]].take(rows)
+    units = rows if dataset.groups is None else dataset.groups[rows]
     if (errors := predictions.row_errors()) is None:
         return []
     unit, band = pd.factorize(units)[0], _bands(predictions)
     surprises = _surprises(predictions, errors, band)
     if not all(surprise.std() for surprise in surprises):
         return []
-    tested: list[tuple[float, str, str, Mask]] = []
+    tested: list[tuple[float, str, Condition, Mask]] = []
     for name, values in columns.items():
         for condition, inside in _segments(values, privacy):
             units_inside = int(np.count_nonzero(np.bincount(unit[inside])))
@@ -42,15 +50,20 @@ def weak_segments(
     tested.sort(key=lambda test: -test[0])
     adjusted = stats.false_discovery_control(stats.norm.sf([test[0] for test in tested]))
     clearest: dict[str, WeakSegment] = {}
-    for p_value, (_, name, condition, inside) in zip(adjusted, tested, strict=True):
+    for p_value, (_, name, (relation, value), inside) in zip(adjusted, tested, strict=True):
         if p_value >= FALSE_DISCOVERY_RATE:
             break
         error, elsewhere = errors[inside].mean(), errors[~inside].mean()
         if error > SMALLEST_RATIO * max(elsewhere, _error_of_peers(errors, band, inside)):
+            shown = (
+                "" if value is None else quote(value) if isinstance(value, str) else exactly(value)
+            )
             segment = WeakSegment(
                 column=name,
-                condition=condition,
-                rows=int(inside.sum()),
+                condition=f"{relation} {shown}".strip(),
+                relation=relation,
+                value=value,
+                rows=int(inside.sum()) * step,
                 error=error,
                 error_elsewhere=elsewhere,
             )
@@ -88,22 +101,22 @@ def _error_of_peers(errors: Floats, band: Ints, inside: Mask) -> float:
     return float(np.where(peers.isna(), errors, peers)[inside].mean())
 
 
-def _segments(values: "pd.Series[float]", privacy: Privacy) -> Iterator[tuple[str, Mask]]:
+def _segments(values: "pd.Series[float]", privacy: Privacy) -> Iterator[tuple[Condition, Mask]]:
     blank, name = values.isna().to_numpy(), str(values.name)
-    yield "is blank", blank
+    yield ("is blank", None), blank
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.cat.codes.to_numpy()
         for level in values.value_counts().index[:20]:
             if level in privacy.levels(name):
-                yield f"is {quote(str(level))}", codes == values.cat.categories.get_loc(level)
+                yield ("is", str(level)), codes == values.cat.categories.get_loc(level)
     elif values.dtype == float and not blank.all():
         numbers = values.to_numpy()
         distinct = np.unique(numbers[~blank])
         if len(distinct) <= 8:
             for value in distinct[privacy.shares(name, distinct)]:
-                yield f"is {exactly(value)}", numbers == value
+                yield ("is", value), numbers == value
             return
         # Rounded before use, so that the stated condition gives the stated rows.
         low, high = privacy.numbers(name, np.quantile(numbers[~blank], [0.2, 0.8], method="lower"))
-        yield f"is {'at most ' * bool(low != distinct[0])}{exactly(low)}", numbers <= low
-        yield f"is above {exactly(high)}", numbers > high
+        yield ("is" if low == distinct[0] else "is at most", low), numbers <= low
+        yield ("is above", high), numbers > high

@@ -7,8 +7,7 @@ from statistics import fmean
 from typing import Self
 
 from reporter.history.comparability import difference
-from reporter.history.drift import find_drift
-from reporter.records import BASELINE, Change, ChangeStatus, Estimate, RunResult, TrendPoint
+from reporter.records import BASELINE, Change, ChangeStatus, Drift, Estimate, RunSummary, TrendPoint
 from reporter.wording import (
     count,
     long_date,
@@ -70,8 +69,10 @@ class _Judgement:
     text: str
 
 
-def describe_change(current: RunResult, earlier: Sequence[RunResult]) -> Change:
-    """`earlier` is oldest first."""
+def describe_change(
+    current: RunSummary, earlier: Sequence[RunSummary], drift: Sequence[Drift] = ()
+) -> Change:
+    """`earlier` is oldest first, and `drift` is since the last of them."""
     comparable = [run for run in earlier if difference(current, run) is None]
     trend = [
         TrendPoint(created=run.created, score=run.verdict.estimate)
@@ -84,7 +85,7 @@ def describe_change(current: RunResult, earlier: Sequence[RunResult]) -> Change:
     previous = earlier[-1]
     unchanged = current.data.source.sha256 == previous.data.source.sha256
     judgement = _judge(current, previous, comparable, unchanged)
-    drift = [] if unchanged else find_drift(current, previous)
+    drift = [] if unchanged else list(drift)
     sentences = [judgement.text]
     if unchanged:
         sentences.append(f"The data is unchanged since {_unchanged_since(current, earlier)}.")
@@ -106,7 +107,7 @@ def describe_change(current: RunResult, earlier: Sequence[RunResult]) -> Change:
 
 
 def _judge(
-    current: RunResult, previous: RunResult, comparable: Sequence[RunResult], unchanged: bool
+    current: RunSummary, previous: RunSummary, comparable: Sequence[RunSummary], unchanged: bool
 ) -> _Judgement:
     if not comparable:
         text = f"{difference(current, previous)} The trend starts again from this run."
@@ -142,14 +143,14 @@ def _judge(
     return _Judgement(leading.status, leading.headline, text)
 
 
-def _steadiest_metric(current: RunResult, last: RunResult) -> str:
+def _steadiest_metric(current: RunSummary, last: RunSummary) -> str:
     """Where a few extreme rows rule the headline, its interval understates the noise."""
     if current.verdict.metric_reliable and last.verdict.metric_reliable:
         return current.verdict.metric
     return "mae" if "mae" in current.metrics else current.verdict.metric
 
 
-def _score(run: RunResult, metric: str) -> _Score | None:
+def _score(run: RunSummary, metric: str) -> _Score | None:
     if metric == run.verdict.metric:
         return _Score.of(run.verdict.estimate)
     return _Score.of(run.models[run.verdict.model].metrics.get(metric))
@@ -175,7 +176,7 @@ def _slide(gap: _Gap, label: str) -> _Judgement | None:
     return _Judgement("worse", "Worse than in the first runs.", text)
 
 
-def _collapse(current: RunResult) -> _Judgement | None:
+def _collapse(current: RunSummary) -> _Judgement | None:
     if (added := current.added_rows) is None:
         return None
     info = current.metrics[current.verdict.metric]
@@ -190,7 +191,7 @@ def _collapse(current: RunResult) -> _Judgement | None:
     return _Judgement("worse", "Worse on the newly added rows.", text)
 
 
-def _one_model_fell(current: RunResult, last: RunResult, metric: str) -> _Judgement | None:
+def _one_model_fell(current: RunSummary, last: RunSummary, metric: str) -> _Judgement | None:
     """Predictions made elsewhere are each in use, so the best must not hide another's fall."""
     info, names = current.metrics[metric], set(current.models) - {BASELINE}
     if current.validation.scheme != "given" or len(names) < 2:
@@ -207,7 +208,7 @@ def _one_model_fell(current: RunResult, last: RunResult, metric: str) -> _Judgem
     return _Judgement("worse", headline, " ".join(fallen.values())) if fallen else None
 
 
-def _other_columns(current: RunResult, last: RunResult) -> list[str]:
+def _other_columns(current: RunSummary, last: RunSummary) -> list[str]:
     """The likeliest cause of a change, where there is one."""
     now, then = set(current.data.features), set(last.data.features)
     sentences = []
@@ -218,7 +219,7 @@ def _other_columns(current: RunResult, last: RunResult) -> list[str]:
     return sentences
 
 
-def _unchanged_since(current: RunResult, earlier: Sequence[RunResult]) -> str:
+def _unchanged_since(current: RunSummary, earlier: Sequence[RunSummary]) -> str:
     first = current
     for run in reversed(earlier):
         if run.data.source.sha256 != current.data.source.sha256:

@@ -1,15 +1,14 @@
 """Whether two runs' headlines measure the same thing."""
 
-from reporter.records import RunResult, Validation
+from reporter.records import MetricInfo, RunSummary, Validation
 from reporter.wording import number, percent, quote
 
 _TASKS = {"binary": "two classes", "multiclass": "several classes", "regression": "a number"}
-_FREE_OF_THRESHOLD = {"roc_auc", "average_precision", "log_loss", "brier"}
 
 
-def difference(current: RunResult, earlier: RunResult) -> str | None:
+def difference(current: RunSummary, earlier: RunSummary) -> str | None:
     """A sentence on the first thing that rules a comparison out, if anything does."""
-    now, then = _terms(current), _terms(earlier)
+    now, then = (_terms(run, current.metrics[current.verdict.metric]) for run in (current, earlier))
     for term, value in now.items():
         # An export that turns "Yes" into "YES" still means the same class.
         if then.get(term, value).casefold() != value.casefold():
@@ -20,7 +19,7 @@ def difference(current: RunResult, earlier: RunResult) -> str | None:
     return None
 
 
-def _terms(run: RunResult) -> dict[str, str]:
+def _terms(run: RunSummary, metric: MetricInfo) -> dict[str, str]:
     terms = {
         "target": quote(run.data.target),
         "task": f"predicting {_TASKS[run.task]}",
@@ -29,12 +28,12 @@ def _terms(run: RunResult) -> dict[str, str]:
     }
     if run.data.positive is not None:
         terms["positive class"] = quote(run.data.positive)
-    if run.task == "binary" and run.verdict.metric not in _FREE_OF_THRESHOLD:
+    if run.task == "binary" and metric.uses_threshold:
         terms |= _cut_off(run)
     return terms
 
 
-def _cut_off(run: RunResult) -> dict[str, str]:
+def _cut_off(run: RunSummary) -> dict[str, str]:
     # A cut-off that follows from a cost ratio moves with the data, so the ratio is what counts.
     if run.classification and run.classification.cost:
         return {"cut-off": f"a cost ratio of {number(run.classification.cost.ratio)}"}

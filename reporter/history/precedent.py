@@ -4,13 +4,13 @@ import shlex
 from collections.abc import Sequence
 
 from reporter.data.target import Precedent
-from reporter.records import RunResult
+from reporter.records import RunSummary
 
 
-def precedent_for(target: str, earlier: Sequence[RunResult]) -> Precedent:
+def precedent_for(target: str, earlier: Sequence[RunSummary]) -> Precedent:
     """`earlier` is oldest first. A choice that was made by an option sets no precedent."""
 
-    def latest_without(option: str) -> RunResult | None:
+    def latest_without(option: str) -> RunSummary | None:
         runs = (run for run in reversed(earlier) if run.data.target == target)
         return next((r for r in runs if option not in shlex.split(r.reproduction.command)), None)
 

@@ -5,20 +5,22 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from reporter.config.settings import Settings
 from reporter.errors import InputError, ReporterError
-from reporter.history.outline import Outline
 from reporter.progress import Progress
-from reporter.records import FORMAT, RunResult
+from reporter.records import FORMAT, RunResult, RunSummary
+
+Form = TypeVar("Form", bound=RunSummary)
 
 RESULT_FILE = "result.json"
 LATEST = "latest"
@@ -29,9 +31,20 @@ _ABANDONED_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
-class SavedRun:
+class PastRun:
     folder: Path
+    result: RunSummary
+
+
+@dataclass(frozen=True)
+class SavedRun(PastRun):
     result: RunResult
+
+
+@dataclass(frozen=True)
+class History:
+    runs: Sequence[RunSummary] = ()  # oldest first
+    previous: RunResult | None = None  # the last of them, whole
 
 
 class _Versioned(BaseModel):
@@ -55,17 +68,16 @@ def ensure_writable(folder: Path) -> None:
 
 
 def save_run(
-    job_folder: Path, result: RunResult, files: Mapping[str, Callable[[Path], object]]
+    job_folder: Path, result: RunResult, write_files: Callable[[Path], object]
 ) -> SavedRun:
-    """Writes `result.json`, has each writer make its file, and only then shows the folder."""
+    """Writes `result.json`, has the other files written, and only then shows the folder."""
     try:
         job_folder.mkdir(parents=True, exist_ok=True)
         _clear_abandoned(job_folder)
         with _staging(job_folder) as staging:
             text = result.model_dump_json(indent=2) + "\n"
             (staging / RESULT_FILE).write_text(text, encoding="utf-8")
-            for name, write in files.items():
-                write(staging / name)
+            write_files(staging)
             for path in staging.iterdir():
                 with path.open("rb+") as file:
                     os.fsync(file.fileno())  # else a power cut can leave a run of empty files
@@ -83,7 +95,7 @@ def load_result(run_folder: Path) -> RunResult:
     return _load(run_folder, RunResult)
 
 
-def _load(run_folder: Path, form: type[RunResult]) -> RunResult:
+def _load(run_folder: Path, form: type[Form]) -> Form:
     path = run_folder / RESULT_FILE
     try:
         content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
@@ -105,15 +117,31 @@ def _load(run_folder: Path, form: type[RunResult]) -> RunResult:
     raise InputError(f"{path} is damaged. Restore it from a backup, or move that run elsewhere.")
 
 
-def past_runs(job_folder: Path, progress: Progress) -> list[SavedRun]:
-    """Every readable run, oldest first. All but the newest are outlines, without their detail."""
-    runs: list[SavedRun] = []
-    for folder in reversed(_run_folders(job_folder)):
+def past_runs(job_folder: Path, progress: Progress) -> list[PastRun]:
+    """Every readable run, oldest first."""
+    runs = []
+    for folder in _run_folders(job_folder):
         try:
-            runs.append(SavedRun(folder, _load(folder, Outline if runs else RunResult)))
+            runs.append(PastRun(folder, _load(folder, RunSummary)))
         except InputError as error:
             progress.say(f"Warning: skipped an earlier run. {error}")
-    return runs[::-1]
+    return runs
+
+
+def load_history(job_folder: Path, progress: Progress) -> History:
+    runs = past_runs(job_folder, progress)
+    while runs:
+        try:
+            return History([run.result for run in runs], load_result(runs[-1].folder))
+        except InputError as error:
+            progress.say(f"Warning: skipped an earlier run. {error}")
+            runs.pop()
+    return History()
+
+
+def is_in_a_run(path: Path) -> bool:
+    folder = path.resolve().parent
+    return bool(_RUN_NAME.fullmatch(folder.name)) and (folder / RESULT_FILE).exists()
 
 
 def latest_run(job_folder: Path) -> SavedRun:

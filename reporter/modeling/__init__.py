@@ -1,1 +1,1 @@
-"""Splits, preparation, the models, and what can be learned from them once fitted."""
+"""Splits, encoders, the models, and what can be learned from them once fitted."""

@@ -6,7 +6,8 @@ import pandas as pd
 from reporter.data.arrays import Floats, Ints
 from reporter.data.privacy import Privacy
 from reporter.data.target import Target
-from reporter.modeling.fold import FoldModel
+from reporter.modeling.predictor import Predictor
+from reporter.records import EffectPoint, Importance
 from reporter.wording import capitalised, quote
 
 MOST_ROWS = 200
@@ -14,34 +15,45 @@ FEWEST_ROWS = 5
 MOST_LEVELS = 12
 
 
-def describe_effect(
-    model: FoldModel, features: pd.DataFrame, column: str, target: Target, privacy: Privacy
-) -> str:
-    """One sentence from the partial dependence."""
-    values = features[column]
+def with_effect(
+    model: Predictor, features: pd.DataFrame, entry: Importance, target: Target, privacy: Privacy
+) -> Importance:
+    """Adds the partial dependence (Friedman, 2001), as points and as a sentence."""
+    values = features[column := entry.column]
     categorical = isinstance(values.dtype, pd.CategoricalDtype)
     bands = _common_levels(values, privacy) if categorical else _bands(values)
-    if len(bands) < 2 or model.fitted.kind == "label":
-        return ""
+    if len(bands) < 2 or model.trained.kind == "label":
+        return entry
     rows = np.arange(0, len(features), 1 + len(features) // MOST_ROWS)
     stacked = features.take(np.tile(rows, len(bands)))
     rng = np.random.default_rng(0)
     stacked[column] = values.array.take(np.concatenate([rng.choice(b, len(rows)) for b in bands]))
-    means = model.predict(stacked).reshape(len(bands), len(rows), -1).mean(axis=1)
+    means = model.output(stacked).reshape(len(bands), len(rows), -1).mean(axis=1)
 
     moved = int(np.ptp(means, axis=0).argmax())
     path = means[:, moved]
     if not np.ptp(path):
-        return ""
-    outcome = "the prediction"
-    if target.classes:
-        outcome = f"the chance of {quote(target.positive or target.classes[moved])}"
+        return entry
+    places = [_place(values.iloc[band], privacy) for band in bands]
+    label = (target.positive or target.classes[moved]) if target.classes else None
+    outcome = "the prediction" if label is None else f"the chance of {quote(label)}"
     if categorical:
-        high, low = (
-            _level(values.iloc[bands[place][0]]) for place in (path.argmax(), path.argmin())
-        )
-        return f"{capitalised(outcome)} is highest for {high} and lowest for {low}."
-    return _trend(path, "Later dates" if values.dtype.kind == "M" else "Higher values", outcome)
+        high, low = (_level(places[place]) for place in (path.argmax(), path.argmin()))
+        text = f"{capitalised(outcome)} is highest for {high} and lowest for {low}."
+    else:
+        text = _trend(path, "Later dates" if values.dtype.kind == "M" else "Higher values", outcome)
+    points = [EffectPoint(at=at, prediction=mean) for at, mean in zip(places, path, strict=True)]
+    return Importance(
+        **dict(entry) | {"effect": text, "effect_class": label, "effect_points": points}
+    )
+
+
+def _place(band: pd.Series, privacy: Privacy) -> float | str | None:
+    middle, column = band.sort_values().to_numpy()[len(band) // 2], str(band.name)
+    if band.dtype == "category":
+        return middle if isinstance(middle, str) else None
+    is_date = band.dtype.kind == "M"
+    return privacy.date(column, middle) if is_date else float(privacy.numbers(column, [middle])[0])
 
 
 def _common_levels(values: "pd.Series[str]", privacy: Privacy) -> list[Ints]:

@@ -1,21 +1,24 @@
 """One fold: its training rows, prepared once for all models, and a model fitted to them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
+import sklearn
 
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
+from reporter.modeling.encoders import Encoder, Layout
 from reporter.modeling.levels import SeriesLevels
-from reporter.modeling.linear import fit_baseline
-from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Fitted, Model, Training
-from reporter.modeling.preparation import Layout, Preparation
+from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Training
+from reporter.modeling.models.linear import fit_baseline
+from reporter.modeling.predictor import Predictor, TrainedEstimator
 from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
+from reporter.records import BASELINE
 
-CELLS_PER_CHUNK = 1_000_000
 MOST_TRAINING_CELLS = 20_000_000
 # Below this, one inner split is too few rows to tune on.
 SMALL_TABLE = 600
@@ -24,33 +27,8 @@ CLOCK = 0.9  # a column that correlates this well with time tells the time
 
 
 @dataclass(frozen=True)
-class FoldModel:
-    """A fitted model that takes source rows."""
-
-    fitted: Fitted
-    preparation: Preparation
-    layout: Layout
-    classes: int
-    trained_on: Ints  # positions in the dataset
-    levels: SeriesLevels | None
-
-    def predict(self, features: pd.DataFrame) -> Floats:
-        offset = self.levels.of(features) if self.levels else 0
-        features = self.levels.attach(features) if self.levels else features
-        step = max(1, CELLS_PER_CHUNK // max(features.shape[1], 40))
-        chunks = (features.iloc[start : start + step] for start in range(0, len(features), step))
-        inputs = (_inputs(self.preparation, chunk, self.layout) for chunk in chunks)
-        output = np.concatenate([self.fitted.output(chunk, self.classes) for chunk in inputs])
-        output += offset
-        if not np.isfinite(output).all():
-            raise ValueError("it gave predictions that are not finite numbers")
-        # Scores that differ only by rounding error would not be ranked alike after a trip to CSV.
-        return output.round(12) if self.classes else output
-
-
-@dataclass(frozen=True)
 class FoldOutput:
-    model: FoldModel
+    predictor: Predictor
     tested: Floats
     seen: Floats  # for a sample of its own training rows
     seen_rows: Ints
@@ -62,95 +40,82 @@ class FitTask:
 
     model: Model
     training: Training
-    preparation: Preparation
-    trained_on: Ints
+    complete: Callable[[TrainedEstimator], Predictor]
     seen_rows: Ints
     seen: pd.DataFrame
     tested: pd.DataFrame
-    levels: SeriesLevels | None
 
     def __call__(self) -> FoldOutput | Note:
         training, model = self.training, self.model
         nothing_to_learn = not training.columns or np.ptp(training.target) == 0
+        fit = fit_baseline if nothing_to_learn and not model.custom else model.fit
         try:
-            fitted = (fit_baseline if nothing_to_learn and not model.own else model.fit)(training)
-            ready = FoldModel(
-                fitted,
-                self.preparation,
-                model.layout,
-                training.classes,
-                self.trained_on,
-                self.levels,
-            )
-            tested, seen = ready.predict(self.tested), ready.predict(self.seen)
+            with sklearn.config_context(skip_parameter_validation=not model.custom):
+                predictor = self.complete(fit(training))
+                tested, seen = predictor.output(self.tested), predictor.output(self.seen)
         except Exception as error:  # noqa: BLE001 - one model's failure must not cost the report
-            return _failure(error)
-        return FoldOutput(ready, tested, seen, self.seen_rows)
+            return failure_note(error)
+        return FoldOutput(predictor, tested, seen, self.seen_rows)
 
 
-def _failure(error: Exception) -> Note:
+def failure_note(error: Exception) -> Note:
     """An estimator's error may quote cells, unless it is about a parameter."""
     name, text = type(error).__name__, str(error).strip().partition("\n")[0][:300]
     public = f"It raised {name}; the terminal or the job's log has the message."
     if name == "InvalidParameterError":
         public = f"{name}: {text.partition(' Got ')[0]}"
+    elif isinstance(error, MemoryError):
+        public = "It ran out of memory. Lower --jobs, or use a sample of the rows."
     return Note(public, f"{name}: {text}")
 
 
 class Fold:
-    def __init__(self, dataset: Dataset, features: pd.DataFrame, rows: Ints, seed: int) -> None:
+    def __init__(
+        self, dataset: Dataset, features: pd.DataFrame, rows: Ints, seed: int, threshold: float
+    ) -> None:
         self._roles = replace(dataset, frame=features[[]])
-        self._features, self._seed = features, seed
+        self._features, self._seed, self._threshold = features, seed, threshold
+        self._schema = dataset.schema.only(dataset.features)
         self._rows = self._sample(rows, MOST_TRAINING_ROWS)
-        self._levels = None
+        self._encoder = self._series_encoder = Encoder(features.take(self._rows))
         if dataset.series and set(dataset.series) <= set(dataset.features):
             target = None if dataset.target.classes else dataset.target.values[rows]
-            self._levels = SeriesLevels.learn(features[list(dataset.series)].take(rows), target)
-        self._preparations: dict[bool, tuple[Preparation, int]] = {}
-        self._trainings: dict[tuple[Layout, int, bool, bool], tuple[Training, Ints]] = {}
+            levels = SeriesLevels.learn(features[list(dataset.series)].take(rows), target)
+            self._series_encoder = Encoder(features.take(self._rows), levels)
+        self._widest = len(self._series_encoder.terms())
+        self._trainings: dict[object, tuple[Training, Ints]] = {}
 
     def task(self, model: Model, tested: pd.DataFrame) -> FitTask:
-        levels = self._levels if model.learns_from_levels else None
-        if bool(levels) not in self._preparations:
-            preparation = Preparation(self._columns(self._rows, levels))
-            self._preparations[bool(levels)] = preparation, len(preparation.terms())
-        preparation, widest = self._preparations[bool(levels)]
-        width = widest if model.layout == "wide" else self._features.shape[1]
+        encoder = self._encoder if model.custom or model.name == BASELINE else self._series_encoder
+        width = self._widest if model.layout == "wide" else self._features.shape[1]
         most = min(model.most_rows, len(self._rows), MOST_TRAINING_CELLS // max(width, 1))
-        stepwise = model.stepwise and self._roles.periods is not None
-        if (key := (model.layout, most, bool(levels), stepwise)) not in self._trainings:
+        periods = self._roles.periods if model.stepwise else None
+        if (key := (encoder, model.layout, most, periods is None)) not in self._trainings:
             rows = self._sample(self._rows, most)
-            inputs = _inputs(preparation, self._columns(rows, levels), model.layout)
-            training = self._training(rows, inputs, preparation, levels)
-            if stepwise:
-                _stop_clocks(inputs, np.asarray(self._roles.periods)[rows])
-            self._trainings[key] = training, rows
+            self._trainings[key] = self._training(rows, encoder, model.layout), rows
+            if periods is not None:
+                _stop_clocks(self._trainings[key][0].inputs, periods[rows])
         training, rows = self._trainings[key]
-        seen = rows[:: 1 + len(rows) // TRAINING_SCORE_ROWS]
-        return FitTask(
-            model, training, preparation, rows, seen, self._features.take(seen), tested, levels
+        complete = partial(
+            Predictor, self._schema, encoder, model.layout, training.classes, self._threshold, rows
         )
-
-    def _columns(self, rows: Ints, levels: SeriesLevels | None) -> pd.DataFrame:
-        features = self._features.take(rows)
-        return levels.attach(features) if levels else features
+        seen = rows[:: 1 + len(rows) // TRAINING_SCORE_ROWS]
+        return FitTask(model, training, complete, seen, self._features.take(seen), tested)
 
     def _sample(self, rows: Ints, most: int) -> Ints:
         if len(rows) <= most:
             return rows
         return rows[sample_rows(self._roles.take(rows), most, self._seed)]
 
-    def _training(
-        self, rows: Ints, inputs: Any, preparation: Preparation, levels: SeriesLevels | None
-    ) -> Training:
+    def _training(self, rows: Ints, encoder: Encoder, layout: Layout) -> Training:
         holdout = None if len(rows) < SMALL_TABLE else 0.1 if len(rows) > 4 * LARGE_TABLE else 0.2
-        roles = self._roles.take(rows)
+        roles, features = self._roles.take(rows), self._features.take(rows)
         return Training(
-            inputs=inputs,
-            target=roles.target.values - (levels.of(self._features.take(rows)) if levels else 0),
+            inputs=encoder.transform(features, layout),
+            target=roles.target.values - encoder.offset(features),
             classes=len(roles.target.classes),
             inner=possible_splits(roles, SplitPlan(3, holdout, self._seed)),
-            unordered=preparation.unordered(),
+            unordered=encoder.unordered(),
             seed=self._seed,
         )
 
@@ -168,11 +133,3 @@ def _stop_clocks(inputs: Floats, periods: Ints) -> None:
         values = inputs[:, column]
         rises = values[late].mean() > values.mean()
         (np.minimum if rises else np.maximum)(values, np.median(values), out=values)
-
-
-def _inputs(preparation: Preparation, features: pd.DataFrame, layout: Layout) -> Any:
-    if layout != "raw":
-        return preparation.transform(features, layout)
-    # Text as pandas reads it from a file, which is what the user's pipeline was written for.
-    text = dict.fromkeys(features.select_dtypes("category").columns, "str")
-    return features.astype(text).reset_index(drop=True)

@@ -9,13 +9,13 @@ import pandas as pd
 
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
-from reporter.evaluation.contest import Contest
+from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.counts import WeightedCounts
 from reporter.evaluation.metrics import MAE, RMSE, Metric
 from reporter.evaluation.predictions import Predictions
-from reporter.evaluation.resampling import Weights
-from reporter.evaluation.tally import Tally
-from reporter.modeling.fitting import Fitter, Validated
-from reporter.modeling.fold import CELLS_PER_CHUNK, FoldModel
+from reporter.evaluation.selection import Selection
+from reporter.modeling.cross_validation import CrossValidated, Fitter, pooled
+from reporter.modeling.predictor import CELLS_PER_CHUNK, Predictor
 from reporter.modeling.splits import Split, sample_rows
 from reporter.records import Importance
 
@@ -27,9 +27,9 @@ DRAWS = 60
 
 
 @dataclass(frozen=True)
-class Shuffled:
+class PermutationImportance:
     metric: Metric
-    importance: list[Importance]  # largest first
+    columns: list[Importance]  # largest first
     skill_lost: float  # the share of the winner's skill that goes with the first
     damage: dict[str, float]  # for a number: what each adds to RMSE, in standard deviations
     note: str
@@ -38,14 +38,14 @@ class Shuffled:
 def shuffle_columns(
     dataset: Dataset,
     splits: list[Split],
-    winner: Validated,
+    winner: CrossValidated,
     fitter: Fitter,
-    contest: Contest,
-) -> Shuffled:
-    skill, metric = contest.skill, contest.metric
+    selection: Selection,
+) -> PermutationImportance:
+    skill, metric = selection.skill, selection.metric
     if metric.one_sided:
         metric = skill.metric
-    elif contest.heavy_tail:
+    elif selection.heavy_tail:
         metric = MAE
     columns = _candidates(dataset, fitter.seed)
     most = max(FEWEST_ROWS, MOST_ROWS // len(splits))
@@ -56,15 +56,11 @@ def shuffle_columns(
     features = dataset.features_frame()
     tasks = [
         partial(_predict_shuffled, model, features.take(rows), columns, fitter.seed)
-        for model, rows in zip(winner.folds, by_fold, strict=True)
+        for model, rows in zip(winner.predictors, by_fold, strict=True)
     ]
-    outputs = np.concatenate(list(fitter.workers.run(tasks)), axis=1)
+    outputs = np.concatenate(list(fitter.workers(tasks)), axis=1)
     rows = np.concatenate(by_fold)
-    fold = np.repeat(np.arange(len(by_fold)), [len(part) for part in by_fold])
-    intact, *shuffled = (
-        fitter.predictions(winner.folds, output, dataset.target.values[rows], fold)
-        for output in outputs
-    )
+    intact, *shuffled = (pooled(winner.predictors, dataset, by_fold, output) for output in outputs)
 
     by_column = dict(zip(columns, shuffled, strict=True))
     importance = _importance(metric, intact, by_column, Weights.bootstrap(rows, fitter.seed, DRAWS))
@@ -72,7 +68,7 @@ def shuffle_columns(
     note = _note(distinct, len(winner.held_out.truth), len(columns), len(dataset.features))
     usual, spread = RMSE.value(intact), float(intact.truth.std()) or 1
     damage = {name: (RMSE.value(each) - usual) / spread for name, each in by_column.items()}
-    return Shuffled(metric, importance, 1 - skill_left, damage, note)
+    return PermutationImportance(metric, importance, 1 - skill_left, damage, note)
 
 
 def _importance(
@@ -80,23 +76,25 @@ def _importance(
 ) -> list[Importance]:
     """The first draw holds every row once, so one pass gives each score and its error."""
     weights = replace(weights, draws=np.vstack([np.ones(weights.blocks), weights.draws]))
-    usual = metric.scores(Tally(intact, weights))
+    usual = metric.scores(WeightedCounts(intact, weights))
     importance = []
     for column, predictions in shuffled.items():
-        loss, *draws = (usual - metric.scores(Tally(predictions, weights))) * metric.direction
+        loss, *draws = (
+            usual - metric.scores(WeightedCounts(predictions, weights))
+        ) * metric.direction
         value, spread = np.nan_to_num([loss, np.nanstd(draws)])
         importance.append(Importance(column=column, value=value, spread=spread))
     return sorted(importance, key=lambda entry: -entry.value)
 
 
 def _predict_shuffled(
-    model: FoldModel, features: pd.DataFrame, columns: Sequence[str], seed: int
+    model: Predictor, features: pd.DataFrame, columns: Sequence[str], seed: int
 ) -> Floats:
     """Predictions for the intact rows, then with each column shuffled, in as few calls as fit."""
     rng = np.random.default_rng(seed)
     rows = len(features)
     together = max(1, 4 * CELLS_PER_CHUNK // features.size)
-    outputs = [model.predict(features)]
+    outputs = [model.output(features)]
     for start in range(0, len(columns), together):
         batch = columns[start : start + together]
         in_order = np.tile(np.arange(rows), len(batch))
@@ -105,7 +103,7 @@ def _predict_shuffled(
             order = in_order.copy()
             order[place * rows : (place + 1) * rows] = rng.permutation(rows)
             stacked[column] = features[column].array.take(order)
-        outputs += np.split(model.predict(stacked), len(batch))
+        outputs += np.split(model.output(stacked), len(batch))
     return np.stack(outputs)
 
 

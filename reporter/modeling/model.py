@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from reporter.data.arrays import Floats, Mask, Numbers
-from reporter.modeling.preparation import Layout
+from reporter.data.arrays import Mask, Numbers
+from reporter.data.dataset import Dataset
+from reporter.data.privacy import Privacy
+from reporter.evaluation.evaluation import Candidate
+from reporter.modeling.encoders import Layout
+from reporter.modeling.predictor import Predictor, TrainedEstimator
 from reporter.modeling.splits import Split
-from reporter.records import BASELINE, Curve, OutputKind, Task
+from reporter.records import Insides, OutputKind, Task
 
 LARGE_TABLE = 5_000  # training rows from which cheaper settings lose nothing
 MOST_TRAINING_ROWS = 200_000
@@ -38,53 +40,28 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Fitted:
-    estimator: Any
-    settings: str
-    kind: OutputKind
-    iterations: int = 0
-    converged: bool = True
-    pruning: Curve | None = None
-    centre: float = 0  # undoes the scaling of a numeric target
-    scale: float = 1
-
-    @property
-    def gives_margins(self) -> bool:
-        """Its scores turn positive at zero, as a support vector machine's do."""
-        return self.kind == "score" and hasattr(self.estimator, "decision_function")
-
-    def output(self, inputs: Any, classes: int) -> Floats:
-        """Values, the positive class's score, a score for each class, or class numbers."""
-        if self.kind == "probability":
-            # A class that the training rows lacked has no column.
-            probabilities = np.zeros((len(inputs), classes))
-            probabilities[:, self.estimator.classes_] = self.estimator.predict_proba(inputs)
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
-            return probabilities[:, 1] if classes == 2 else probabilities
-        if self.gives_margins:
-            return np.asarray(self.estimator.decision_function(inputs), dtype=float)
-        values = np.asarray(self.estimator.predict(inputs), dtype=float).reshape(len(inputs))
-        return np.asarray(values * self.scale + self.centre)
-
-
-@dataclass(frozen=True)
-class Model:
+class Model(Candidate):
     name: str
-    label: str
-    fit: Callable[[Training], Fitted]
+    fit: Callable[[Training], TrainedEstimator]
     layout: Layout
+    explain: Callable[["Fits"], Insides] | None = None
     tasks: tuple[Task, ...] = ("binary", "multiclass", "regression")
     most_rows: int = MOST_TRAINING_ROWS
     by_default: bool = True
+    fallback: bool = False  # quick, so it gives a second opinion when a retest goes badly
     memorises: bool = False  # a near-perfect training score is how it works, not a fault
     stepwise: bool = False  # it predicts in steps, so it cannot follow a trend beyond its rows
-    own: bool = False
     prefitted: bool = False  # it came fitted, and a fresh copy is fitted here all the same
-    frozen: bool = False  # it came fitted, and is used as it is
 
-    @property
-    def learns_from_levels(self) -> bool:
-        return not self.own and self.name != BASELINE
+
+@dataclass(frozen=True)
+class Fits:
+    """What a model explains itself from."""
+
+    name: str
+    predictors: list[Predictor]  # by fold
+    dataset: Dataset
+    privacy: Privacy
 
 
 def usual_kind(training: Training) -> OutputKind:

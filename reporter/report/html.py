@@ -4,14 +4,58 @@ from markupsafe import Markup
 
 from reporter.config.settings import ReportSettings
 from reporter.records import RunResult
-from reporter.report import summary, tables
+from reporter.report import summary
+from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
-from reporter.report.figures import draw_charts
-from reporter.report.figures.palette import palette_for
 from reporter.report.fonts import FAMILY, font_faces
-from reporter.report.sections import chosen_sections
+from reporter.report.sections import (
+    change,
+    chosen_sections,
+    classes,
+    classification,
+    data,
+    drivers,
+    insides,
+    leaderboard,
+    models,
+    regression,
+    tree,
+)
 from reporter.report.style import check_style, logo_of
 from reporter.wording import long_date
+
+# Each gives None, or an empty list, where the result has nothing for it.
+CHARTS = (
+    leaderboard.leaderboard,
+    leaderboard.training_gap,
+    change.trend,
+    classification.roc,
+    classification.precision_recall,
+    classification.calibration,
+    classification.threshold,
+    classification.cost,
+    regression.predicted_against_actual,
+    regression.residuals,
+    regression.within_error,
+    drivers.importance,
+    insides.coefficients,
+    insides.pruning,
+    insides.out_of_bag,
+    tree.tree,
+    data.target,
+)
+TABLES = (
+    models.models,
+    models.naive_forecasts,
+    models.comparisons,
+    models.metrics,
+    classes.confusion,
+    classes.per_class,
+    drivers.weak_segments,
+    drivers.segments,
+    data.excluded,
+    data.columns,
+)
 
 
 def render_html(result: RunResult, style: ReportSettings) -> str:
@@ -32,8 +76,8 @@ def render_html(result: RunResult, style: ReportSettings) -> str:
         "key_figures": summary.key_figures(result),
         "page_one_findings": summary.page_one_findings(result),
         "question": summary.question(result),
-        "charts": draw_charts(result, palette),
-        "tables": tables.build_tables(result, palette),
+        "charts": {draw.__name__: draw(result, palette) for draw in CHARTS},
+        "tables": {build.__name__: build(result, palette) for build in TABLES},
     }
     with blaming_templates(style.templates):
         return template_environment(style.templates).get_template("report.html.j2").render(context)

@@ -1,19 +1,18 @@
 """The web page as a PDF."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+import threading
+from contextlib import redirect_stdout
 from io import StringIO
 from typing import Any
 
 from reporter.errors import ReporterError
-from reporter.report.environment import template_environment
 from reporter.report.fonts import FAMILY, FILES, font_faces
 
 _END_OF_PAGE_ONE = "end-of-summary"  # the id of an empty element in report.html.j2
 _LARGEST_SCALE = 1.12
 _SMALLEST_SCALE = 0.55
+_kept = threading.local()
 
 
 def require_pango() -> None:
@@ -32,27 +31,14 @@ def require_pango() -> None:
         ) from error
 
 
-def warm_up() -> None:
-    """Does the work that needs no result, so that it can overlap with fitting."""
-    from reporter.report.figures import warm_up_figures
-
-    with _no_garbage_collection():
-        warm_up_figures()
-        font_faces()
-        environment = template_environment(None)
-        for name in environment.list_templates(filter_func=_belongs_to_report):
-            environment.get_template(name)
-        render_pdf('<html lang="en"><title>-</title><table><tr><td>-</table>')
-
-
 def render_pdf(html: str) -> bytes:
     """Reads no file or URL that the page names: only what is embedded in it."""
     require_pango()
     # The page's copy of the typeface is for browsers, and is slow to parse.
     html = html.replace(font_faces(), "")
-    with _no_garbage_collection(), _typeface() as fonts:
-        document = _lay_out(html, fonts, _scale_of_page_one(html, fonts))
-        content: bytes = document.write_pdf(pdf_variant="pdf/ua-1")
+    fonts = _fonts(fresh="@font-face" in html)  # a template's own must not outlive its report
+    document = _lay_out(html, fonts, _scale_of_page_one(html, fonts))
+    content: bytes = document.write_pdf(pdf_variant="pdf/ua-1")
     return content
 
 
@@ -77,36 +63,20 @@ def _scale_of_page_one(html: str, fonts: Any) -> float:
     return scale
 
 
-def _belongs_to_report(name: str) -> bool:
-    return not name.startswith(("default/", "email/"))
-
-
-@contextmanager
-def _typeface() -> Iterator[Any]:
+def _fonts(*, fresh: bool) -> Any:
+    """One for each thread, since Pango never frees all of one, and cannot share it."""
     from weasyprint import CSS
     from weasyprint.text.fonts import FontConfiguration
 
+    if not fresh and hasattr(_kept, "fonts"):
+        return _kept.fonts
     fonts = FontConfiguration()
     faces = "".join(
         f'@font-face {{ font-family: "{FAMILY}"; font-weight: {weight}; '
         f'src: url("{path.as_uri()}") }}'
         for weight, path in FILES.items()
     )
-    try:
-        CSS(string=faces, font_config=fonts)
-        yield fonts
-    finally:
-        # Removes its temporary folder, which a worker process would exit without doing.
-        fonts.__del__()
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Layout makes many objects that all stay alive, so searching them for garbage is wasted."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    CSS(string=faces, font_config=fonts)
+    if not fresh:
+        _kept.fonts = fonts
+    return fonts

@@ -10,12 +10,6 @@ MOST_FINDINGS = 3
 LEADING_COLUMNS = 3
 LONGEST_TITLE = 160
 TOO_FEW = "Too few rows"
-_PLAIN_NAMES = {
-    "roc_auc": "Ranking (AUC)",
-    "rmse": "Typical error (RMSE)",
-    "mae": "Average error (MAE)",
-    "r2": "Variation explained (R²)",
-}
 
 
 @dataclass(frozen=True)
@@ -98,10 +92,8 @@ def too_few(result: RunResult) -> str:
 
 
 def _headline(result: RunResult) -> KeyFigure:
-    verdict = result.verdict
-    label = _PLAIN_NAMES.get(verdict.metric) or wording.capitalised(
-        result.metrics[verdict.metric].label
-    )
+    verdict, metric = result.verdict, result.metrics[result.verdict.metric]
+    label = metric.caption or wording.capitalised(metric.label)
     if verdict.status == "suspect":
         label += ", in doubt"
     if verdict.value is None:
@@ -111,7 +103,7 @@ def _headline(result: RunResult) -> KeyFigure:
         notes = ["Unreliable: a few extreme rows rule it."]
     if verdict.baseline is not None and verdict.status == "signal":
         notes.append(f"{baseline_name(result)} scores {_baseline_score(result)}.")
-    if verdict.metric in ("rmse", "mae"):
+    if metric.in_target_units:
         notes.append(f"In units of {short_quote(result.data.target)}.")
     return KeyFigure(label, wording.score(verdict.estimate), "", " ".join(notes))
 

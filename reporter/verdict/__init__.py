@@ -3,49 +3,59 @@
 import math
 from collections.abc import Sequence
 
-from reporter.checks.check import Scored
-from reporter.evaluation.metrics import MAE
+from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Classification, Finding, Status, Verdict
 from reporter.verdict.no_signal import word_no_signal
-from reporter.verdict.phrases import limits_of_test, rival_name
+from reporter.verdict.phrases import Wording, limits_of_test, rival_name
 from reporter.verdict.signal import word_signal
-from reporter.verdict.suspect import DOUBTS, word_suspect
-from reporter.wording import quote_all
+from reporter.wording import capitalised, quote_all, score
 
 
 def reach_verdict(
-    scored: Scored, findings: Sequence[Finding], classification: Classification | None
+    evaluation: Evaluation, findings: Sequence[Finding], classification: Classification | None
 ) -> Verdict:
-    contest = scored.contest
-    doubts = [f for f in findings if f.code in DOUBTS and f.severity == "critical"]
-    status: Status = "no_signal" if not contest.has_signal else "suspect" if doubts else "signal"
-    leaders = [name for name in scored.labels if name == contest.winner or name in contest.ties]
+    selection = evaluation.selection
+    doubts = [f for f in findings if f.doubt]
+    status: Status = "no_signal" if not selection.has_signal else "suspect" if doubts else "signal"
+    leaders = [
+        name for name in evaluation.candidates if name == selection.winner or name in selection.ties
+    ]
     if status == "no_signal":
-        headline, sentences = word_no_signal(scored, findings)
+        headline, sentences = word_no_signal(evaluation, findings)
     elif status == "suspect":
-        headline, sentences = word_suspect(scored, doubts[0])
+        headline, sentences = _word_suspect(evaluation, doubts[0])
     else:
-        headline, sentences = word_signal(scored, classification, leaders[0])
-    sentences += limits_of_test(scored)
-    if leaks := [name for f in findings if f.code == "target_leak" for name in f.columns]:
+        headline, sentences = word_signal(evaluation, classification, leaders[0])
+    sentences += limits_of_test(evaluation)
+    if leaks := evaluation.dataset.leaks:
         names = quote_all(leaks, 3)
         sentences.append(f"This is without {names}, which gave the answer away.")
         if status == "no_signal":
             headline = f"Without {names}, {headline[0].lower()}{headline[1:]}"
-    baseline = scored.board.value(contest.rival, contest.metric)
+    baseline = evaluation.intervals.value(selection.rival, selection.metric)
     return Verdict(
         status=status,
-        model=contest.winner,
-        metric=contest.metric.name,
-        value=contest.headline.value,
-        low=contest.headline.low,
-        high=contest.headline.high,
+        model=selection.winner,
+        metric=selection.metric.name,
+        value=selection.headline.value,
+        low=selection.headline.low,
+        high=selection.headline.high,
         baseline=None if math.isnan(baseline) else baseline,
-        rival=rival_name(scored),
-        chosen_by=None if contest.chosen_by is contest.metric else contest.chosen_by.label,
-        ties=contest.ties,
+        rival=rival_name(evaluation),
+        chosen_by=None if selection.chosen_by is selection.metric else selection.chosen_by.label,
+        ties=selection.ties,
         simplest=leaders[0],
         headline=headline,
         text=" ".join(filter(None, sentences)),
-        metric_reliable=not contest.heavy_tail or contest.metric is MAE,
+        metric_reliable=not selection.heavy_tail or selection.metric.median_guesses_best,
     )
+
+
+def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
+    selection, doubt, other = evaluation.selection, finding.doubt, finding.alternative
+    assert doubt and other
+    return f"Do not rely on this score yet: {doubt.reason}.", [
+        f"The best {selection.metric.label} here is {score(selection.headline)}. "
+        f"{capitalised(other.label)}, that becomes {score(other.score)}.",
+        f"{doubt.condition} go by the second score, and run again with {doubt.options}.",
+    ]

@@ -1,47 +1,38 @@
 """What the verdicts' sentences share."""
 
-from reporter.checks.check import Scored
-from reporter.evaluation.contest import NAIVE
-from reporter.evaluation.metrics import MAE
+from reporter.evaluation.evaluation import Evaluation
+from reporter.evaluation.selection import NAIVE
 from reporter.records import BASELINE
-from reporter.wording import number, places_for, quote
+from reporter.wording import number, places_for
 
 Wording = tuple[str, list[str]]  # a headline, and the sentences under it
 
 
-def model_name(scored: Scored, model: str) -> str:
-    """As it stands in mid-sentence."""
-    label = scored.labels[model]
-    if model in scored.users_models:
-        return quote(label)
-    article = "the " if label.endswith(("tree", "forest", "network")) else ""
-    return article + label.lower()
-
-
-def rival_name(scored: Scored) -> str | None:
+def rival_name(evaluation: Evaluation) -> str | None:
     """The best blind guess, unless it is the usual one."""
-    if scored.contest.rival != BASELINE:
-        return scored.contest.rival.removeprefix(NAIVE)
-    return "guessing the median" if scored.contest.metric is MAE else None
+    if evaluation.selection.rival != BASELINE:
+        return evaluation.selection.rival.removeprefix(NAIVE)
+    return "guessing the median" if evaluation.selection.metric.median_guesses_best else None
 
 
-def rival_score(scored: Scored) -> str:
-    contest = scored.contest
-    return number(scored.board.value(contest.rival, contest.metric), places_for(contest.headline))
+def rival_score(evaluation: Evaluation) -> str:
+    selection = evaluation.selection
+    return number(
+        evaluation.intervals.value(selection.rival, selection.metric),
+        places_for(selection.headline),
+    )
 
 
-def units(scored: Scored) -> str:
+def units(evaluation: Evaluation) -> str:
     """What counts as one piece of evidence."""
-    dataset = scored.dataset
+    dataset = evaluation.dataset
     return "periods" if dataset.time else "groups" if dataset.group else "rows"
 
 
-def limits_of_test(scored: Scored) -> list[str]:
+def limits_of_test(evaluation: Evaluation) -> list[str]:
     sentences = []
-    if scored.contest.has_signal and scored.board.too_few_blocks:
-        sentences.append(
-            f"The score holds for these {units(scored)} only: they are too few to speak for others."
-        )
-    if scored.dataset.time and scored.fitted_here:
+    if evaluation.selection.has_signal and evaluation.intervals.too_few_blocks:
+        sentences.append(f"The score holds for these {units(evaluation)} only, as they are so few.")
+    if evaluation.dataset.time and not evaluation.external:
         sentences.append("This tests models on later rows, and builds no lagged forecast.")
     return sentences

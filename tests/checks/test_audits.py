@@ -107,5 +107,5 @@ def test_a_winner_that_memorises():
 
 def test_training_that_stops_at_its_limit(monkeypatch):
     assert finding(run(tables.binary(), models="logistic"), "not_converged") is None
-    monkeypatch.setattr("reporter.modeling.linear.MOST_ITERATIONS", 1)
+    monkeypatch.setattr("reporter.modeling.models.linear.MOST_ITERATIONS", 1)
     assert "5 of 5 folds" in finding(run(tables.binary(), models="logistic"), "not_converged").text

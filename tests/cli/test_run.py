@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -156,3 +157,34 @@ def test_no_cell_of_predictions_csv_is_a_formula(cli):
     cli("run", saved(frame), "--models", "logistic", "--no-pdf")
     with Path("output/table/latest/predictions.csv").open() as file:
         assert {row["truth"] for row in csv.DictReader(file)} == {"'=1+1", "-3", "'@cmd"}
+
+
+def test_render_never_changes_a_run(cli, tmp_path):
+    tables.binary().to_csv("table.csv", index=False)
+    cli("run", "table.csv", "--models", "logistic")
+    latest = Path("output/table/latest")
+    before = {path.name: path.read_bytes() for path in latest.iterdir()}
+    written = [cli("render", latest).stderr.split("Report: ")[1].strip() for _ in range(2)]
+    assert sorted(written) == sorted(path.name for path in tmp_path.glob("*.pdf"))
+    assert len(set(written)) == 2
+    assert cli("render", latest, "--output", latest / "report.pdf").exit_code == 2
+    assert before == {path.name: path.read_bytes() for path in latest.iterdir()}
+
+
+def test_a_file_whose_name_is_not_utf8(cli):
+    name = os.fsdecode(b"caf\xe9.csv")
+    tables.binary().to_csv(name, index=False)
+    done = cli("run", name, "--models", "logistic", "--json")
+    assert json.loads(done.stdout)["data"]["rows_used"] == 200
+
+
+@pytest.mark.parametrize(
+    ("error", "remedy"), [(MemoryError(), "Lower --jobs"), (OSError(28, "No space"), "free space")]
+)
+def test_a_machine_that_runs_out_gives_a_remedy(cli, monkeypatch, error, remedy):
+    def fail(*_, **__):
+        raise error
+
+    monkeypatch.setattr("reporter.pipeline.analyse", fail)
+    done = cli("demo", "sonar", "--no-pdf")
+    assert (done.exit_code, remedy in done.stderr) == (1, True)

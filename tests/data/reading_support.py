@@ -10,7 +10,9 @@ from reporter.data.reading import read_table
 
 def read(content, like=None, **options):
     content = content.encode() if isinstance(content, str) else content
-    return read_table(Payload(content, "table.csv", "table.csv"), DataSettings(**options), like)
+    return read_table(
+        Payload(content, "table.csv", "table.csv"), DataSettings(**options), like and like.schema
+    )
 
 
 def column_file(cells, delimiter=";"):

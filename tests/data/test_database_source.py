@@ -9,6 +9,7 @@ from reporter.config.settings import DataSettings
 from reporter.data import limits
 from reporter.data.reading import read_table
 from reporter.data.sources import database, fetch
+from reporter.data.table import as_labels
 from reporter.errors import InputError
 
 ENDLESS = "with recursive n(i) as (select 1 union all select i + 1 from n) select {} from n"
@@ -45,7 +46,7 @@ def test_whole_numbers_stay_whole_beside_nulls_in_any_chunk(folder, monkeypatch)
         monkeypatch.setattr(database, "_CHUNK_CELLS", cells)
         table = read_table(query(folder, "select * from sales"), DataSettings())
         assert table.kinds["amount"] == "number"
-        assert list(table.labels("amount").dropna()) == ["1", "0"]
+        assert list(as_labels(table.frame["amount"]).dropna()) == ["1", "0"]
 
 
 @pytest.mark.parametrize(

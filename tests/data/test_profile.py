@@ -95,7 +95,7 @@ def test_public_tables_have_their_rows_and_kinds(shared, name):
     table = read((shared / name).read_bytes())
     kinds = "".join(kind[0] for kind in table.kinds.values())
     assert (len(table.frame), kinds) == PUBLIC_TABLES[name]
-    assert not any(column.sentinels for column in table.conventions.values())
+    assert not any(column.conventions.sentinels for column in table.schema.columns.values())
 
 
 def test_a_workbook_and_its_export_agree(shared):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from reporter.data import limits
 from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
+from reporter.data.table import as_labels
 from reporter.errors import InputError
 from tests.data.reading_support import column_file, read, shop
 from tests.data.test_forms import FORMS
@@ -106,7 +107,7 @@ def assert_table_or_refusal(content, **options):
     privacy = Privacy.of(table.frame, table.kinds)
     assert [column.name for column in summarise(table, privacy)] == list(table.frame.columns)
     for name in table.kinds:
-        assert table.labels(name).isna().equals(table.frame[name].isna())
+        assert as_labels(table.frame[name]).isna().equals(table.frame[name].isna())
 
 
 FRAGMENTS = st.sampled_from(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reporter.data.table import as_labels
 from reporter.errors import InputError
 from tests.data.reading_support import column_file, read, read_column, values
 
@@ -210,7 +211,7 @@ def test_mostly_distinct_text_keeps_its_case_and_is_never_quoted():
 
 def test_labels_give_any_column_as_text():
     table = read("n,flag,day\n1.0,True,2024-01-31\n,False,\n2.50,True,2024-02-01\n")
-    labels = {name: table.labels(name).dropna().tolist() for name in table.kinds}
+    labels = {name: as_labels(table.frame[name]).dropna().tolist() for name in table.kinds}
     assert labels == {
         "n": ["1", "2.5"],
         "flag": ["True", "False", "True"],
@@ -243,21 +244,23 @@ def test_dates_as_people_write_them(cell, moment):
 def test_the_order_of_day_and_month_is_not_guessed():
     content = column_file(["01/02/2025", "03/04/2025"])
     table = read(content)
-    assert table.ambiguous_dates == {"x"}
+    assert table.schema.ambiguous_dates == {"x"}
     assert "--dayfirst or --monthfirst" in table.notes["x"][0].public
     for dayfirst, month in ((True, 2), (False, 1)):
         settled = read(content, dayfirst=dayfirst)
-        assert (values(settled, "x")[0].month, settled.ambiguous_dates) == (month, set())
+        assert (values(settled, "x")[0].month, settled.schema.ambiguous_dates) == (month, set())
 
 
 def test_one_date_or_another_column_settles_the_order_but_never_for_iso_dates():
     table = read("a,b,c\n01/02/2025,01/02/2025,2025-01-02\n13/02/2025,03/04/2025,2025-03-04\n")
     assert [values(table, name)[0].month for name in "abc"] == [2, 2, 1]
-    assert not table.ambiguous_dates
+    assert not table.schema.ambiguous_dates
 
 
 def test_a_column_in_both_orders_is_ambiguous():
-    assert read(column_file(["13/01/2025", "01/13/2025", "02/03/2025"])).ambiguous_dates == {"x"}
+    assert read(column_file(["13/01/2025", "01/13/2025", "02/03/2025"])).schema.ambiguous_dates == {
+        "x"
+    }
 
 
 def test_an_accounting_dash_is_zero():

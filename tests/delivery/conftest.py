@@ -92,7 +92,11 @@ class Runs:
     def produce(self, settings, progress):
         usual = {"name": settings.name, "created": datetime.now().astimezone()}
         names = ["predictions.csv", "scored.csv", *["report.pdf"] * settings.report.pdf]
-        files = dict.fromkeys(names, lambda path: path.write_text(f"content of {path.name}"))
+
+        def files(folder):
+            for name in names:
+                (folder / name).write_text(f"content of {name}")
+
         result = self.result.model_copy(update=usual | self._altered)
         return save_run(job_folder(settings), result, files)
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter.delivery.cron_line import CronLine, parse_line
+from reporter.delivery.crontab import CronLine, parse_line
 from reporter.delivery.journal import Journal
 from reporter.delivery.schedule import last_outcome, scheduled_jobs
 

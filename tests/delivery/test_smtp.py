@@ -3,7 +3,7 @@ import socket
 import pytest
 import trustme
 
-from reporter.delivery import connection
+from reporter.delivery import smtp
 from tests.delivery.mail_server import DROP
 
 pytestmark = pytest.mark.usefixtures("runs")
@@ -142,7 +142,7 @@ def test_death_during_a_send_leaves_a_claim(cli, server, write_job, tmp_path):
 @pytest.mark.parametrize("listening", [False, True], ids=["refusing", "silent"])
 def test_unreachable_server_keeps_the_report(cli, server, write_job, monkeypatch, listening):
     with socket.socket() as dead, monkeypatch.context() as patch:
-        patch.setattr(connection, "REPLY_SECONDS", 0.05)
+        patch.setattr(smtp, "REPLY_SECONDS", 0.05)
         dead.bind(("127.0.0.1", 0))
         if listening:
             dead.listen()
@@ -160,3 +160,18 @@ def test_missing_password_is_noticed_early_but_keeps_the_report(cli, server, wri
     assert done.exit_code == 1
     assert "UNSET_PASSWORD" in done.stderr.splitlines()[0]
     assert (tmp_path / "output/churn/latest/report.pdf").exists()
+
+
+def test_send_on_a_full_disk_mails_nobody_and_gives_the_remedy(
+    cli, server, write_job, runs, monkeypatch
+):
+    job = write_job(server)
+    cli("run", job, "--no-email")
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    done = cli("send", job)
+    assert (done.exit_code, server.inbox) == (1, [])
+    assert "Free some space" in done.stderr

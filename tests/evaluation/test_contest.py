@@ -1,11 +1,11 @@
 import numpy as np
 
 from reporter.evaluation import curves
-from reporter.evaluation.contest import hold_contest
+from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.metrics import ROC_AUC
 from reporter.evaluation.predictions import Predictions
-from reporter.evaluation.resampling import Weights
-from reporter.evaluation.scoreboard import Scoreboard
+from reporter.evaluation.selection import select_winner
 
 
 def contest(strengths, seed, rows=200, positives=100, units=None):
@@ -16,8 +16,8 @@ def contest(strengths, seed, rows=200, positives=100, units=None):
     }
     models = {name: Predictions(truth, fold, 2, "score", s) for name, s in scores.items()}
     weights = Weights.bootstrap(np.arange(rows) if units is None else units, seed)
-    board = Scoreboard(models, weights)
-    return hold_contest(board, ROC_AUC), board
+    board = Intervals(models, weights)
+    return select_winner(board, ROC_AUC), board
 
 
 def test_the_best_of_many_guesses_is_marked_down_to_a_guess():

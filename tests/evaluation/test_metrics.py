@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
+from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.counts import WeightedCounts
 from reporter.evaluation.metrics import ROC_AUC, find_metric, metrics_for
 from reporter.evaluation.predictions import Predictions
-from reporter.evaluation.resampling import Weights
-from reporter.evaluation.tally import Tally
 from tests.reference import scikit_learn_scores
 
 
@@ -46,7 +46,7 @@ def test_a_draw_scores_the_same_as_repeating_its_rows(classes, seed):
     weights = Weights.bootstrap(np.arange(60), seed, draws=2)
     drawn = predictions.take(np.repeat(np.arange(60), weights.draws[0, weights.block].astype(int)))
     for metric in metrics_for(predictions.task):
-        score = metric.scores(Tally(predictions, weights))[0]
+        score = metric.scores(WeightedCounts(predictions, weights))[0]
         assert score == pytest.approx(metric.value(drawn), nan_ok=True), metric.name
 
 

@@ -7,7 +7,7 @@ from reporter.records import RunResult
 START = datetime(2025, 3, 3, 7, tzinfo=UTC)
 METRICS = {
     "roc_auc": {"label": "AUC", "meaning": "", "higher_is_better": True},
-    "f1": {"label": "F-score", "meaning": "", "higher_is_better": True},
+    "f1": {"label": "F-score", "meaning": "", "higher_is_better": True, "uses_threshold": True},
     "rmse": {"label": "RMSE", "meaning": "", "higher_is_better": False},
     "mae": {"label": "MAE", "meaning": "", "higher_is_better": False},
 }

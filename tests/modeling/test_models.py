@@ -5,8 +5,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeRegressor
 
 import reporter
-from reporter.modeling.cart import PENALTIES, _prunings
-from reporter.modeling.preparation import Preparation
+from reporter.modeling.encoders import Encoder
+from reporter.modeling.models import MODELS
+from reporter.modeling.models.cart import PENALTIES, _prunings
 from tests import tables
 
 
@@ -36,7 +37,7 @@ def test_least_squares_is_least_squares():
 def test_preparation_learns_nothing_from_the_rows_it_transforms():
     training = pd.DataFrame({"size": [1.0, 2, 3, np.nan], "kind": pd.Categorical(list("aabb"))})
     new = pd.DataFrame({"size": [np.nan, 1e6], "kind": pd.Categorical(["unseen", "b"])})
-    matrix = Preparation(training).transform(new, "wide")
+    matrix = Encoder(training).transform(new, "wide")
     assert matrix[0].tolist() == [0, 1, 0, 0]  # the median, a blank, and neither level
     assert matrix[1, 2:].tolist() == [0, 1]
 
@@ -98,3 +99,25 @@ def test_importance_finds_a_column_among_hundreds():
     drivers = reporter.run(frame, models="tree").drivers
     assert drivers.importance[0].column == "x250"
     assert "300 columns" in drivers.note
+
+
+@pytest.mark.parametrize("table", [tables.binary, tables.multiclass, tables.regression])
+def test_every_model_on_every_task_beats_guessing_and_explains_itself(table):
+    result = reporter.run(table(), models="all", folds=2)
+    suitable = [model for model in MODELS if result.task in model.tasks]
+    assert list(result.models) == ["baseline", *(model.name for model in suitable)]
+    scores = result.scores.query("metric in ('r2', 'kappa') and model != 'baseline'")
+    assert (scores["value"] > 0.25).all()
+    insides = result.insides
+    parts = [*insides.coefficients, *insides.out_of_bag, insides.tree, insides.network]
+    assert len(list(filter(None, parts))) == sum(bool(model.explain) for model in suitable)
+    assert (
+        f"{result.models['forest'].parameters['trees']:g} trees" in result.models["forest"].settings
+    )
+
+
+def test_an_effect_is_stored_as_numbers_that_agree_with_its_sentence():
+    first = reporter.run(tables.regression(600), models="linear").drivers.importance[0]
+    at, predicted = zip(*((p.at, p.prediction) for p in first.effect_points), strict=True)
+    assert (first.column, first.effect) == ("width", "Higher values raise the prediction.")
+    assert np.polyfit(at, predicted, 1)[0] == pytest.approx(10, rel=0.2)

@@ -5,13 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reporter.data.dataset import Dataset
+from reporter.data.schema import Schema
 from reporter.data.target import Target
 from reporter.modeling.splits import SplitPlan, make_splits, sample_rows
 
 
 def dataset(truth, **roles):
     frame = pd.DataFrame(index=range(len(truth)))
-    return Dataset(frame, {}, Target("y", np.asarray(truth, dtype=int), ("a", "b")), (), **roles)
+    return Dataset(
+        frame, Schema({}), Target("y", np.asarray(truth, dtype=int), ("a", "b")), (), **roles
+    )
 
 
 @given(seed=st.integers(0, 10_000), folds=st.integers(2, 7), groups=st.integers(20, 300))

@@ -8,9 +8,9 @@ from matplotlib import font_manager
 from PIL import Image
 
 from reporter.config.settings import ReportSettings
-from reporter.report.figures import leaderboard_png, trend_png
-from reporter.report.figures.scale import scale_for
+from reporter.report.drawing.scale import scale_for
 from reporter.report.fonts import missing_font_advice
+from reporter.report.pictures import leaderboard_png, trend_png
 from tests.report.reading import Page
 from tests.report.results import binary, changed, recurring
 

@@ -6,7 +6,8 @@ from PIL import Image
 from pypdfium2 import raw
 
 from reporter.errors import ReporterError
-from reporter.report.pdf import render_pdf, require_pango, warm_up
+from reporter.report.pdf import render_pdf, require_pango
+from reporter.report.rendering import warm_up
 from tests.report.reading import page_texts, pdf_of
 from tests.report.results import binary, changed, finding, recurring
 
@@ -60,12 +61,6 @@ def test_no_file_is_read(tmp_path):
     with pypdfium2.PdfDocument(pdf) as document:
         assert not pictures(document)
         assert document.count_attachments() == 0
-
-
-def test_nothing_is_left_in_the_temporary_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    render_pdf("<p>Text")
-    assert not list(tmp_path.iterdir())
 
 
 def test_missing_pango_gives_the_install_command(monkeypatch, capsys):

@@ -5,10 +5,9 @@ import pytest
 
 from reporter.config.settings import ReportSettings
 from reporter.errors import InputError
-from reporter.report.figures import CHARTS
+from reporter.report.html import CHARTS, TABLES
 from reporter.report.sections import SECTIONS
 from reporter.report.style import check_style
-from reporter.report.tables import TABLES
 from tests.report.reading import Page
 from tests.report.results import binary
 

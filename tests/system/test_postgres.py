@@ -15,6 +15,7 @@ from reporter.config.settings import DataSettings
 from reporter.data import limits
 from reporter.data.reading import read_table
 from reporter.data.sources import fetch
+from reporter.data.table import as_labels
 from reporter.errors import InputError, ReporterError
 from tests import tables
 
@@ -93,7 +94,7 @@ def test_types_colons_and_percent_signs_arrive_as_meant(query):
     table = read_table(payload, DataSettings())
     assert len(table.frame) == (tables.binary()["region"] != "East").sum()
     assert [table.kinds[name] for name in ("width", "day", "at")] == ["number", "date", "date"]
-    assert set(table.labels("note")) == {":x 5%s;"}
+    assert set(as_labels(table.frame["note"])) == {":x 5%s;"}
 
 
 @pytest.mark.parametrize(

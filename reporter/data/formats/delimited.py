@@ -22,7 +22,8 @@ from reporter.data.formats.layout import Layout, find_layout, is_comment, span
 from reporter.data.formats.lines import Body
 from reporter.data.formats.parsing import make_plan, parse_body
 from reporter.data.limits import MAX_COLUMNS, check_shape
-from reporter.data.table import Table, name_key
+from reporter.data.schema import Schema
+from reporter.data.table import name_key
 from reporter.data.values.numbers import named_mark
 from reporter.errors import InputError
 
@@ -33,28 +34,30 @@ _MANY_COMMENTS = re.compile(rb"(?:#(?:[ #].*+)?\n(?=#)){50,}+")
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 
 
-def read_delimited(text: bytes, encoding: str, options: DataSettings, like: Table | None) -> Grid:
+def read_delimited(
+    text: bytes, encoding: str, options: DataSettings, schema: Schema | None
+) -> Grid:
     stated = _SEPARATOR_LINE.match(text)
     delimiter = options.delimiter or (stated[1].decode() if stated else None)
     offset, notes = stated.end() if stated else 0, []
     if comments := _MANY_COMMENTS.match(text, offset):
         offset, notes = comments.end(), ["Skipped a long comment above the table."]
     lines = _first_lines(text, offset)
-    dialect = _dialect(lines, delimiter, like)
+    dialect = _dialect(lines, delimiter, schema)
     description = dialect.description
     if dialect.delimiter == SPACES and is_aligned(lines):
         text = text[:offset] + tabs_for_gaps(text[offset:].decode()).encode()
         dialect = Dialect("\t")
-    grid = _read_rows(text, offset, dialect, options, like)
+    grid = _read_rows(text, offset, dialect, options, schema)
     return replace(grid, format=description, encoding=encoding, notes=notes + grid.notes)
 
 
 def _read_rows(
-    text: bytes, offset: int, dialect: Dialect, options: DataSettings, like: Table | None
+    text: bytes, offset: int, dialect: Dialect, options: DataSettings, schema: Schema | None
 ) -> Grid:
     lines = _first_lines(text, offset)
     rows, lines_before = _first_rows(dialect, lines)
-    layout = find_layout(rows, options.header, like)
+    layout = find_layout(rows, options.header, schema)
     sample = [row for row in rows[layout.start :] if span(row)]
     sample = [row for row in sample if not is_comment(row)] or sample
     names, width = _names_and_width(rows, layout, sample)
@@ -67,7 +70,7 @@ def _read_rows(
     check_shape(int(body.lines * rows_per_line) - _SAMPLE_ROWS, width)
 
     samples = list(islice(zip_longest(*sample, fillvalue=""), width))
-    plan = make_plan(samples, dialect, named_mark(options.decimal), _text_columns(names, like))
+    plan = make_plan(samples, dialect, named_mark(options.decimal), _text_columns(names, schema))
     columns, notes = parse_body(body, plan)
     return Grid(
         names=names,
@@ -81,10 +84,10 @@ def _read_rows(
     )
 
 
-def _dialect(lines: list[str], given: str | None, like: Table | None) -> Dialect:
+def _dialect(lines: list[str], given: str | None, schema: Schema | None) -> Dialect:
     if given:
         return find_dialect(lines, named_delimiter(given))
-    if like and lines and name_key(lines[0]) in map(name_key, like.kinds):
+    if schema and lines and name_key(lines[0]) in map(name_key, schema.kinds):
         return Dialect("\t")  # One column, whose commas and spaces are part of its values.
     return find_dialect(lines, None)
 
@@ -126,13 +129,15 @@ def _names_and_width(
     return names, len(names)
 
 
-def _text_columns(names: Sequence[str] | None, like: Table | None) -> set[int]:
+def _text_columns(names: Sequence[str] | None, schema: Schema | None) -> set[int]:
     """The positions of columns that were not plain numbers in the earlier table."""
-    if like is None:
+    if schema is None:
         return set()
     keys = {
         name_key(name)
-        for name, kind in like.kinds.items()
-        if kind != "number" or like.conventions[name].decimal == ","
+        for name, kind in schema.kinds.items()
+        if kind != "number" or schema.columns[name].conventions.decimal == ","
     }
-    return {position for position, name in enumerate(names or like.kinds) if name_key(name) in keys}
+    return {
+        position for position, name in enumerate(names or schema.kinds) if name_key(name) in keys
+    }

@@ -9,7 +9,8 @@ from itertools import pairwise
 from statistics import median_high
 
 from reporter.data.cells import trim
-from reporter.data.table import Table, name_key
+from reporter.data.schema import Schema
+from reporter.data.table import name_key
 from reporter.data.values.blanks import ALWAYS_BLANK, BLANK_AMONG_NUMBERS
 from reporter.data.values.dates import looks_like_date
 from reporter.data.values.numbers import is_number, parse_number
@@ -46,7 +47,7 @@ def span(row: Row) -> int:
     return next((end for end in range(len(row), 0, -1) if trim(row[end - 1])), 0)
 
 
-def find_layout(leading: Sequence[Row], header: bool | None, like: Table | None) -> Layout:
+def find_layout(leading: Sequence[Row], header: bool | None, schema: Schema | None) -> Layout:
     """The names of `like` find the header however few rows follow it."""
     rows = _edges(leading[:LEADING_ROWS])
     if not any(map(any, rows)):
@@ -55,9 +56,9 @@ def find_layout(leading: Sequence[Row], header: bool | None, like: Table | None)
     top = next(position for position, row in enumerate(rows) if body.is_full(row))
     names = None
     if header is not False:
-        names = _row_naming(rows, like.kinds) if like else None
+        names = _row_naming(rows, schema.kinds) if schema else None
         if names is None:
-            expected = like is None or like.source.header
+            expected = schema is None or schema.header
             names = _likeliest_header(rows, body, top if expected else None)
     if names is None and not header:
         return Layout(None, top, _skipped(rows[:top]))

@@ -10,7 +10,8 @@ from reporter.data.formats.frames import cell_text, cells_of
 from reporter.data.formats.layout import LEADING_ROWS, find_layout
 from reporter.data.formats.unpacking import ZIP
 from reporter.data.limits import check_shape
-from reporter.data.table import Table, name_key
+from reporter.data.schema import Schema
+from reporter.data.table import name_key
 from reporter.errors import InputError, suggestion
 from reporter.wording import quote, quote_all
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
 
 
-def read_workbook(content: bytes, options: DataSettings, like: Table | None) -> Grid:
+def read_workbook(content: bytes, options: DataSettings, schema: Schema | None) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     try:
@@ -38,7 +39,7 @@ def read_workbook(content: bytes, options: DataSettings, like: Table | None) -> 
             ) from None
         raise InputError("it is damaged, or not a workbook. Save it again, or as CSV.") from None
     leading = [list(map(cell_text, row)) for row in rows[:LEADING_ROWS]]
-    layout = find_layout(leading, options.header, like)
+    layout = find_layout(leading, options.header, schema)
     first_row = (sheet.start or (0, 0))[0] + layout.start + 1
     return Grid(
         names=None if layout.header is None else leading[layout.header],

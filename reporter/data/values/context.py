@@ -1,6 +1,5 @@
 """What a column leaves open is settled by the options, an earlier table or the other columns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 from reporter.config.settings import DataSettings
 from reporter.data.cells import Grid
 from reporter.data.privacy import Note
-from reporter.data.table import Conventions
-from reporter.data.values.drafts import Draft
+from reporter.data.schema import ColumnSchema, Conventions
+from reporter.data.values.infer_kinds import Inferred
 from reporter.records import ColumnKind
 from reporter.wording import count, quote_all
 
@@ -27,15 +26,6 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """The column of the same name in the table that this one must be read like."""
-
-    kind: ColumnKind
-    conventions: Conventions
-    labels: Sequence[str]
-
-
-@dataclass(frozen=True)
 class Column:
     kind: ColumnKind
     values: NDArray[Any] | pd.Categorical
@@ -43,17 +33,23 @@ class Column:
     conventions: Conventions = field(default_factory=Conventions)
     ambiguous: bool = False
 
+    @property
+    def schema(self) -> ColumnSchema:
+        levels = tuple(pd.Categorical(self.values).categories) if self.kind == "category" else ()
+        empty = bool(pd.isna(self.values).all())
+        return ColumnSchema(self.kind, self.conventions, levels, self.ambiguous, empty)
+
 
 def blank_note(what: str, rows: int) -> list[Note]:
     return [Note(_counted_as_blank(what, rows))] if rows else []
 
 
-def stray_note(draft: Draft) -> list[Note]:
+def stray_note(inferred: Inferred) -> list[Note]:
     def sentence(words: list[str]) -> str:
-        what = f"Text among the {draft.kind}s" + (f" ({quote_all(words, 3)})" if words else "")
-        return _counted_as_blank(what, sum(draft.strays.values()))
+        what = f"Text among the {inferred.kind}s" + (f" ({quote_all(words, 3)})" if words else "")
+        return _counted_as_blank(what, sum(inferred.strays.values()))
 
-    return [Note.quoting(draft.strays, sentence)] if draft.strays else []
+    return [Note.quoting(inferred.strays, sentence)] if inferred.strays else []
 
 
 def _counted_as_blank(what: str, rows: int) -> str:

@@ -4,9 +4,9 @@ import re
 
 from reporter.data.cells import Texts
 from reporter.data.privacy import Note
-from reporter.data.table import Conventions
-from reporter.data.values.context import Column, Context, Earlier, stray_note
-from reporter.data.values.drafts import Draft
+from reporter.data.schema import ColumnSchema, Conventions
+from reporter.data.values.context import Column, Context, stray_note
+from reporter.data.values.infer_kinds import Inferred
 from reporter.errors import InputError
 from reporter.wording import quote
 
@@ -14,26 +14,30 @@ _DOTTED = re.compile(r"\d\d?\. ?\d\d?\.")
 _REMEDY = "Pass --dayfirst or --monthfirst."
 
 
-def date_column(name: str, draft: Draft, context: Context, earlier: Earlier | None) -> Column:
-    if not isinstance(texts := draft.cells, Texts):
+def date_column(
+    name: str, inferred: Inferred, context: Context, earlier: ColumnSchema | None
+) -> Column:
+    if not isinstance(texts := inferred.cells, Texts):
         return Column("date", texts)
-    dayfirst = _dayfirst(draft, texts, context, earlier)
-    values, notes, ambiguous = draft.values, stray_note(draft), False
-    if draft.monthfirst_values is not None:
+    dayfirst = _dayfirst(inferred, texts, context, earlier)
+    values, notes, ambiguous = inferred.values, stray_note(inferred), False
+    if inferred.monthfirst_values is not None:
         ambiguous = dayfirst is None
-        values = draft.monthfirst_values if dayfirst is False else values
-        notes.append(Note(_order_note(dayfirst, draft.mixes_orders)))
+        values = inferred.monthfirst_values if dayfirst is False else values
+        notes.append(Note(_order_note(dayfirst, inferred.mixes_orders)))
     if ambiguous and earlier:
         raise InputError(f"column {quote(name)} could have the day or the month first. {_REMEDY}")
-    conventions = Conventions(dayfirst=dayfirst, blanks=frozenset(draft.strays))
+    conventions = Conventions(dayfirst=dayfirst, blanks=frozenset(inferred.strays))
     return Column("date", values[texts.codes], notes, conventions, ambiguous)
 
 
-def _dayfirst(draft: Draft, texts: Texts, context: Context, earlier: Earlier | None) -> bool | None:
-    evidence = [draft.dayfirst, context.options.dayfirst]
-    if not draft.mixes_orders:
+def _dayfirst(
+    inferred: Inferred, texts: Texts, context: Context, earlier: ColumnSchema | None
+) -> bool | None:
+    evidence = [inferred.dayfirst, context.options.dayfirst]
+    if not inferred.mixes_orders:
         evidence += [earlier.conventions.dayfirst if earlier else None, context.dayfirst]
-        if draft.monthfirst_values is not None and any(map(_DOTTED.match, texts.trimmed)):
+        if inferred.monthfirst_values is not None and any(map(_DOTTED.match, texts.trimmed)):
             evidence.append(True)  # By custom, dates written with dots have the day first.
     return next((order for order in evidence if order is not None), None)
 

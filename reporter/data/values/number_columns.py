@@ -6,37 +6,41 @@ import numpy as np
 
 from reporter.data.cells import Grid, Texts, number_text
 from reporter.data.privacy import Note, is_nobodys
-from reporter.data.table import Conventions
+from reporter.data.schema import ColumnSchema, Conventions
 from reporter.data.values.blanks import find_sentinels
-from reporter.data.values.context import Column, Context, Earlier, blank_note, stray_note
-from reporter.data.values.drafts import Draft
+from reporter.data.values.context import Column, Context, blank_note, stray_note
+from reporter.data.values.infer_kinds import Inferred
 from reporter.data.values.numbers import named_mark, parse_number, parse_numbers, reads_either_way
 from reporter.errors import InputError
 from reporter.wording import quote
 
 
-def number_column(name: str, draft: Draft, context: Context, earlier: Earlier | None) -> Column:
+def number_column(
+    name: str, inferred: Inferred, context: Context, earlier: ColumnSchema | None
+) -> Column:
     usual = earlier.conventions.decimal if earlier else None
-    mark = draft.decimal or named_mark(context.options.decimal) or context.decimal or usual
-    notes = stray_note(draft)
-    if isinstance(texts := draft.cells, Texts):
-        values, read = draft.values.copy(), ~np.isnan(draft.values)
+    mark = inferred.decimal or named_mark(context.options.decimal) or context.decimal or usual
+    notes = stray_note(inferred)
+    if isinstance(texts := inferred.cells, Texts):
+        values, read = inferred.values.copy(), ~np.isnan(inferred.values)
         written = texts.pick(read)
         mark = mark or _customary_mark(name, texts, written, context.grid)
-        if mark == "," and draft.decimal is None:
+        if mark == "," and inferred.decimal is None:
             values[read] = parse_numbers(written, mark)
         if any(text.endswith("%") for text in written):
             notes.append(Note("Percentages are read as written, so 45% is 45."))
         values = values[texts.codes]
     else:
         values = texts
-    column = Column("number", values, notes, Conventions(mark, blanks=frozenset(draft.strays)))
+    column = Column("number", values, notes, Conventions(mark, blanks=frozenset(inferred.strays)))
     declared = parse_numbers(list(context.missing), mark or ".").tolist()
     column = _without(column, (np.inf, -np.inf), "Infinities")
     return _without(column, tuple(declared), "Values given to --missing")
 
 
-def without_sentinels(columns: dict[str, Column], earlier: dict[str, Earlier]) -> dict[str, Column]:
+def without_sentinels(
+    columns: dict[str, Column], earlier: dict[str, ColumnSchema]
+) -> dict[str, Column]:
     """A sentinel that is plain in one column needs less evidence in the others."""
     numbers = {name: column for name, column in columns.items() if column.kind == "number"}
     fresh = {name: np.asarray(numbers[name].values) for name in numbers.keys() - earlier.keys()}

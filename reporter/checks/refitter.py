@@ -1,0 +1,191 @@
+"""What model checks work with: the fitted winner, and a way to score it again on changed terms."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from reporter.data.arrays import Ints
+from reporter.data.dataset import Dataset
+from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.evaluation import Evaluation
+from reporter.evaluation.intervals import Intervals
+from reporter.evaluation.predictions import Predictions
+from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter
+from reporter.modeling.importance import PermutationImportance
+from reporter.modeling.model import Model
+from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
+from reporter.records import Alternative, Doubt, Estimate, Finding
+from reporter.wording import option, quote_all, score
+
+MOST_ROWS = 20_000
+NOTABLE_LOSS = 0.1  # as a share of the skill
+# A near-perfect score loses little of its skill even when its errors multiply.
+SMALLEST_LOSS, SHORTFALL_GROWS, SHORTFALL_SOARS = 0.05, 1.5, 3
+LEADING_COLUMNS = 3
+NO_SIGNAL = "There is no signal to doubt."
+CANNOT_RETEST = "The winner could not be scored that way."
+
+
+@dataclass(frozen=True)
+class Retest:
+    score: Estimate  # in the verdict's metric
+    skill: float
+    usual_skill: float  # on the same rows, tested the usual way
+    clearly_lower: bool  # the loss is beyond noise
+
+    @property
+    def share_lost(self) -> float:
+        return 1 - self.skill / self.usual_skill if self.usual_skill > 0 else 0
+
+    @property
+    def shortfall_growth(self) -> float:
+        """The shortfall is what the skill lacks of 1."""
+        return (1 - self.skill) / max(1 - self.usual_skill, 1e-9)
+
+    @property
+    def errors_multiply(self) -> bool:
+        return self.shortfall_growth >= SHORTFALL_GROWS and self.share_lost >= SMALLEST_LOSS
+
+    @property
+    def notable(self) -> bool:
+        return (
+            self.share_lost >= NOTABLE_LOSS
+            or self.errors_multiply
+            or self.shortfall_growth >= SHORTFALL_SOARS
+        )
+
+
+@dataclass(frozen=True)
+class Refitter:
+    evaluation: Evaluation
+    cross_validation: CrossValidation
+    importance: PermutationImportance | None  # None without signal
+    fitter: Fitter
+    plan: SplitPlan
+    findings: list[Finding] = field(default_factory=list)  # of the model checks so far
+    _without: dict[tuple[str, ...], Retest | None] = field(default_factory=dict)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.evaluation.dataset
+
+    @property
+    def winner(self) -> CrossValidated:
+        return self.cross_validation.models[self.evaluation.selection.winner]
+
+    @cached_property
+    def sample(self) -> Dataset:
+        """The rows that retests use: all of them, or whole groups from a large table."""
+        return self.sample_of(self.dataset)
+
+    def sample_of(self, dataset: Dataset) -> Dataset:
+        return dataset.take(sample_rows(dataset, MOST_ROWS, self.plan.seed))
+
+    def open_columns(self) -> list[str]:
+        """Columns by importance, less those that are vouched for or already doubted."""
+        ranked = self.importance.columns if self.importance else []
+        return [entry.column for entry in ranked if entry.column not in self.settled()]
+
+    def settled(self) -> frozenset[str]:
+        doubted = (f.columns for f in self.findings if f.alternative and f.severity != "info")
+        return self.dataset.kept.union(*doubted)
+
+    def without(self, *columns: str) -> Retest | None:
+        """The columns are made constant, since the user's pipeline may ask for them by name."""
+        if columns not in self._without:
+            frame = self.sample.frame.copy(deep=False)
+            for name in columns:
+                frame[name] = frame[name].dropna().array.take([0]).repeat(len(frame))
+            self._without[columns] = self.retest(self.sample, replace(self.sample, frame=frame))
+        return self._without[columns]
+
+    def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
+        """Scores the winner on `changed`, beside its score on the same rows of `usual`."""
+        whole = len(usual) == len(self.dataset)
+        model = self.winner.model
+        before = (
+            (self.cross_validation.rows, self.winner.held_out)
+            if whole
+            else self._held_out(usual, model)
+        )
+        if before is None:
+            return None
+        retest = self._compare(usual, before, changed, model)
+        if retest is None or not retest.notable:
+            return retest
+        # The fall may be the winner's own weakness, where another model would take its place.
+        others = [v.model for v in self.cross_validation.models.values() if v.model.fallback]
+        opinions = (self._compare(usual, before, changed, m) for m in others if m is not model)
+        return max([retest, *filter(None, opinions)], key=lambda retest: retest.skill)
+
+    def _compare(
+        self, usual: Dataset, before: tuple[Ints, Predictions], changed: Dataset, model: Model
+    ) -> Retest | None:
+        if (after := self._held_out(changed, model)) is None:
+            return None
+        before_rows, after_rows = usual.frame.index[before[0]], changed.frame.index[after[0]]
+        selection = self.evaluation.selection
+        own = self._intervals(changed, after[0], {"changed": after[1]})
+        shared = after_rows.isin(before_rows)
+        if not shared.any():
+            return None
+        pair = {
+            "usual": before[1].take(before_rows.isin(after_rows)),
+            "changed": after[1].take(shared),
+        }
+        # If the change made no difference, rows would be as independent as they were taken to be.
+        paired = self._intervals(usual, before[0][before_rows.isin(after_rows)], pair)
+        skills = {name: selection.skill.of(predictions) for name, predictions in pair.items()}
+        if np.isnan(list(skills.values())).any():
+            return None
+        return Retest(
+            score=own.estimate("changed", selection.metric),
+            skill=skills["changed"],
+            usual_skill=skills["usual"],
+            clearly_lower=paired.lead("usual", "changed", selection.skill.metric)[0] > 0,
+        )
+
+    def _held_out(self, dataset: Dataset, model: Model) -> tuple[Ints, Predictions] | None:
+        if not (splits := possible_splits(dataset, self.plan)):
+            return None
+        fitted = self.fitter.cross_validate(dataset, splits, [model])
+        validated = fitted.models.get(model.name)
+        return None if validated is None else (fitted.rows, validated.held_out)
+
+    def _intervals(self, dataset: Dataset, rows: Ints, models: dict[str, Predictions]) -> Intervals:
+        return Intervals(models, Weights.of_rows(dataset, rows, self.plan.seed))
+
+    def both_scores(self, retest: Retest, usual: str, changed: str) -> str:
+        """'AUC is 0.99 with it and 0.87 without'."""
+        selection = self.evaluation.selection
+        label = selection.metric.label
+        return f"{label} is {score(selection.headline)} {usual} and {score(retest.score)} {changed}"
+
+
+def doubt_as_leak(refitter: Refitter, columns: list[str], retest: Retest, seen: str) -> Finding:
+    """`seen` is the first half of a sentence, on why the columns are doubted."""
+    names, several = quote_all(columns, 3), len(columns) > 1
+    scores = refitter.both_scores(retest, "with them" if several else "with it", "without")
+    ignore, keep = (
+        " ".join(option(flag, name) for name in columns) for flag in ("--ignore", "--keep")
+    )
+    return Finding(
+        code="suspected_leak",
+        severity="critical",
+        columns=columns,
+        title=f"{names} may give the answer away.",
+        text=f"{seen}: {scores}. If {'they are' if several else 'it is'} recorded after the "
+        f"outcome, add {ignore}. If known beforehand, add {keep}.",
+        alternative=alternative(f"Without {names}", retest),
+        doubt=Doubt(
+            reason=f"{names} may give the answer away",
+            condition=f"Ask whether {names} can be known before the outcome. If not,",
+            options=ignore,
+        ),
+        priority=1,
+    )
+
+
+def alternative(label: str, retest: Retest) -> Alternative:
+    return Alternative(label=label, score=retest.score)

@@ -1,0 +1,65 @@
+"""Bootstrap draws as weights on blocks of rows, so that a thousand draws are one product."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from reporter.data.arrays import Floats, Ints, Numbers, Rows
+from reporter.data.dataset import Dataset
+
+DRAWS = 1000
+MOST_BLOCKS = 300
+
+
+@dataclass(frozen=True)
+class Weights:
+    block: Ints  # of each row
+    draws: Floats  # how often each draw holds each block
+    clustered: bool = False  # its units are groups or stretches of time, not single rows
+
+    @classmethod
+    def whole(cls, rows: int) -> Self:
+        """The one draw that holds every row once."""
+        return cls(np.zeros(rows, dtype=np.int64), np.ones((1, 1)))
+
+    @classmethod
+    def bootstrap(cls, units: Ints, seed: int, draws: int = DRAWS) -> Self:
+        """Draws with replacement that never part rows of the same unit."""
+        rng = np.random.default_rng(seed)
+        distinct, unit = np.unique(units, return_inverse=True)
+        blocks = min(len(distinct), MOST_BLOCKS)
+        block_of_unit = rng.permutation(len(distinct)) % blocks
+        counts = rng.multinomial(blocks, np.full(blocks, 1 / blocks), size=draws)
+        return cls(block_of_unit[unit], counts.astype(float), len(distinct) < len(units))
+
+    @classmethod
+    def of_rows(cls, dataset: Dataset, rows: Ints, seed: int) -> Self:
+        """Draws of runs of about √n periods, else of groups, else of single rows."""
+        if dataset.periods is not None:
+            distinct, period = np.unique(dataset.periods[rows], return_inverse=True)
+            return cls.bootstrap(period // round(np.sqrt(len(distinct))), seed)
+        return cls.bootstrap(rows if dataset.groups is None else dataset.groups[rows], seed)
+
+    @property
+    def blocks(self) -> int:
+        return int(self.draws.shape[1])
+
+    def left_out(self) -> "Weights":
+        return Weights(self.block, (self.draws == 0).astype(float))
+
+    def one_by_one(self) -> "Weights":
+        """A draw for each block, which holds that block alone."""
+        return Weights(self.block, np.eye(self.blocks))
+
+    def take(self, rows: Rows) -> "Weights":
+        return Weights(self.block[rows], self.draws)
+
+    def total(self, values: Numbers | None = None) -> Floats:
+        """Each draw's sum of the values, or its number of rows."""
+        return self.draws @ np.bincount(self.block, values, minlength=self.blocks)
+
+    def count(self, cell: Ints, cells: int) -> Floats:
+        """Each draw's number of rows in each cell."""
+        table = np.bincount(self.block * cells + cell, minlength=self.blocks * cells)
+        return np.asarray(self.draws @ table.reshape(self.blocks, cells).astype(float))

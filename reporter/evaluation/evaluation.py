@@ -1,0 +1,90 @@
+"""Predictions for the tested rows with their draws and their winner, whoever made them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from reporter.data.arrays import Ints, Rows
+from reporter.data.dataset import Dataset
+from reporter.data.privacy import Privacy
+from reporter.data.table import as_labels
+from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.calibration import Calibration, calibration
+from reporter.evaluation.intervals import Intervals
+from reporter.evaluation.predictions import Predictions
+from reporter.evaluation.selection import Selection
+from reporter.records import FEWEST_OF_A_CLASS, Estimate, Validation, WeakSegment
+from reporter.wording import count
+
+FEWEST_ROWS_TO_CALIBRATE = 50
+MOST_SEGMENTS = 12
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model, as the report speaks of it."""
+
+    label: str
+    phrase: str  # in mid-sentence: "the random forest"
+    custom: bool = field(default=False, kw_only=True)  # the user's own, not from the catalogue
+    frozen: bool = field(default=False, kw_only=True)  # fitted elsewhere, perhaps on these rows
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    dataset: Dataset
+    rows: Ints  # the tested positions in the dataset
+    candidates: dict[str, Candidate]  # the baseline, then simplest first
+    intervals: Intervals
+    selection: Selection
+    validation: Validation
+    seed: int
+    weak_segments: list[WeakSegment] = field(default_factory=list)
+
+    @property
+    def winner(self) -> Predictions:
+        return self.intervals.models[self.selection.winner]
+
+    @property
+    def external(self) -> bool:
+        """The predictions were made elsewhere."""
+        return self.validation.scheme == "given"
+
+    @property
+    def held_out(self) -> bool:
+        """Whether the winner is known not to have seen the rows that tested it."""
+        return not self.candidates[self.selection.winner].frozen
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        winner = self.winner
+        if winner.kind != "probability" or len(winner.truth) < FEWEST_ROWS_TO_CALIBRATE:
+            return None
+        if winner.task == "binary" and self.intervals.smallest_class < FEWEST_OF_A_CLASS:
+            return None
+        return calibration(winner, self.intervals.drawn.block)
+
+    def score(self, model: str) -> Estimate:
+        return self.intervals.estimate(model, self.selection.metric)
+
+    def subset(self, rows: Rows, models: Iterable[str] = ()) -> Self:
+        """Some of the tested rows, with draws of their own and the same winner."""
+        parts = {name: self.intervals.models[name].take(rows) for name in models or self.candidates}
+        drawn = Weights.of_rows(self.dataset, self.rows[rows], self.seed)
+        return replace(self, rows=self.rows[rows], intervals=self.intervals.like(parts, drawn))
+
+    def by(self, column: str, privacy: Privacy) -> dict[str, Self]:
+        """A subset for each of a column's commonest values, and one for the rest."""
+        labels = as_labels(privacy.frame[column])
+        levels = labels.loc[self.dataset.frame.index[self.rows]].astype(object).fillna(BLANK)
+        values = levels.value_counts().index
+        named = values[privacy.shares(column, values, labels) | (values == BLANK)]
+        if len(values) > min(len(named), MOST_SEGMENTS):
+            named = named[: MOST_SEGMENTS - 1]
+            pooled = count(len(values) - len(named), "other" if len(named) else "pooled value")
+            levels = levels.where(levels.isin(named), f"({pooled})")
+        return {v: self.subset(np.flatnonzero(levels == v)) for v in levels.value_counts().index}

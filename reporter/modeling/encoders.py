@@ -1,0 +1,183 @@
+"""Imputing, scaling and encoding, learned from one fold's training rows.
+
+scikit-learn's ColumnTransformer does the same, but costs more per call than a small table's fit.
+"""
+
+import calendar
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Floats, Mask, Numbers
+from reporter.data.privacy import Privacy
+from reporter.modeling.levels import SeriesLevels
+from reporter.wording import quote, shorten
+
+# "wide" has a column for each level; "compact", for ensembles of trees, one code for each category.
+Layout = Literal["wide", "compact", "raw"]
+
+MOST_CODES = 250  # boosting takes at most 255 levels
+MOST_INDICATORS = 50
+INDICATOR_BUDGET = 400
+# Keeps float32 arithmetic finite, whatever a later row holds.
+MOST_DEVIATIONS = 1e6
+# Over less time, a month cannot be told from the trend, and spoils a forecast.
+SEASONS = pd.Timedelta(days=540)
+_DATE_PARTS = {
+    "month": ("month", 1, calendar.month_name[1:]),
+    "weekday": ("day_of_week", 0, calendar.day_name[:]),
+    "hour": ("hour", 0, [f"{hour}:00" for hour in range(24)]),
+}
+
+
+@dataclass(frozen=True)
+class Term:
+    """What one column of the wide layout stands for."""
+
+    column: str
+    part: str = ""  # of a date
+    level: str | None = None
+    blank: bool = False
+    centre: float = 0
+    scale: float = 1
+    rows: int = 0  # of a level
+    is_date: bool = False  # in days since 1970
+
+    @property
+    def is_indicator(self) -> bool:
+        return self.blank or self.level is not None
+
+    def is_private(self, privacy: Privacy) -> bool:
+        if self.level is None or self.column in privacy.hidden:
+            return self.level is not None
+        return not self.part and self.level not in privacy.levels(self.column)
+
+    def name(self, privacy: Privacy) -> str:
+        name = f"{shorten(self.column)} {self.part}".strip()
+        if self.level is None:
+            return f"{name} is blank" if self.blank else name
+        return f"{name} is {'one of its values' if self.is_private(privacy) else quote(self.level)}"
+
+
+class NumberEncoder:
+    """Numbers, and dates as days: centred on the median, which also fills blanks, and scaled."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._numeric, self._dates = _of_kind(frame, "f"), _of_kind(frame, "M")
+        numbers = self._values(frame)
+        blank = np.isnan(numbers)
+        self._with_blanks = blank.any(axis=0)
+        self._centre = np.nan_to_num(np.nanmedian(numbers, axis=0))
+        filled = np.where(blank, self._centre, numbers) - self._centre
+        deviation = filled.std(axis=0)
+        self._scale = np.where((deviation > 0) & np.isfinite(deviation), deviation, np.inf)
+        # One wild value would squeeze the rest below the resolution at which trees split.
+        typical = np.median(np.abs(filled), axis=0)
+        self._typical = np.where(typical > 0, typical, self._scale)
+
+    def _values(self, frame: pd.DataFrame) -> Floats:
+        days = [(frame[name] - pd.Timestamp(0)) / pd.Timedelta(days=1) for name in self._dates]
+        return np.column_stack([frame[self._numeric].to_numpy(dtype=float), *days])
+
+    def transform(self, frame: pd.DataFrame, layout: Layout) -> list[Numbers]:
+        numbers = self._values(frame)
+        blank = np.isnan(numbers)
+        numbers -= self._centre
+        numbers[blank] = 0
+        numbers /= self._scale if layout == "wide" else self._typical
+        limit = MOST_DEVIATIONS if layout == "wide" else MOST_DEVIATIONS**3
+        return [np.clip(numbers, -limit, limit, out=numbers), blank[:, self._with_blanks]]
+
+    def unordered(self) -> list[bool]:
+        return [False] * (len(self._centre) + self._with_blanks.sum())
+
+    def terms(self) -> list[Term]:
+        names = [*self._numeric, *self._dates]
+        return [
+            Term(name, centre=centre, scale=scale, is_date=name in self._dates)
+            for name, centre, scale in zip(names, self._centre, self._scale, strict=True)
+        ] + [Term(name, blank=True) for name in compress(names, np.ravel(self._with_blanks))]
+
+
+class CategoryEncoder:
+    """One category, or one part of a date. Code 0 is a rare or unseen level, and 1 a blank."""
+
+    def __init__(self, frame: pd.DataFrame, column: str, part: str, indicators: int) -> None:
+        self._column, self._part = column, part
+        values = self._values(frame)
+        counts = np.bincount(values.codes.astype(int) + 1, minlength=1)
+        repeated = np.flatnonzero(counts[1:] > 1)
+        # By name among equals, so that the order in which a reader met the levels does not matter.
+        ranked = sorted(zip(-counts[repeated + 1], values.categories[repeated], strict=True))
+        self._levels = pd.Index([level for _, level in ranked[:MOST_CODES]], dtype=object)
+        self._rows = [0, counts[0], *(-rows for rows, _ in ranked[:MOST_CODES])]
+        self._indicated = np.arange(1 if counts[0] else 2, 2 + min(len(self._levels), indicators))
+        if part and np.count_nonzero(self._rows) < 2:  # dates that have no time of day
+            self._indicated = np.arange(0)
+
+    def _values(self, frame: pd.DataFrame) -> "pd.Categorical[str]":
+        if not self._part:
+            return pd.Categorical(frame[self._column])
+        attribute, first, labels = _DATE_PARTS[self._part]
+        codes = getattr(frame[self._column].dt, attribute) - first
+        return pd.Categorical.from_codes(codes.fillna(-1).to_numpy(dtype=int), pd.Index(labels))
+
+    def transform(self, frame: pd.DataFrame, layout: Layout) -> list[Numbers]:
+        values = self._values(frame)
+        position = self._levels.get_indexer(values.categories)
+        codes = np.append(np.where(position < 0, 0, position + 2), 1)[values.codes, None]
+        return [codes == self._indicated if layout == "wide" else codes]
+
+    def unordered(self) -> list[bool]:
+        return [len(self._levels) > 2]
+
+    def terms(self) -> list[Term]:
+        levels = [None, None, *self._levels]
+        return [
+            Term(self._column, self._part, levels[code], code == 1, rows=self._rows[code])
+            for code in self._indicated
+        ]
+
+
+class Encoder:
+    """From source columns to a model's inputs."""
+
+    def __init__(self, frame: pd.DataFrame, levels: SeriesLevels | None = None) -> None:
+        self.levels = levels
+        frame = levels.attach(frame) if levels else frame
+        fields = [(name, "") for name in _of_kind(frame, "O")] + [
+            (name, part)
+            for name in _of_kind(frame, "M")
+            for part in _DATE_PARTS
+            if part != "month" or frame[name].max() - frame[name].min() > SEASONS
+        ]
+        indicators = int(np.clip(INDICATOR_BUDGET // max(1, len(fields)), 8, MOST_INDICATORS))
+        self._parts: list[NumberEncoder | CategoryEncoder] = [NumberEncoder(frame)]
+        self._parts += [CategoryEncoder(frame, *field, indicators) for field in fields]
+
+    def transform(self, frame: pd.DataFrame, layout: Layout) -> Any:
+        if layout == "raw":
+            # Text as pandas reads it from a file, which the user's pipeline was written for.
+            return frame.astype(dict.fromkeys(_of_kind(frame, "O"), "str")).reset_index(drop=True)
+        frame = self.levels.attach(frame) if self.levels else frame
+        blocks = [block for part in self._parts for block in part.transform(frame, layout)]
+        return np.concatenate(blocks, axis=1, dtype=np.float32, casting="unsafe")
+
+    def offset(self, frame: pd.DataFrame) -> Floats | float:
+        """What the model does not learn of the target, and is added back."""
+        return self.levels.of(frame) if self.levels else 0
+
+    def unordered(self) -> Mask:
+        """The columns of the compact layout whose codes have no order."""
+        return np.array([each for part in self._parts for each in part.unordered()], dtype=bool)
+
+    def terms(self) -> list[Term]:
+        return [term for part in self._parts for term in part.terms()]
+
+
+def _of_kind(frame: pd.DataFrame, kind: str) -> list[str]:
+    """By NumPy's letter, where a category's is "O"."""
+    return [str(name) for name, dtype in frame.dtypes.items() if dtype.kind == kind]

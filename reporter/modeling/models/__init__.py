@@ -1,0 +1,60 @@
+"""The models, simplest first, and the choice among them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from reporter.config.settings import EvaluationSettings
+from reporter.data.dataset import Dataset
+from reporter.errors import InputError, suggestion
+from reporter.evaluation.metrics import Metric
+from reporter.modeling.model import Model
+from reporter.modeling.models import cart, ensembles, linear, network
+from reporter.modeling.models.custom import custom_model, import_estimator
+from reporter.records import BASELINE
+
+MODELS = (
+    linear.LEAST_SQUARES,
+    linear.LOGISTIC,
+    cart.TREE,
+    ensembles.BAGGING,
+    ensembles.FOREST,
+    ensembles.BOOSTING,
+    network.NETWORK,
+)
+
+
+def choose_models(
+    options: EvaluationSettings,
+    estimators: Mapping[str, Any],
+    dataset: Dataset,
+    folder: Path,
+    metric: Metric,
+) -> list[Model]:
+    """The baseline, the named models in the catalogue's order, then the user's own."""
+    task, names = dataset.target.task, options.models
+    known = {model.name: model for model in (linear.MEAN, *MODELS)}
+    suitable = [model for model in MODELS if task in model.tasks]
+    wanted = {name.casefold() for name in names if ":" not in name}
+    for name in sorted(wanted - {"all"}):
+        if name not in known:
+            raise InputError(f"--models has no “{name}”. {suggestion(name, [*known, 'all'])}")
+        if task not in known[name].tasks:
+            raise InputError(
+                f"The model “{name}” does not suit a {task} target. Choose --models from: "
+                f"{', '.join(model.name for model in suitable)}."
+            )
+    if not names and not estimators:
+        wanted = {model.name for model in suitable if model.by_default}
+    chosen = [model for model in suitable if wanted & {model.name, "all"}]
+
+    custom = {name: import_estimator(name, folder) for name in names if ":" in name} | dict(
+        estimators
+    )
+    for name, estimator in custom.items():
+        if name in (BASELINE, "row", "fold", "truth", *(model.name for model in chosen)):
+            raise InputError(f"The name “{name}” is taken. Give your model another.")
+        chosen.append(custom_model(name, estimator, dataset, options.cut_option))
+    if not chosen:
+        raise InputError("--models names only the baseline. Add a model to compare with it.")
+    return [linear.MEDIAN if metric.median_guesses_best else linear.MEAN, *chosen]

@@ -1,0 +1,134 @@
+"""The user's own scikit-learn-compatible estimators."""
+
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
+from sklearn.utils.validation import check_is_fitted
+
+from reporter.data.dataset import Dataset
+from reporter.errors import InputError
+from reporter.modeling.encoders import Layout
+from reporter.modeling.model import Model, Training
+from reporter.modeling.models.frozen import FrozenModel
+from reporter.modeling.predictor import TrainedEstimator
+from reporter.records import OutputKind
+from reporter.wording import quote
+
+_TAKE_ANY_COLUMN = (
+    ColumnTransformer,
+    FeatureUnion,
+    FunctionTransformer,
+    OneHotEncoder,
+    OrdinalEncoder,
+    Pipeline,
+    TargetEncoder,
+)
+
+
+def import_estimator(reference: str, folder: Path) -> Any:
+    """From `package.module:factory`, which may lie in the folder."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    try:
+        factory = resolve_name(reference)
+        return factory() if callable(factory) else factory
+    except Exception as error:  # the user's code can raise anything
+        raise InputError(
+            f"--models could not load “{reference}”. It must name a class, or a function without "
+            f"arguments, in a module that is installed or lies in {folder}.",
+            f"{type(error).__name__}: {error}",
+        ) from error
+
+
+def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | None) -> Model:
+    task = dataset.target.task
+    if not all(hasattr(estimator, method) for method in ("fit", "predict")):
+        raise InputError(
+            f"The model “{name}” is a {type(estimator).__name__}, not an estimator. "
+            "Give an object with scikit-learn's fit and predict."
+        )
+    wrong_kind = is_classifier if task == "regression" else is_regressor
+    if hasattr(estimator, "__sklearn_tags__") and wrong_kind(estimator):
+        needed = "regressor" if task == "regression" else "classifier"
+        raise InputError(
+            f"The model “{name}” is not a {needed}, which this target needs. "
+            "Give one, or set --task."
+        )
+    if cut_option and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"{cut_option} cuts probabilities, and the model “{name}” gives none. Wrap it in "
+            "scikit-learn's CalibratedClassifierCV, or leave the option out."
+        )
+    label = name.rpartition(":")[2]
+    custom = partial(Model, label, quote(label), name, custom=True)
+    if isinstance(estimator, FrozenEstimator):
+        kind = _kind(estimator, len(dataset.target.classes))
+        return custom(FrozenModel.of(name, estimator, dataset, kind).fitted, "raw", frozen=True)
+    if _has_frozen_part(estimator):
+        return custom(partial(_fit, estimator), "raw", frozen=True)
+    plain_numbers = all(
+        dataset.kinds[column] == "number" and not dataset.frame[column].hasnans
+        for column in dataset.features
+    )
+    layout: Layout = "raw" if _prepares_itself(estimator, plain_numbers) else "wide"
+    return custom(partial(_fit, estimator), layout, prefitted=_is_fitted(estimator))
+
+
+def _is_fitted(estimator: Any) -> bool:
+    with suppress(NotFittedError, TypeError, AttributeError):  # it need not be scikit-learn's
+        check_is_fitted(estimator)
+        return True
+    return False
+
+
+def _has_frozen_part(estimator: Any) -> bool:
+    parts = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
+    return any(isinstance(part, FrozenEstimator) for part in parts)
+
+
+def _prepares_itself(estimator: Any, plain_numbers: bool) -> bool:
+    """A Pipeline of scalers alone could not take text or blanks, so it gets prepared columns."""
+    if not isinstance(estimator, Pipeline):
+        # As in a grid search, or a vote among pipelines.
+        inner = [getattr(estimator, "estimator", None)]
+        inner += [member for _, member in getattr(estimator, "estimators", [])]
+        return any(each is not None and _prepares_itself(each, plain_numbers) for each in inner)
+    return plain_numbers or any(
+        isinstance(step, _TAKE_ANY_COLUMN) or not type(step).__module__.startswith("sklearn.")
+        for _, step in estimator.steps[:-1]
+    )
+
+
+def _fit(template: Any, training: Training) -> TrainedEstimator:
+    estimator = clone(template, safe=False)
+    if hasattr(estimator, "get_params"):
+        # Folds already run side by side, and the same seed must give the same numbers.
+        defaults = {"random_state": training.seed, "n_jobs": 1}
+        unset = (name for name, value in estimator.get_params().items() if value is None)
+        estimator.set_params(
+            **{name: defaults[key] for name in unset if (key := name.split("__")[-1]) in defaults}
+        )
+    estimator.fit(training.inputs, training.target)
+    # Its parameters are not shown, since they may hold a key or a password.
+    steps = [step for _, step in getattr(estimator, "steps", [])] or [estimator]
+    settings = "Your own: " + ", ".join(type(step).__name__ for step in steps)
+    kind = _kind(estimator, training.classes)
+    return TrainedEstimator(estimator, settings, kind, margins=kind == "score")
+
+
+def _kind(estimator: Any, classes: int) -> OutputKind:
+    if not classes:
+        return "value"
+    if hasattr(estimator, "predict_proba"):
+        return "probability"
+    return "score" if classes == 2 and hasattr(estimator, "decision_function") else "label"

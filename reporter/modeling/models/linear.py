@@ -1,0 +1,114 @@
+"""The baseline and the two linear models."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from reporter.data.arrays import Floats
+from reporter.modeling.encoders import Term
+from reporter.modeling.model import Fits, Model, Training, usual_kind
+from reporter.modeling.predictor import TrainedEstimator
+from reporter.records import BASELINE, Coefficients, Insides
+from reporter.wording import quote, shorten
+
+MOST_ITERATIONS = 300
+# Too small to move a coefficient that the data settles; it picks among those the data does not.
+TIE_BREAKING_PENALTY = 1e-3
+MOST_COEFFICIENTS = 12
+RARE_LEVEL = 0.01  # its coefficient is mostly noise, and would crowd out the rest
+
+
+def fit_baseline(training: Training) -> TrainedEstimator:
+    estimator = DummyClassifier() if training.classes else DummyRegressor()
+    settings = "Always predicts the " + ("class frequencies" if training.classes else "mean")
+    return TrainedEstimator(
+        estimator.fit(training.inputs, training.target),
+        settings,
+        usual_kind(training),
+        is_guess=True,
+    )
+
+
+def fit_median(training: Training) -> TrainedEstimator:
+    """The best blind guess where errors count by their size, not its square."""
+    estimator = DummyRegressor(strategy="median").fit(training.inputs, training.target)
+    return TrainedEstimator(estimator, "Always predicts the median", "value", is_guess=True)
+
+
+def fit_least_squares(training: Training) -> TrainedEstimator:
+    estimator = Ridge(alpha=TIE_BREAKING_PENALTY, copy_X=False)
+    estimator.fit(training.inputs.astype(float), training.target.astype(float))
+    if training.classes:
+        return TrainedEstimator(estimator, "Fitted to 0 and 1, and cut at the threshold", "score")
+    return TrainedEstimator(estimator, "On standardised columns", "value")
+
+
+def fit_logistic(training: Training) -> TrainedEstimator:
+    estimator = LogisticRegression(max_iter=MOST_ITERATIONS).fit(training.inputs, training.target)
+    iterations = int(estimator.n_iter_.max())
+    return TrainedEstimator(
+        estimator,
+        "L2 penalty with C = {C:g}, on standardised columns",
+        "probability",
+        {"C": estimator.C},
+        iterations=iterations,
+        converged=iterations < MOST_ITERATIONS,
+    )
+
+
+def explain_coefficients(fits: Fits) -> Insides:
+    target, privacy = fits.dataset.target, fits.privacy
+    means: defaultdict[tuple[str, str], float] = defaultdict(float)
+    for fold in fits.predictors:
+        estimator, terms = fold.trained.estimator, fold.encoder.terms()
+        fewest = RARE_LEVEL * len(fold.trained_on)
+        for place, row in enumerate(np.atleast_2d(estimator.coef_)):
+            suffix = ""
+            if target.task == "multiclass":
+                # Counted from the end: a fold that saw only two classes has a row for the second.
+                label = target.classes[estimator.classes_[place - len(estimator.coef_)]]
+                suffix = f" → {quote(shorten(label, 18))}"
+            for term, value in zip(terms, _centred(terms, row), strict=True):
+                if not (term.is_private(privacy) or 0 < term.rows < fewest):
+                    means[term.name(privacy), suffix] += float(value) / len(fits.predictors)
+    largest = sorted(means, key=lambda name: -abs(means[name]))[:MOST_COEFFICIENTS]
+    if fits.predictors[0].trained.kind == "probability":
+        unit = f"log-odds of {quote(target.positive) if target.positive else 'the class'}"
+    else:
+        unit = f"score for {quote(target.positive)}" if target.positive else quote(target.name)
+    found = Coefficients(
+        model=fits.name,
+        unit=unit,
+        terms=[shorten(name, 28) + suffix if suffix else name for name, suffix in largest],
+        values=[means[name] for name in largest],
+        total=len(means),
+    )
+    return Insides(coefficients=[found])
+
+
+def _centred(terms: list[Term], values: Floats) -> Floats:
+    """A category's levels share an arbitrary offset; without it, each is against the average."""
+    table = pd.DataFrame({"rows": [term.rows for term in terms]})
+    table["sum"] = table["rows"] * values
+    totals = table.groupby([f"{term.part} {term.column}" for term in terms]).transform("sum")
+    return np.asarray(values - (totals["sum"] / totals["rows"]).fillna(0))
+
+
+MEAN = Model("Baseline", "guessing", BASELINE, fit_baseline, "compact")
+MEDIAN = replace(MEAN, fit=fit_median)
+_linear = partial(Model, layout="wide", explain=explain_coefficients, fallback=True)
+LEAST_SQUARES = _linear(
+    "Least squares", "least squares", "linear", fit_least_squares, tasks=("binary", "regression")
+)
+LOGISTIC = _linear(
+    "Logistic regression",
+    "logistic regression",
+    "logistic",
+    fit_logistic,
+    tasks=("binary", "multiclass"),
+)

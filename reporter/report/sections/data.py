@@ -1,0 +1,119 @@
+"""The target and the columns."""
+
+from reporter import wording
+from reporter.records import (
+    ColumnSummary,
+    RunResult,
+)
+from reporter.report.drawing.palette import Palette, tint
+from reporter.report.drawing.plot import Plot, histogram
+from reporter.report.drawing.rows import Bars, Row, left_over
+from reporter.report.drawing.table import Column, Table, cells, words
+from reporter.report.summary import (
+    short_quote,
+)
+
+MOST_CLASSES = 8
+MOST_COLUMNS = 12
+MOST_NAMES = 12
+_REASONS = {
+    "identifier": "Identifies rows, or is free text",
+    "target_leak": "Gives the answer away",
+    "constant_column": "The same in every row, or all blank",
+    "ignored": "Ignored on request",
+    "group": "Defines the groups",
+    "ambiguous_dates": "Dates that can be read in two ways",
+}
+
+
+def target(result: RunResult, palette: Palette) -> Bars | Plot | None:
+    data, name = result.data, short_quote(result.data.target)
+    if (bins := data.target_histogram) and sum(bins.counts):
+        column = next((each for each in data.columns if each.name == data.target), None)
+        heading, caption = f"How {name} is spread", "Rows at each value of the target."
+        if column and isinstance(column.min, float) and isinstance(column.max, float):
+            low, high, mean = map(wording.number, (column.min, column.max, column.mean))
+            heading = f"{name} runs from about {low} to {high}"
+            caption = f"Its mean is {mean}, and its standard deviation {wording.number(column.sd)}."
+        return histogram(heading, caption, name, bins, palette.legible_accent)
+    if not data.classes or not data.class_rows:
+        return None
+    classes = sorted(zip(data.classes, data.class_rows, strict=True), key=lambda each: -each[1])
+    total, colour = sum(data.class_rows), tint(palette.legible_accent, 0.75)
+    rows = [Row(label, size, f"{size:,}", colour) for label, size in classes[:MOST_CLASSES]]
+    label, size = next((each for each in classes if each[0] == data.positive), classes[0])
+    role = "the class of interest" if label == data.positive else "the largest class"
+    return Bars(
+        f"{wording.percent(size / total)} of rows are {short_quote(label)}",
+        f"Rows for each value of {name}; {short_quote(label)} is {role}."
+        + left_over(len(rows), len(classes), "classes"),
+        rows,
+    )
+
+
+def excluded(result: RunResult, _: Palette) -> Table | None:
+    by_reason: dict[str, list[str]] = {}
+    for name, code in result.data.excluded.items():
+        by_reason.setdefault(_REASONS.get(code, code.replace("_", " ").capitalize()), []).append(
+            name
+        )
+    if not by_reason:
+        return None
+    return Table(
+        f"{wording.count(len(result.data.excluded), 'column was', 'columns were')} left out",
+        "",
+        [words("Why", 34), words("Columns")],
+        [cells(why, wording.quote_all(names, MOST_NAMES)) for why, names in by_reason.items()],
+    )
+
+
+def columns(result: RunResult, _: Palette) -> Table | None:
+    data = result.data
+    if not data.columns:
+        return None
+    shown, caption = data.columns, ""
+    if len(shown) > MOST_COLUMNS:
+        leading = [data.target, *(each.column for each in result.drivers.importance)]
+        rank = {name: place for place, name in enumerate(leading)}
+        shown = sorted(shown, key=lambda each: rank.get(each.name, len(rank)))[:MOST_COLUMNS]
+        which = "most important" if result.drivers.importance else "first"
+        rest = left_over(len(shown), len(data.columns), "columns")
+        caption = f"The target and the {which} columns.{rest} All are in result.json."
+    rows = [
+        cells(
+            wording.shorten(column.name, 54),
+            column.kind.capitalize(),
+            f"{column.missing:,}",
+            f"{column.distinct:,}",
+            "Not shown" if data.excluded.get(column.name) == "identifier" else _values(column),
+        )
+        for column in shown
+    ]
+    caption += " The ends of a range are rounded where few rows have them."
+    gaps = sum(column.missing > 0 for column in data.columns)
+    titles = [words("Column", 30), words("Kind", 11), Column("Blank", 10), Column("Distinct", 11)]
+    return Table(
+        f"{wording.count(len(data.columns), 'column')}, {gaps or 'none'} with blanks",
+        caption.strip(),
+        [*titles, words("Values")],
+        rows,
+    )
+
+
+def _values(column: ColumnSummary) -> str:
+    if isinstance(column.min, str) and isinstance(column.max, str):
+        return f"{column.min[:10]} to {column.max[:10]}"
+    if isinstance(column.min, float) and isinstance(column.max, float):
+        return _range_and_mean(column.min, column.max, column.mean or 0)
+    if column.levels and column.kind == "category":
+        level = max(column.levels, key=column.levels.__getitem__)
+        return f"Commonest: {short_quote(level)} ({column.levels[level]:,})"
+    return "Not shown" if column.distinct else "All blank"
+
+
+def _range_and_mean(low: float, high: float, mean: float) -> str:
+    if all(end.is_integer() and 1800 <= end <= 2200 for end in (low, high)):  # years
+        return f"{low:.0f} to {high:.0f}, mean {mean:.0f}"
+    if abs(mean) < (high - low) * 1e-6 and low < 0:  # what rounding leaves of a centred column
+        mean = 0
+    return f"{wording.number(low)} to {wording.number(high)}, mean {wording.number(mean)}"

@@ -1,0 +1,101 @@
+"""Charts of how the tree was pruned and how the ensembles settled."""
+
+import math
+
+from reporter import wording
+from reporter.records import (
+    Coefficients,
+    RunResult,
+)
+from reporter.report.drawing.palette import GREY, Palette, tint
+from reporter.report.drawing.plot import Line, Plot, dots, reference
+from reporter.report.drawing.rows import Bars, Row, left_over, places_of_largest
+from reporter.report.drawing.scale import Scale, scale_for
+
+MOST_TERMS = 8
+_SETTLED = 0.08  # of the range of the error
+
+
+def pruning(result: RunResult, palette: Palette) -> Plot | None:
+    tree = result.insides.tree
+    if not tree or not tree.pruning or len(tree.pruning.x) < 2:
+        return None
+    sizes, errors = zip(*sorted(zip(tree.pruning.x, tree.pruning.y, strict=True)), strict=True)
+    kept, colour = tree.root.leaves, palette.models.get("tree", palette.lead)
+    x = _doubling_scale(max(*sizes, kept), "Leaves")
+    y = scale_for(errors, wording.capitalised(tree.pruning_error), most=4)
+    across = [math.log2(size) for size in sizes]
+    lines = [
+        dots(across, errors, x, colour, 3.5),
+        Line(across, errors, colour, "Decision tree", 1.4),
+        reference([math.log2(kept)] * 2, [y.low, y.high], "Size kept"),
+    ]
+    best = int(sizes[errors.index(min(errors))])
+    caption = (
+        f"Error was lowest at {wording.count(best, 'leaf', 'leaves')}, for trial trees grown on "
+        "part of the rows. The full tree is pruned as hard as the simplest trial within one "
+        "standard error of that."
+    )
+    return Plot(f"Pruning kept {wording.count(kept, 'leaf', 'leaves')}", caption, x, y, lines)
+
+
+def out_of_bag(result: RunResult, palette: Palette) -> Plot | None:
+    ensembles = [(each, each.curve) for each in result.insides.out_of_bag if each.curve]
+    lines = [
+        Line(curve.x, curve.y, palette.models[each.model], result.models[each.model].label, 1.4)
+        for each, curve in ensembles
+        if curve.x
+    ]
+    if not lines:
+        return None
+    settled = 10 * math.ceil(max(_settles_at(line) for line in lines) / 10)
+    heading = "Error was still moving at the last trees"
+    if settled < max(line.x[-1] for line in lines):
+        heading = f"Little is gained after {settled:,} trees"
+    finals = [f"{wording.number(line.y[-1])} ({line.label.lower()})" for line in lines]
+    caption = (
+        "Each row is judged only by trees that never saw it. "
+        f"This out-of-bag error ends at {wording.listing(finals)}."
+    )
+    x = scale_for([0, *(line.x[-1] for line in lines)], "Trees", whole=True, most=6, tight=True)
+    errors = [error for line in lines for error in line.y]
+    return Plot(
+        heading,
+        caption,
+        x,
+        scale_for(errors, wording.capitalised(ensembles[0][0].error), most=4),
+        lines,
+    )
+
+
+def _settles_at(line: Line) -> float:
+    """The first number of trees from which the error stays close to its last value."""
+    final, margin = line.y[-1], _SETTLED * (max(line.y) - min(line.y))
+    astray = [at for at, error in enumerate(line.y) if abs(error - final) > margin]
+    return line.x[astray[-1] + 1 if astray else 0]
+
+
+def _doubling_scale(largest: float, title: str) -> Scale:
+    """For base-2 logarithms, since small trees differ more than large ones."""
+    top = max(math.ceil(math.log2(largest)), 1)
+    powers = range(0, top + 1, math.ceil(top / 6))
+    return Scale(0, top, {power: f"{2**power:,}" for power in powers}, title)
+
+
+def coefficients(result: RunResult, palette: Palette) -> list[Bars]:
+    return [_weights(each, result, palette) for each in result.insides.coefficients if each.terms]
+
+
+def _weights(weights: Coefficients, result: RunResult, palette: Palette) -> Bars:
+    colour, places = palette.models.get(weights.model, GREY), places_of_largest(weights.values)
+    rows = [
+        Row(term, value, wording.number(value, places), tint(colour, 0.85 if value > 0 else 0.45))
+        for term, value in zip(weights.terms[:MOST_TERMS], weights.values, strict=False)
+    ]
+    return Bars(
+        f"{result.models[weights.model].label}: largest coefficients",
+        f"Largest: {wording.shorten(weights.terms[0], 48)}. Bars are the change in "
+        f"{weights.unit} for a category, or for one standard deviation of a number."
+        + left_over(len(rows), weights.total, "terms"),
+        rows,
+    )

@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+TABLES ?= 100
 PEERS := .venv-peers
 
 .PHONY: demo test lint simulate bench bench-peers install pango
@@ -20,10 +21,11 @@ lint: $(VENV)/.dev-installed
 simulate: $(VENV)/.dev-installed  ## Accuracy, interval coverage and false alarms
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.change
-	$(BIN)/python -m benchmarks.simulate
+	$(BIN)/python -m benchmarks.simulate $(TABLES)
 
 bench: $(VENV)/.dev-installed pango  ## Speed and memory, beside a plain scikit-learn script
 	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.lifetime
 	$(BIN)/python -m benchmarks.speed
 
 bench-peers: $(VENV)/.dev-installed pango $(PEERS)/.installed  ## The same, and PyCaret

@@ -3,16 +3,15 @@
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from reporter.config.options import settings_from_options
 from reporter.config.partial_settings import partial_settings
 from reporter.config.secrets import redact
 from reporter.config.settings import Options, Settings
-from reporter.delivery.freshness import require_fresh
 from reporter.delivery.journal import BusyError, Journal, Kind
-from reporter.delivery.notice import send_notice
+from reporter.delivery.notice import require_fresh, send_notice
 from reporter.delivery.smtp import mail_secret
 from reporter.errors import OUT_OF_MEMORY, InputError, ReporterError
 from reporter.history.store import SavedRun, ensure_writable, job_folder
@@ -74,7 +73,8 @@ class _Job:
         # Imported here so that a broken numerical library is reported like any other crash.
         from reporter.pipeline import produce
 
-        run = produce(self.settings, _Logged(self.progress, self.journal))
+        self.progress.log = partial(self.journal.write, "note")
+        run = produce(self.settings, self.progress)
         self.journal.write("saved", str(run.folder))
         on_saved(run)
         require_fresh(run, self.settings)
@@ -125,24 +125,3 @@ class _Job:
         # A full disk must not stop the notice, and a mistyped job leaves no folder behind.
         with suppress(OSError):
             self.journal.write(kind, text)
-
-
-@dataclass
-class _Logged(Progress):
-    """Also keeps in the log what the report must leave out."""
-
-    progress: Progress
-    journal: Journal
-
-    def stage(self, text: str, steps: int | None = None) -> None:
-        self.progress.stage(text, steps)
-
-    def advance(self) -> None:
-        self.progress.advance()
-
-    def say(self, text: str) -> None:
-        self.progress.say(text)
-
-    def detail(self, text: str) -> None:
-        self.journal.write("note", text)
-        self.progress.detail(redact(text))

@@ -113,11 +113,11 @@ def score(estimate: Estimate) -> str:
     return number(estimate.value, places_for(estimate))
 
 
-def interval(estimate: Estimate) -> str:
+def interval(estimate: Estimate, places: int | None = None) -> str:
     """'0.88 to 0.98', or nothing where there is no interval."""
     if estimate.low is None or estimate.high is None:
         return ""
-    places = places_for(estimate)
+    places = places_for(estimate) if places is None else places
     return f"{number(estimate.low, places)} to {number(estimate.high, places)}"
 
 

@@ -46,19 +46,18 @@ PROFIT = """
     ),
 """
 CHECK = """
-from reporter.checks.check import Check, found
+from reporter.checks.check import declare
 from reporter.checks.refitter import alternative
 from reporter.records import Doubt, Finding
 
-def ask(refitter):
-    return found(Finding(
+@declare("ruler", "Is the ruler straight?", needs_signal=True)
+def check(refitter):
+    return Finding(
         code="ruler", severity="critical", title="The ruler is bent.", text="Measure again.",
         alternative=alternative("Without the ruler", refitter.without("width")),
         doubt=Doubt(reason="the ruler is bent", condition="Until then,", options="--ignore width"),
         subjects=["region"],
-    ))
-
-CHECK = Check("ruler", "Is the ruler straight?", ask)
+    )
 """
 # File: the line to add below, and what to add. Without a line, the file is new.
 CHANGES = [
@@ -72,7 +71,7 @@ CHANGES = [
     ("evaluation/metrics.py", "\nMETRICS = (", PROFIT),
     ("checks/ruler.py", None, CHECK),
     ("checks/catalogue.py", "from reporter.checks import (\n", "    ruler,\n"),
-    ("checks/catalogue.py", "Check[Refitter], ...] = (\n", "    ruler.CHECK,\n"),
+    ("checks/catalogue.py", "Check[Refitter], ...] = (\n", "    ruler.check,\n"),
     ("config/settings.py", "class EvaluationSettings(Section):\n", "    gentle: bool = False\n"),
     (
         "cli/options.py",

@@ -44,7 +44,7 @@ def test_a_stored_run_continues_its_history(cli, tmp_path, name):
     stored = reporter.load(STORED / "format-1" / name)
     shutil.copytree(STORED / "format-1" / name, tmp_path / "output/old/2026-12-31T230656Z")
     _, command, source, *options = shlex.split(stored.reproduction.command)
-    table = getattr(tables, stored.task)(stored.data.rows_read, seed=1)
+    table = getattr(tables, stored.task)(stored.data.rows_read)
     if name == "given":
         table["said"] = table["outcome"].where(table.index % 6 > 0, "low")
     table.to_csv(source, index=False)

@@ -6,6 +6,7 @@ from typing import Any
 from reporter.analysis.plan import Plan
 from reporter.analysis.validation import evaluation_of
 from reporter.checks.refitter import Refitter
+from reporter.config.secrets import redact
 from reporter.data.privacy import Privacy
 from reporter.errors import InputError
 from reporter.modeling.cross_validation import Fitter
@@ -34,7 +35,7 @@ def fit_models(plan: Plan, workers: Workers, progress: Progress) -> Refitter:
             " ".join(failures),
         )
     for failure in failures:
-        progress.detail(failure)
+        progress.detail(redact(failure))
     progress.stage("Checking the result")
     evaluation = evaluation_of(
         plan,

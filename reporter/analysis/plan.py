@@ -17,7 +17,7 @@ from reporter.data.reading import read_table
 from reporter.data.table import Table
 from reporter.errors import InputError
 from reporter.evaluation.metrics import Metric, find_metric
-from reporter.history.precedent import precedent_for
+from reporter.history.comparability import precedent_for
 from reporter.history.store import History
 from reporter.modeling.model import Model
 from reporter.modeling.models import choose_models

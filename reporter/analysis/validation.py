@@ -68,6 +68,10 @@ def _scheme(plan: Plan) -> tuple[Scheme, str]:
     apart = ""
     if dataset.group:
         apart = f" No value of {quote(dataset.group)} is in both training and test rows."
+    elif dataset.groups is not None and not dataset.time:
+        apart = " Copies of a row were kept together."
+    if frozen := [model.label for model in plan.models if model.frozen]:
+        apart += f" That does not hold for {quote_all(frozen)}, fitted elsewhere."
     if dataset.time:
         stretches = count(folds, "later stretch was", "later stretches were")
         series = f" Each {quote_all(dataset.series)} is a series of its own." * bool(dataset.series)
@@ -76,7 +80,6 @@ def _scheme(plan: Plan) -> tuple[Scheme, str]:
             f"trained only on what came before.{series} Models see only the table's own columns: "
             f"no earlier outcomes were added as lags.{apart}"
         )
-    apart = apart or " Copies of a row were kept together." * (dataset.groups is not None)
     stratified = ", stratified by class" if dataset.target.classes else ""
     text = (
         f"One random split{stratified}, with {percent(holdout)} of the rows tested."

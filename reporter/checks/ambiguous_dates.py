@@ -1,12 +1,13 @@
 """Dates that could have the day or the month first."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.data.dataset import Dataset
 from reporter.records import Finding
 from reporter.wording import quote_all
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("ambiguous_dates", "Could dates be read in two ways?")
+def check(dataset: Dataset) -> Reply:
     if "date" not in dataset.kinds.values():
         return Answer(not_applicable="There is no date column.")
     if not (
@@ -21,7 +22,4 @@ def _ask(dataset: Dataset) -> Answer:
         text=f"In {quote_all(columns)} either the day or the month could come first, so the dates "
         "were left out and time order was not checked. Add --dayfirst or --monthfirst.",
     )
-    return found(finding, leave_out=True)
-
-
-CHECK = Check("ambiguous_dates", "Could dates be read in two ways?", _ask)
+    return Answer([finding], leave_out=True)

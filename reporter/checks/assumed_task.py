@@ -1,13 +1,14 @@
 """A target of a few whole numbers, which could be codes for classes or points on a scale."""
 
-from reporter.checks.check import PASSED, Answer, Check
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.data.dataset import Dataset
 from reporter.data.target import may_be_codes
 from reporter.records import Finding
 from reporter.wording import quote
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("assumed_task", "Could the target be either classes or a number?")
+def check(dataset: Dataset) -> Reply:
     target = dataset.target
     if not dataset.task_assumed or dataset.kinds[target.name] != "number":
         return PASSED
@@ -25,6 +26,3 @@ def _ask(dataset: Dataset) -> Answer:
         text=f"It holds only {len(set(values))} whole numbers. If they are {other}.",
     )
     return Answer([finding], harmless=True)
-
-
-CHECK = Check("assumed_task", "Could the target be either classes or a number?", _ask)

@@ -35,54 +35,53 @@ from reporter.checks import (
     unread_text,
     weak_segment,
 )
-from reporter.checks.check import Answer, Check
+from reporter.checks.check import Answer, Check, Reply
 from reporter.checks.refitter import Refitter
 from reporter.data.dataset import Dataset
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import CheckOutcome, Finding
 
 Subject = TypeVar("Subject")
-_NOT_FITTED = Answer(not_applicable="No model was fitted here.")
 
 # Before fitting. Each sees the table as the ones before it left it.
 DATA_CHECKS: tuple[Check[Dataset], ...] = (
-    missing_target.CHECK,
-    assumed_task.CHECK,
-    constant_column.CHECK,
-    ambiguous_dates.CHECK,
-    identifier.CHECK,
-    unread_text.CHECK,
-    target_leak.CHECK,
-    mostly_blank.CHECK,
-    duplicate_rows.CHECK,
+    missing_target.check,
+    assumed_task.check,
+    constant_column.check,
+    ambiguous_dates.check,
+    identifier.check,
+    unread_text.check,
+    target_leak.check,
+    mostly_blank.check,
+    duplicate_rows.check,
 )
 # Those that still matter when nothing is fitted.
-TARGET_CHECKS = (missing_target.CHECK, assumed_task.CHECK)
+TARGET_CHECKS = (missing_target.check, assumed_task.check)
 # After fitting, by scoring the winner again.
 MODEL_CHECKS: tuple[Check[Refitter], ...] = (
-    grouped_rows.CHECK,
-    suspected_leak.CHECK,
-    follow_up_time.CHECK,
-    leak_sibling.CHECK,
-    computed_target.CHECK,
-    time_order.CHECK,
-    dominant_column.CHECK,
-    failed_model.CHECK,
-    fitted_estimator.CHECK,
-    overfitting.CHECK,
-    not_converged.CHECK,
+    grouped_rows.check,
+    suspected_leak.check,
+    follow_up_time.check,
+    leak_sibling.check,
+    computed_target.check,
+    time_order.check,
+    dominant_column.check,
+    failed_model.check,
+    fitted_estimator.check,
+    overfitting.check,
+    not_converged.check,
 )
 # From predictions alone, so they serve `evaluate` too.
 PREDICTION_CHECKS: tuple[Check[Evaluation], ...] = (
-    reversed_scores.CHECK,
-    rare_class.CHECK,
-    mostly_zero.CHECK,
-    heavy_tail.CHECK,
-    idle_threshold.CHECK,
-    imbalance.CHECK,
-    small_sample.CHECK,
-    weak_segment.CHECK,
-    poor_calibration.CHECK,
+    reversed_scores.check,
+    rare_class.check,
+    mostly_zero.check,
+    heavy_tail.check,
+    idle_threshold.check,
+    imbalance.check,
+    small_sample.check,
+    weak_segment.check,
+    poor_calibration.check,
 )
 
 
@@ -91,8 +90,14 @@ class Checklist:
     findings: list[Finding] = field(default_factory=list)
     outcomes: list[CheckOutcome] = field(default_factory=list)
 
-    def ask(self, check: Check[Subject], subject: Subject | None) -> Answer:
-        answer = _NOT_FITTED if subject is None else check.ask(subject)
+    def ask(self, check: Check[Subject], subject: Subject | None, signal: bool = True) -> Answer:
+        if subject is None:
+            reply: Reply = Answer(not_applicable="No model was fitted here.")
+        elif check.needs_signal and not signal:
+            reply = Answer(not_applicable="There is no signal to doubt.")
+        else:
+            reply = check.ask(subject)
+        answer = Answer([reply]) if isinstance(reply, Finding) else reply
         self.findings += answer.findings
         self.outcomes.append(check.outcome(answer))
         return answer
@@ -101,20 +106,22 @@ class Checklist:
         """Those of DATA_CHECKS that are not given are marked as not applicable."""
         for check in DATA_CHECKS:
             answer = self.ask(check, dataset if check in checks else None)
-            dataset = dataset.without(answer.leave_out)
+            dataset = dataset.without(
+                {n: f.code for f in answer.findings if answer.leave_out for n in f.columns}
+            )
             if answer.keep_together is not None:
                 dataset = dataset.grouped(answer.keep_together)
         return dataset
 
     def check_models(self, refitter: Refitter | None) -> None:
         for check in MODEL_CHECKS:
-            findings = self.ask(check, refitter).findings
+            answer = self.ask(check, refitter, bool(refitter and refitter.importance))
             if refitter:
-                refitter.findings.extend(findings)
+                refitter.findings.extend(answer.findings)
 
     def check_predictions(self, evaluation: Evaluation) -> None:
         for check in PREDICTION_CHECKS:
-            self.ask(check, evaluation)
+            self.ask(check, evaluation, evaluation.selection.has_signal)
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,7 +1,8 @@
-"""What a check is given, and what it answers."""
+"""What a check declares, and what it answers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic, TypeVar
 
 from reporter.data.arrays import Ints
@@ -16,35 +17,33 @@ class Answer:
 
     findings: list[Finding] = field(default_factory=list)
     not_applicable: str = ""  # the reason
-    leave_out: dict[str, str] = field(default_factory=dict)  # column: reason
+    leave_out: bool = False  # the findings' columns
     keep_together: Ints | None = None
     harmless: bool = False  # its findings only inform, and the check passes
 
 
 PASSED = Answer()
-
-
-def found(finding: Finding, *, leave_out: bool = False) -> Answer:
-    columns = finding.columns if leave_out else []
-    return Answer([finding], leave_out=dict.fromkeys(columns, finding.code))
+Reply = Answer | Finding
 
 
 @dataclass(frozen=True)
 class Check(Generic[Subject]):
     code: str
     question: str
-    ask: Callable[[Subject], Answer]
+    needs_signal: bool
+    ask: Callable[[Subject], Reply]
 
     def outcome(self, answer: Answer) -> CheckOutcome:
+        status = "failed" if answer.findings and not answer.harmless else "passed"
         return CheckOutcome(
             code=self.code,
             question=self.question,
-            status=(
-                "not_applicable"
-                if answer.not_applicable
-                else "failed"
-                if answer.findings and not answer.harmless
-                else "passed"
-            ),
+            status="not_applicable" if answer.not_applicable else status,
             detail=answer.not_applicable,
         )
+
+
+def declare(
+    code: str, question: str, *, needs_signal: bool = False
+) -> Callable[[Callable[[Subject], Reply]], Check[Subject]]:
+    return partial(Check, code, question, needs_signal)

@@ -2,10 +2,9 @@
 
 from itertools import chain, combinations
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.refitter import (
     LEADING_COLUMNS,
-    NO_SIGNAL,
     SHORTFALL_GROWS,
     Refitter,
     alternative,
@@ -20,12 +19,12 @@ CANCELS = 2
 NEARLY, MOST_ROWS = 0.05, 0.5
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare("computed_target", "Is the target what is left when columns cancel?", needs_signal=True)
+def check(refitter: Refitter) -> Reply:
     target = refitter.dataset.target
     if target.classes:
         return Answer(not_applicable="The target is a class.")
-    if refitter.importance is None:
-        return Answer(not_applicable=NO_SIGNAL)
+    assert refitter.importance
     numbers = [name for name in refitter.open_columns() if refitter.dataset.kinds[name] == "number"]
     cancelling = [name for name in numbers if refitter.importance.damage[name] > CANCELS]
     cancelling = cancelling or _total(refitter.sample, numbers[: LEADING_COLUMNS + 1])
@@ -40,7 +39,7 @@ def _ask(refitter: Refitter) -> Answer:
     columns, retest = list(needed), next(iter(needed.values()))
     first = quote(columns[0])
     keep = " ".join(option("--keep", name) for name in columns)
-    finding = Finding(
+    return Finding(
         code="computed_target",
         severity="warning",
         columns=columns,
@@ -50,7 +49,6 @@ def _ask(refitter: Refitter) -> Answer:
         f"the outcome, add {option('--ignore', columns[0])}. If not, add {keep}.",
         alternative=alternative(f"Without {first}", retest),
     )
-    return found(finding)
 
 
 def _total(dataset: Dataset, columns: list[str]) -> list[str]:
@@ -63,6 +61,3 @@ def _total(dataset: Dataset, columns: list[str]) -> list[str]:
             if target.min() >= 0 and (rest.abs() <= NEARLY * target.std()).mean() >= MOST_ROWS:
                 return [total]
     return []
-
-
-CHECK = Check("computed_target", "Is the target what is left when columns cancel?", _ask)

@@ -1,12 +1,13 @@
 """Columns that are the same in every row, or wholly blank."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.data.dataset import Dataset
 from reporter.records import Finding
 from reporter.wording import quote_all
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("constant_column", "Is a column the same in every row?")
+def check(dataset: Dataset) -> Reply:
     def is_constant(name: str) -> bool:
         values = dataset.frame[name]
         # One value among blanks is a flag, and says something.
@@ -24,7 +25,4 @@ def _ask(dataset: Dataset) -> Answer:
         text=f"{quote_all(columns)} {'are' if several else 'is'} blank or the same in every row, "
         f"so the models did not use {'them' if several else 'it'}.",
     )
-    return found(finding, leave_out=True)
-
-
-CHECK = Check("constant_column", "Is a column the same in every row?", _ask)
+    return Answer([finding], leave_out=True)

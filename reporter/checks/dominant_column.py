@@ -1,7 +1,7 @@
 """One column that carries much of the score, and so had better be known in advance."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.refitter import CANNOT_RETEST, NO_SIGNAL, Refitter, alternative
+from reporter.checks.check import PASSED, Answer, Reply, declare
+from reporter.checks.refitter import CANNOT_RETEST, Refitter, alternative
 from reporter.records import Finding
 from reporter.wording import capitalised, option, quote
 
@@ -10,9 +10,9 @@ SHARE_LOST = 0.3
 WORTH_TRYING = 0.2
 
 
-def _ask(refitter: Refitter) -> Answer:
-    if refitter.importance is None:
-        return Answer(not_applicable=NO_SIGNAL)
+@declare("dominant_column", "Does one column carry much of the score?", needs_signal=True)
+def check(refitter: Refitter) -> Reply:
+    assert refitter.importance
     if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
     name = refitter.importance.columns[0].column
@@ -20,7 +20,9 @@ def _ask(refitter: Refitter) -> Answer:
         refitter.dataset.time,
         *refitter.dataset.series,
     ):
-        return Answer(not_applicable=f"{quote(name)} leads, and is vouched for or dealt with.")
+        return Answer(
+            not_applicable=f"{quote(name)} leads, and another finding or an option covers it."
+        )
     if refitter.importance.skill_lost < WORTH_TRYING:
         return PASSED
     if (retest := refitter.without(name)) is None:
@@ -28,7 +30,7 @@ def _ask(refitter: Refitter) -> Answer:
     if retest.share_lost <= SHARE_LOST or not retest.clearly_lower:
         return PASSED
     column = quote(name)
-    finding = Finding(
+    return Finding(
         code="dominant_column",
         severity="info",
         columns=[name],
@@ -37,7 +39,3 @@ def _ask(refitter: Refitter) -> Answer:
         f"Is it known when the prediction is needed? If not, add {option('--ignore', name)}.",
         alternative=alternative(f"Without {column}", retest),
     )
-    return found(finding)
-
-
-CHECK = Check("dominant_column", "Does one column carry much of the score?", _ask)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reporter.checks.check import PASSED, Answer, Check
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.data.arrays import Ints
 from reporter.data.dataset import Dataset
 from reporter.records import Finding
@@ -19,7 +19,8 @@ SAME_OUTCOME = 0.95
 _MIXER = np.uint64(1_000_003)
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("duplicate_rows", "Are rows repeated?")
+def check(dataset: Dataset) -> Reply:
     if not dataset.features:
         return PASSED
     rng = np.random.default_rng(0)
@@ -60,6 +61,3 @@ def _copy_groups(pattern: Ints) -> Ints:
 
 def _repeats(groups: Ints) -> int:
     return len(groups) - int(groups.max()) - 1
-
-
-CHECK = Check("duplicate_rows", "Are rows repeated?", _ask)

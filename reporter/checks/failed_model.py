@@ -1,12 +1,13 @@
 """Models that could not be fitted."""
 
-from reporter.checks.check import Answer, Check
+from reporter.checks.check import Answer, Reply, declare
 from reporter.checks.refitter import Refitter
 from reporter.records import Finding
 from reporter.wording import quote
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare("failed_model", "Did a model fail?")
+def check(refitter: Refitter) -> Reply:
     return Answer(
         [
             Finding(
@@ -18,6 +19,3 @@ def _ask(refitter: Refitter) -> Answer:
             for name, reason in refitter.cross_validation.failures.items()
         ]
     )
-
-
-CHECK = Check("failed_model", "Did a model fail?", _ask)

@@ -1,10 +1,9 @@
 """Survival data, whose follow-up ends at the event and so is known only afterwards."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.refitter import (
     CANNOT_RETEST,
     LEADING_COLUMNS,
-    NO_SIGNAL,
     Refitter,
     doubt_as_leak,
 )
@@ -14,10 +13,11 @@ from reporter.data.identifiers import MANY_VALUES
 MOST_OUTCOMES = 3  # an event, a competing one, and none
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare(
+    "follow_up_time", "Does the score rest on how long each case was followed?", needs_signal=True
+)
+def check(refitter: Refitter) -> Reply:
     dataset = refitter.dataset
-    if not refitter.evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
     target = dataset.target.name
     is_event = names.like_event(target) or any(map(names.plainly_follow_up, dataset.features))
     if not is_event or dataset.frame[target].nunique() > MOST_OUTCOMES:
@@ -34,7 +34,4 @@ def _ask(refitter: Refitter) -> Answer:
     if (retest := refitter.without(*times)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
     seen = "A follow-up time ends at the event, and that is what this looks like"
-    return found(doubt_as_leak(refitter, times, retest, seen))
-
-
-CHECK = Check("follow_up_time", "Does the score rest on how long each case was followed?", _ask)
+    return doubt_as_leak(refitter, times, retest, seen)

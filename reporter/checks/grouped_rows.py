@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from reporter.checks.check import PASSED, Answer, Check
-from reporter.checks.refitter import LEADING_COLUMNS, NO_SIGNAL, Refitter, Retest, alternative
+from reporter.checks.check import PASSED, Answer, Reply, declare
+from reporter.checks.refitter import LEADING_COLUMNS, Refitter, Retest, alternative
 from reporter.data import names
 from reporter.data.arrays import Floats, Ints
 from reporter.data.clocks import find_clocks
@@ -29,10 +29,13 @@ _TITLES = {
 }
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare(
+    "grouped_rows",
+    "Does the score rest on recognising the same people or things?",
+    needs_signal=True,
+)
+def check(refitter: Refitter) -> Reply:
     dataset = refitter.dataset
-    if not refitter.evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
     if dataset.group:
         return Answer(not_applicable=f"Whole groups of {quote(dataset.group)} were held out.")
     if dataset.time:
@@ -78,6 +81,12 @@ def _finding(refitter: Refitter, name: str, retest: Retest, severity: Severity) 
         advice += f" If it will only be used on these, add {option('--keep', name)}."
     reason, condition = f"it may not hold for a new {column}", "If it will be used on new ones,"
     doubt = Doubt(reason=reason, condition=condition, options=option("--group", name))
+    values = refitter.dataset.frame[name]
+    evident = (
+        names.like_subject(name)
+        or np.ptp(values.value_counts()) == 0
+        or _in_runs(group_numbers(values))
+    )
     return Finding(
         code="grouped_rows",
         severity=severity,
@@ -86,7 +95,7 @@ def _finding(refitter: Refitter, name: str, retest: Retest, severity: Severity) 
         text=f"The same {column} values were in both training and test rows: {scores}. {advice}",
         alternative=alternative(f"For a new {column}", retest),
         doubt=doubt if severity == "critical" else None,
-        subjects=[] if severity == "info" else [name],
+        subjects=[name] if severity != "info" or evident else [],
     )
 
 
@@ -172,6 +181,3 @@ def _explained(groups: Ints, outcomes: Floats) -> float:
         within = outcome - (np.bincount(groups, outcome) / size)[groups]
         shares.append(1 - within @ within / (len(groups) - len(size)) / (outcome.var() or np.inf))
     return float(max(shares))
-
-
-CHECK = Check("grouped_rows", "Does the score rest on recognising the same people or things?", _ask)

@@ -1,6 +1,6 @@
 """A few extreme rows that rule the squared error."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.metrics import MAE
 from reporter.evaluation.skill import error_of_median
@@ -8,7 +8,8 @@ from reporter.records import Finding
 from reporter.wording import percent
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("heavy_tail", "Do a few extreme rows rule the error?")
+def check(evaluation: Evaluation) -> Reply:
     target = evaluation.dataset.target
     if target.classes:
         return Answer(not_applicable="The target is a class.")
@@ -23,16 +24,14 @@ def _ask(evaluation: Evaluation) -> Answer:
         remedies.append("--metric mae")
     if truth.min() > 0:
         remedies.append("predicting the logarithm")
-    finding = Finding(
+    return Finding(
         code="heavy_tail",
-        severity="info" if selection.metric.median_guesses_best else "warning",
+        severity="info"
+        if selection.metric.median_guesses_best and selection.has_signal
+        else "warning",
         columns=[target.name],
         title="RMSE is unreliable here.",
         text=f"The most extreme 1% of rows hold {percent(evaluation.selection.tail_share)} of the "
         "squared error, so RMSE, R² and their intervals depend on a few rows."
         + (f" Consider {', or '.join(remedies)}." if remedies else ""),
     )
-    return found(finding)
-
-
-CHECK = Check("heavy_tail", "Do a few extreme rows rule the error?", _ask)

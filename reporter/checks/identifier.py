@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.data.dataset import Dataset
 from reporter.data.identifiers import LONG_NUMBER, identifies
 from reporter.records import Finding
@@ -12,7 +12,8 @@ from reporter.wording import listing, quote
 MEASURED = 0.4
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("identifier", "Is a column an identifier or free text?")
+def check(dataset: Dataset) -> Reply:
     reasons = {
         name: reason
         for name in dataset.doubtable
@@ -38,13 +39,10 @@ def _ask(dataset: Dataset) -> Answer:
         + advice
         * any(dataset.kinds[name] == "number" for name in reasons),
     )
-    return found(finding, leave_out=True)
+    return Answer([finding], leave_out=True)
 
 
 def _follows_target(name: str, dataset: Dataset) -> bool:
     values = dataset.frame[name]
     target = pd.Series(dataset.target.values, values.index)
     return bool(abs(values.rank().corr(target.rank())) >= MEASURED)
-
-
-CHECK = Check("identifier", "Is a column an identifier or free text?", _ask)

@@ -1,8 +1,7 @@
 """A cut-off that flags next to nothing, or next to everything, however good the ranking is."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.imbalance import IMBALANCED
-from reporter.checks.refitter import NO_SIGNAL
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import number, percent, quote
@@ -10,12 +9,11 @@ from reporter.wording import number, percent, quote
 NEXT_TO_NONE = 0.05  # of a class
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("idle_threshold", "Does the cut-off give nearly every row one answer?", needs_signal=True)
+def check(evaluation: Evaluation) -> Reply:
     winner, confusion = evaluation.winner, evaluation.winner.confusion()
     if confusion is None or winner.threshold is None:
         return Answer(not_applicable="No threshold is applied.")
-    if not evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
     rows = confusion.sum(axis=1)
     if rows.max() > IMBALANCED * rows.sum() and winner.threshold == 0.5:
         return Answer(not_applicable="One class is rare, so the ranking is what counts.")
@@ -23,7 +21,7 @@ def _ask(evaluation: Evaluation) -> Answer:
     if right.min() >= NEXT_TO_NONE:
         return PASSED
     label = quote(evaluation.dataset.target.classes[right.argmin()])
-    finding = Finding(
+    return Finding(
         code="idle_threshold",
         severity="warning",
         title=f"The cut-off hardly ever says {label}.",
@@ -34,7 +32,3 @@ def _ask(evaluation: Evaluation) -> Answer:
             else "The scores do rank rows, so choose another cut-off with --threshold."
         ),
     )
-    return found(finding)
-
-
-CHECK = Check("idle_threshold", "Does the cut-off give nearly every row one answer?", _ask)

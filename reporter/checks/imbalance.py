@@ -1,6 +1,6 @@
 """One class so much larger that plain accuracy flatters."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import percent, quote
@@ -8,7 +8,8 @@ from reporter.wording import percent, quote
 IMBALANCED = 0.8  # the largest class's share
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("imbalance", "Does one class outnumber the rest?")
+def check(evaluation: Evaluation) -> Reply:
     target = evaluation.dataset.target
     if not target.classes:
         return Answer(not_applicable="The target is a number.")
@@ -16,7 +17,9 @@ def _ask(evaluation: Evaluation) -> Answer:
     if shares.max() <= IMBALANCED:
         return PASSED
     common, rare = (quote(target.classes[place]) for place in (shares.argmax(), shares.argmin()))
-    finding = Finding(
+    ranks = target.task == "binary" and evaluation.winner.threshold in (None, 0.5)
+    ranks &= evaluation.winner.scores is not None
+    return Finding(
         code="imbalance",
         severity="warning",
         columns=[target.name],
@@ -24,12 +27,8 @@ def _ask(evaluation: Evaluation) -> Answer:
         text=f"Always answering {common} is right {percent(shares.max())} of the time, so accuracy "
         "says little here. "
         + (
-            "Go by the ranking, or set a cut-off with --cost-ratio or --threshold."
-            if target.task == "binary" and evaluation.winner.threshold == 0.5
-            else "Go by the scores of each class."
+            "Go by the ranking, or set a cut-off with --threshold."
+            if ranks
+            else "Go by each class's recall."
         ),
     )
-    return found(finding)
-
-
-CHECK = Check("imbalance", "Does one class outnumber the rest?", _ask)

@@ -1,16 +1,15 @@
 """A column named after a leak or after the outcome, such as the date of a final status."""
 
-from reporter.checks.check import Answer, Check, found
-from reporter.checks.refitter import CANNOT_RETEST, NO_SIGNAL, Refitter, doubt_as_leak
+from reporter.checks.check import Answer, Reply, declare
+from reporter.checks.refitter import CANNOT_RETEST, Refitter, doubt_as_leak
 from reporter.data import names
 from reporter.records import Finding
 from reporter.wording import quote
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare("leak_sibling", "Is a column recorded along with the outcome?", needs_signal=True)
+def check(refitter: Refitter) -> Reply:
     dataset = refitter.dataset
-    if not refitter.evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
     leaks = dataset.leaks
     siblings = {
         name: relative
@@ -26,10 +25,7 @@ def _ask(refitter: Refitter) -> Answer:
     seen = f"The name ties it to {quote(next(iter(siblings.values())))}"
     finding = doubt_as_leak(refitter, list(siblings), retest, seen)
     if retest.clearly_lower:
-        return found(finding)
+        return finding
     title = finding.title.replace("may give the answer away", "may be known too late")
     milder = {"severity": "info", "title": title, "doubt": None}
     return Answer([Finding(**dict(finding) | milder)], harmless=True)
-
-
-CHECK = Check("leak_sibling", "Is a column recorded along with the outcome?", _ask)

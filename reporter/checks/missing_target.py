@@ -1,6 +1,6 @@
 """Rows that could not be used, because the target or the time is blank."""
 
-from reporter.checks.check import Answer, Check
+from reporter.checks.check import Answer, Reply, declare
 from reporter.data.dataset import BLANK_TARGET, Dataset
 from reporter.data.values.number_columns import name_sentinels
 from reporter.records import Finding
@@ -9,7 +9,8 @@ from reporter.wording import count, option, percent, quote
 WORRYING_SHARE = 0.05
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("missing_target", "Is the target blank in some rows?")
+def check(dataset: Dataset) -> Reply:
     read = len(dataset) + sum(dataset.dropped.values())
     findings = []
     for reason, rows in dataset.dropped.items():
@@ -34,6 +35,3 @@ def _ask(dataset: Dataset) -> Answer:
             )
         )
     return Answer(findings)
-
-
-CHECK = Check("missing_target", "Is the target blank in some rows?", _ask)

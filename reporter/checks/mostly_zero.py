@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import number, percent, quote
@@ -10,14 +10,15 @@ from reporter.wording import number, percent, quote
 MOSTLY = 0.5
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("mostly_zero", "Is the target zero in most rows?")
+def check(evaluation: Evaluation) -> Reply:
     target, errors = evaluation.dataset.target, evaluation.winner.row_errors()
     if target.classes or errors is None:
         return Answer(not_applicable="The target is a class.")
     zero = evaluation.winner.truth == 0
     if not MOSTLY < zero.mean() < 1:
         return PASSED
-    finding = Finding(
+    return Finding(
         code="mostly_zero",
         severity="warning",
         columns=[target.name],
@@ -26,7 +27,3 @@ def _ask(evaluation: Evaluation) -> Answer:
         f"error is {number(errors[~zero].mean())}. Predictions are averages over many rows, and "
         "are not what one row will show.",
     )
-    return found(finding)
-
-
-CHECK = Check("mostly_zero", "Is the target zero in most rows?", _ask)

@@ -1,12 +1,13 @@
 """Models that were still improving when their training stopped."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.refitter import Refitter
 from reporter.records import Finding
 from reporter.wording import listing
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare("not_converged", "Did a model stop before it had converged?")
+def check(refitter: Refitter) -> Reply:
     iterative = [
         v for v in refitter.cross_validation.models.values() if v.predictors[0].trained.iterations
     ]
@@ -19,7 +20,7 @@ def _ask(refitter: Refitter) -> Answer:
     ]
     if not unfinished:
         return PASSED
-    finding = Finding(
+    return Finding(
         code="not_converged",
         priority=-1,
         severity="info"
@@ -29,7 +30,3 @@ def _ask(refitter: Refitter) -> Answer:
         text=f"{listing(unfinished)} had not settled by then. The held-out scores are still "
         "honest, but longer training might change them.",
     )
-    return found(finding)
-
-
-CHECK = Check("not_converged", "Did a model stop before it had converged?", _ask)

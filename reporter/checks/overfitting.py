@@ -1,17 +1,16 @@
 """A winner that does far better on the rows it learned from."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.refitter import NO_SIGNAL, Refitter
+from reporter.checks.check import PASSED, Answer, Reply, declare
+from reporter.checks.refitter import Refitter
 from reporter.records import Finding
 from reporter.wording import number, places_for
 
 LARGEST_GAP = 0.3  # in skill
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare("overfitting", "Does the winner do far better on its training rows?", needs_signal=True)
+def check(refitter: Refitter) -> Reply:
     winner, selection = refitter.winner, refitter.evaluation.selection
-    if not selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
     if winner.model.memorises:
         return Answer(not_applicable="The winner fits its training rows closely by design.")
     gap = selection.skill.of(winner.training) - selection.skill.of(winner.held_out)
@@ -21,7 +20,7 @@ def _ask(refitter: Refitter) -> Answer:
         number(selection.metric.value(predictions), places_for(selection.headline))
         for predictions in (winner.training, winner.held_out)
     )
-    finding = Finding(
+    return Finding(
         code="overfitting",
         priority=-1,
         severity="info",
@@ -29,7 +28,3 @@ def _ask(refitter: Refitter) -> Answer:
         text=f"Its {selection.metric.label} is {seen} on rows it learned from and {unseen} on "
         "others. Only the second counts, and this report uses only that. More rows may help.",
     )
-    return found(finding)
-
-
-CHECK = Check("overfitting", "Does the winner do far better on its training rows?", _ask)

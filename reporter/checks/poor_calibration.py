@@ -1,23 +1,27 @@
-"""Probabilities that do not mean what they say."""
+"""Probabilities that do not mean what they say, and values that run high or low."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.refitter import NO_SIGNAL
+import numpy as np
+
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.calibration import Calibration, Ratio
 from reporter.evaluation.evaluation import Evaluation
+from reporter.evaluation.predictions import Predictions
 from reporter.records import Finding, Severity
-from reporter.wording import number, quote
+from reporter.wording import number, percent, quote
 
 TOLERATED = 1.25  # or its inverse, 0.8
 FAR_OFF = 2
+LARGE_BIAS = 0.5  # of the errors' standard deviation
 STANDARD_ERRORS = 2.8  # two ratios, each at about one chance in two hundred
-_ADVICE = "Use the scores to rank rows, and do not quote them as chances."
+_ADVICE = "Use the scores to rank rows. Do not quote them as chances, or cut them by --cost-ratio."
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("poor_calibration", "Are the probabilities or values off on the whole?", needs_signal=True)
+def check(evaluation: Evaluation) -> Reply:
+    if evaluation.winner.kind == "value":
+        return _bias(evaluation.winner)
     if evaluation.winner.kind != "probability":
         return Answer(not_applicable="The winner does not give probabilities.")
-    if not evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
     if (measured := evaluation.calibration) is None:
         return Answer(not_applicable="There are too few rows to tell.")
     if total := _wrong_total(measured, evaluation.dataset.target.classes):
@@ -30,6 +34,18 @@ def _ask(evaluation: Evaluation) -> Answer:
         f"They are too {'extreme' if slope < 1 else 'cautious'}: the calibration slope is "
         f"{number(slope, 2)}, where 1 is right.",
     )
+
+
+def _bias(winner: Predictions) -> Reply:
+    errors = np.asarray(winner.scores) - winner.truth
+    bias, spread = float(errors.mean()), float(errors.std())
+    if abs(bias) <= spread * max(LARGE_BIAS, STANDARD_ERRORS / np.sqrt(len(errors))) + 1e-9:
+        return PASSED
+    side = "high" if bias > 0 else "low"
+    share = percent(np.mean(errors * bias > 0))
+    text = f"They are {number(abs(bias))} too {side} on average, and too {side} in {share} of rows."
+    title = f"The predictions run {side}."
+    return Finding(code="poor_calibration", severity="warning", title=title, text=text)
 
 
 def _wrong_total(measured: Calibration, classes: tuple[str, ...]) -> str:
@@ -54,9 +70,6 @@ def _is_off(ratio: Ratio) -> bool:
     return beyond_noise and not 1 / TOLERATED <= ratio.value <= TOLERATED
 
 
-def _found(severity: Severity, seen: str) -> Answer:
+def _found(severity: Severity, seen: str) -> Reply:
     title, text = "The probabilities are off.", f"{seen} {_ADVICE}"
-    return found(Finding(code="poor_calibration", severity=severity, title=title, text=text))
-
-
-CHECK = Check("poor_calibration", "Are the probabilities misleading?", _ask)
+    return Finding(code="poor_calibration", severity=severity, title=title, text=text)

@@ -1,12 +1,13 @@
 """Classes with too few tested rows to put an interval on."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import FEWEST_OF_A_CLASS, Finding
 from reporter.wording import count, listing, quote
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("rare_class", "Is a class too rare to score?")
+def check(evaluation: Evaluation) -> Reply:
     target = evaluation.dataset.target
     if not target.classes:
         return Answer(not_applicable="The target is a number.")
@@ -17,7 +18,7 @@ def _ask(evaluation: Evaluation) -> Answer:
     ]
     if not rare:
         return PASSED
-    finding = Finding(
+    return Finding(
         code="rare_class",
         severity="warning",
         columns=[target.name],
@@ -28,7 +29,3 @@ def _ask(evaluation: Evaluation) -> Answer:
         "that depend on them have no interval and may be far off. Collect more such rows"
         + (", or merge rare classes." if target.task == "multiclass" else "."),
     )
-    return found(finding)
-
-
-CHECK = Check("rare_class", "Is a class too rare to score?", _ask)

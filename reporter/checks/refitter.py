@@ -16,14 +16,13 @@ from reporter.modeling.importance import PermutationImportance
 from reporter.modeling.model import Model
 from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
 from reporter.records import Alternative, Doubt, Estimate, Finding
-from reporter.wording import option, quote_all, score
+from reporter.wording import number, option, quote_all, score
 
 MOST_ROWS = 20_000
 NOTABLE_LOSS = 0.1  # as a share of the skill
 # A near-perfect score loses little of its skill even when its errors multiply.
 SMALLEST_LOSS, SHORTFALL_GROWS, SHORTFALL_SOARS = 0.05, 1.5, 3
 LEADING_COLUMNS = 3
-NO_SIGNAL = "There is no signal to doubt."
 CANNOT_RETEST = "The winner could not be scored that way."
 
 
@@ -109,7 +108,7 @@ class Refitter:
             if whole
             else self._held_out(usual, model)
         )
-        if before is None:
+        if before is None or model.frozen:  # a frozen model cannot learn from the changed rows
             return None
         retest = self._compare(usual, before, changed, model)
         if retest is None or not retest.notable:
@@ -159,8 +158,10 @@ class Refitter:
     def both_scores(self, retest: Retest, usual: str, changed: str) -> str:
         """'AUC is 0.99 with it and 0.87 without'."""
         selection = self.evaluation.selection
-        label = selection.metric.label
-        return f"{label} is {score(selection.headline)} {usual} and {score(retest.score)} {changed}"
+        before, after = score(selection.headline), score(retest.score)
+        if before == after:
+            before, after = number(selection.headline.value), number(retest.score.value)
+        return f"{selection.metric.label} is {before} {usual} and {after} {changed}"
 
 
 def doubt_as_leak(refitter: Refitter, columns: list[str], retest: Retest, seen: str) -> Finding:

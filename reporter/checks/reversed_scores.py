@@ -1,6 +1,6 @@
 """Predictions made elsewhere that seem to be for the other class."""
 
-from reporter.checks.check import Answer, Check
+from reporter.checks.check import Answer, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.skill import skill_for
 from reporter.records import BASELINE, Finding
@@ -9,7 +9,8 @@ from reporter.wording import option, quote, score
 FAR_BELOW_GUESSING = 0.35
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("reversed_scores", "Are the scores for the other class?")
+def check(evaluation: Evaluation) -> Reply:
     target = evaluation.dataset.target
     if not evaluation.external or target.task != "binary":
         return Answer(not_applicable="It is for two-class predictions made elsewhere.")
@@ -41,6 +42,3 @@ def _ask(evaluation: Evaluation) -> Answer:
                 )
             )
     return Answer(findings)
-
-
-CHECK = Check("reversed_scores", "Are the scores for the other class?", _ask)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import count
@@ -11,7 +11,8 @@ SMALL, VERY_SMALL = 300, 100
 FEW_GROUPS = 30
 
 
-def _ask(evaluation: Evaluation) -> Answer:
+@declare("small_sample", "Are there too few rows to be sure?")
+def check(evaluation: Evaluation) -> Reply:
     dataset, tested = evaluation.dataset, len(evaluation.rows)
     groups = (
         len(np.unique(dataset.groups)) if dataset.group and dataset.groups is not None else None
@@ -31,7 +32,4 @@ def _ask(evaluation: Evaluation) -> Answer:
             "chance. More rows would narrow the intervals."
         )
     severity = "warning" if serious else "info"
-    return found(Finding(code="small_sample", severity=severity, title=title, text=text))
-
-
-CHECK = Check("small_sample", "Are there too few rows to be sure?", _ask)
+    return Finding(code="small_sample", severity=severity, title=title, text=text)

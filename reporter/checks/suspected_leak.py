@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.refitter import (
     CANNOT_RETEST,
     LEADING_COLUMNS,
-    NO_SIGNAL,
     Refitter,
     doubt_as_leak,
 )
 from reporter.data.clocks import find_clocks
+from reporter.data.identifiers import MANY_VALUES
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.modeling.splits import Split, possible_splits
@@ -23,17 +23,17 @@ SKILL_ALONE = 0.9
 SKILL_OF_A_TWIN = 0.95
 SKILL_OF_A_NEAR_COPY = 0.97
 SHORTFALL_GROWS = 3
+ONE_SIDED = 0.25  # the share of its class that has such an amount
 # Any shortfall is triple a perfect score's, so it must also be large enough to matter.
 SMALLEST_LOSS, SMALLEST_LOSS_OF_A_NEAR_COPY = 0.1, 0.03
 
 
-def _ask(refitter: Refitter) -> Answer:
-    if not refitter.evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
+@declare("suspected_leak", "Does one column all but give the answer?", needs_signal=True)
+def check(refitter: Refitter) -> Reply:
     if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
     if refitter.evaluation.selection.skill_value < SKILL_ALONE - 0.1:
-        return PASSED
+        return _one_sided(refitter)
     splits = possible_splits(refitter.sample, refitter.plan)
     # Series and years are known beforehand, and a date that gives an amount away is a trend.
     dataset = refitter.dataset
@@ -43,7 +43,7 @@ def _ask(refitter: Refitter) -> Answer:
     columns = [name for name in refitter.open_columns() if name not in known]
     leading = {name: _skill_alone(refitter, splits, name) for name in columns[:LEADING_COLUMNS]}
     if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
-        return PASSED
+        return _one_sided(refitter)
     doubted = [max(strong, key=leading.__getitem__)]
     near_copy = leading[doubted[0]] >= SKILL_OF_A_NEAR_COPY
     if leading[doubted[0]] >= SKILL_OF_A_TWIN:
@@ -58,7 +58,23 @@ def _ask(refitter: Refitter) -> Answer:
     if not far_worse or retest.usual_skill - retest.skill < smallest:
         return PASSED
     seen = f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own"
-    return found(doubt_as_leak(refitter, doubted, retest, seen))
+    return doubt_as_leak(refitter, doubted, retest, seen)
+
+
+def _one_sided(refitter: Refitter) -> Reply:
+    """Amounts that only one class ever has, such as what was recovered after a default."""
+    dataset, columns = refitter.dataset, []
+    truth = dataset.target.values
+    for name in refitter.open_columns() if dataset.target.task == "binary" else ():
+        if dataset.kinds[name] == "number":
+            values = dataset.frame[name]
+            classes = truth[values.fillna(0) != 0]
+            if values.nunique() >= MANY_VALUES and np.ptp(classes) == 0:
+                columns += [name] * int(len(classes) >= ONE_SIDED * np.sum(truth == classes[0]))
+    if not (columns and (retest := refitter.without(*columns)) and retest.errors_multiply):
+        return PASSED
+    seen = f"Only one class ever has a value in {'each' if columns[1:] else 'it'}"
+    return doubt_as_leak(refitter, columns, retest, seen)
 
 
 def _skill_alone(refitter: Refitter, splits: list[Split], name: str) -> float:
@@ -79,6 +95,3 @@ def _skill_alone(refitter: Refitter, splits: list[Split], name: str) -> float:
         np.concatenate(outputs), kind, truth=truth[rows], fold=fold, classes=classes, threshold=0.5
     )
     return refitter.evaluation.selection.skill.of(predictions)
-
-
-CHECK = Check("suspected_leak", "Does one column all but give the answer?", _ask)

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from reporter.checks.arithmetic import find_formula
-from reporter.checks.check import Answer, Check
+from reporter.checks.check import Answer, Reply, declare
 from reporter.data.arrays import Ints, Numbers
 from reporter.data.dataset import LEAK, Dataset
 from reporter.data.identifiers import MANY_VALUES
@@ -20,7 +20,8 @@ FIRST_LOOK_ROWS = 2000
 WIDEST_GAP = 0.25
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("target_leak", "Does the target follow exactly from other columns?")
+def check(dataset: Dataset) -> Reply:
     target = dataset.target
     answer = pd.factorize(target.values)[0]
     name = quote(target.name)
@@ -52,8 +53,7 @@ def _ask(dataset: Dataset) -> Answer:
     for how in dict.fromkeys(filter(None, cuts.values())):
         cut = [column for column in cuts if cuts[column] == how]
         findings.append(_finding(cut, f"{name} follows exactly from {how} {quote_all(cut)}."))
-    leaks = [column for finding in findings for column in finding.columns]
-    return Answer(findings, leave_out=dict.fromkeys(leaks, LEAK))
+    return Answer(findings, leave_out=True)
 
 
 def _recodes(values: "pd.Series[float]", answer: Ints, classes: bool, columns: int) -> bool:
@@ -123,7 +123,7 @@ def _rescales(values: Numbers, target: Numbers) -> bool:
 def _finding(columns: list[str], formula: str) -> Finding:
     several = len(columns) > 1
     return Finding(
-        code="target_leak",
+        code=LEAK,
         severity="critical",
         columns=columns,
         title=f"{quote_all(columns, 3)} {'give' if several else 'gives'} the answer away.",
@@ -131,6 +131,3 @@ def _finding(columns: list[str], formula: str) -> Finding:
         f"without {'them' if several else 'it'}. If a column really is known beforehand, "
         "add --keep with its name.",
     )
-
-
-CHECK = Check("target_leak", "Does the target follow exactly from other columns?", _ask)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from reporter.checks.check import Answer, Check
+from reporter.checks.check import Answer, Reply, declare
 from reporter.checks.refitter import (
     CANNOT_RETEST,
-    NO_SIGNAL,
     NOTABLE_LOSS,
     SHORTFALL_GROWS,
     Refitter,
@@ -27,12 +26,11 @@ RANDOM_ORDERS, FEW_ROWS = 3, 2000  # on more rows, one order is as good as anoth
 ALIKE = 0.1  # two errors within this share of each other
 
 
-def _ask(refitter: Refitter) -> Answer:
+@declare("time_order", "Could the models learn from the future?", needs_signal=True)
+def check(refitter: Refitter) -> Reply:
     dataset = refitter.dataset
     if dataset.time:
         return Answer(not_applicable="Models were tested only on later rows.")
-    if not refitter.evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
     if not (columns := [name for name in find_clocks(dataset) if name not in refitter.settled()]):
         return Answer(not_applicable="No column of dates or years is in doubt.")
     dated = {name: dated_rows(refitter.sample, name) for name in columns[:MOST_TRIED]}
@@ -98,6 +96,3 @@ def _mild_title(refitter: Refitter, retest: Retest) -> str:
     if later > (1 + ALIKE) * usual:
         return "It did worse on later rows."
     return f"It did {'better' if later < (1 - ALIKE) * usual else 'about as well'} on later rows."
-
-
-CHECK = Check("time_order", "Could the models learn from the future?", _ask)

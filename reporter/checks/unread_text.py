@@ -1,13 +1,14 @@
 """Free text, whose words no model here reads."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
+from reporter.checks.check import PASSED, Reply, declare
 from reporter.data.dataset import Dataset
 from reporter.data.identifiers import holds_words
 from reporter.records import Finding
 from reporter.wording import quote_all
 
 
-def _ask(dataset: Dataset) -> Answer:
+@declare("unread_text", "Is there free text that the models cannot read?")
+def check(dataset: Dataset) -> Reply:
     columns = [
         name
         for name, kind in dataset.kinds.items()
@@ -18,7 +19,7 @@ def _ask(dataset: Dataset) -> Answer:
     if not columns:
         return PASSED
     vouched = bool(dataset.kept & set(columns))
-    finding = Finding(
+    return Finding(
         code="unread_text",
         is_choice=True,
         severity="warning" if vouched else "info",
@@ -28,7 +29,3 @@ def _ask(dataset: Dataset) -> Answer:
         "it holds." + " With --keep, they see only texts that repeat exactly." * vouched,
         explains="No model beats guessing, but free text was not tested.",
     )
-    return found(finding)
-
-
-CHECK = Check("unread_text", "Is there free text that the models cannot read?", _ask)

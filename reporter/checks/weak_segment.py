@@ -1,15 +1,13 @@
 """Parts of the table where the winner is clearly worse."""
 
-from reporter.checks.check import PASSED, Answer, Check, found
-from reporter.checks.refitter import NO_SIGNAL
+from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import count, number, percent, quote
 
 
-def _ask(evaluation: Evaluation) -> Answer:
-    if not evaluation.selection.has_signal:
-        return Answer(not_applicable=NO_SIGNAL)
+@declare("weak_segment", "Is the winner much worse for some rows?", needs_signal=True)
+def check(evaluation: Evaluation) -> Reply:
     if evaluation.winner.row_errors() is None or not evaluation.dataset.features:
         return Answer(not_applicable="It needs other columns, and labels or values to call wrong.")
     if not evaluation.weak_segments:
@@ -24,7 +22,7 @@ def _ask(evaluation: Evaluation) -> Answer:
     else:
         seen = f"the average error is {number(segment.error)}, against "
         seen += number(segment.error_elsewhere)
-    finding = Finding(
+    return Finding(
         code="weak_segment",
         severity="info",
         columns=[segment.column for segment in evaluation.weak_segments],
@@ -32,7 +30,3 @@ def _ask(evaluation: Evaluation) -> Answer:
         text=f"Of those {count(segment.rows, 'row')}, {seen} elsewhere. "
         "That is more than the model's own scores imply, so trust it less there.",
     )
-    return found(finding)
-
-
-CHECK = Check("weak_segment", "Is the winner much worse for some rows?", _ask)

@@ -9,9 +9,9 @@ from reporter.cli.console import open_progress, print_table, say
 from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history.store import RESULT_FILE, SavedRun
-from reporter.records import Estimate, RunResult
+from reporter.records import RunResult
 from reporter.report.summary import question
-from reporter.wording import capitalised, number, places_for, score
+from reporter.wording import capitalised, interval, number, places_for, score
 
 WIDTH = 96
 STRICT_FAILURE = 3
@@ -59,7 +59,7 @@ def _print_scores(result: RunResult) -> None:
         [
             model.label + (" *" if name == result.verdict.model else ""),
             number(model.metrics[metric].value, places_for(best[metric])),
-            _interval(model.metrics[metric], places_for(best[metric])),
+            interval(model.metrics[metric], places_for(best[metric])),
             number(model.metrics[second].value, places_for(best[second])),
         ]
         for name, model in result.models.items()
@@ -72,12 +72,6 @@ def _print_scores(result: RunResult) -> None:
     for naive in result.naive_forecasts:
         figure = number(naive.score.value, places_for(best[metric]))
         say(f"Without a model, by {naive.label}: {figure}")
-
-
-def _interval(estimate: Estimate, places: int) -> str:
-    if estimate.low is None:
-        return ""
-    return f"{number(estimate.low, places)} to {number(estimate.high, places)}"
 
 
 def exit_as_asked(result: RunResult, settings: Settings) -> None:

@@ -18,7 +18,7 @@ def find_clocks(dataset: Dataset) -> list[str]:
         name: kind
         for name, kind in dataset.kinds.items()
         if name != dataset.target.name and name not in dataset.schema.ambiguous_dates
-        if dataset.excluded.get(name) != LEAK
+        if dataset.excluded.get(name) != LEAK and not names.like_birth(name)
     }
     numbers = [name for name, kind in usable.items() if kind == "number"]
     ends = frame[numbers].to_numpy()

@@ -21,7 +21,7 @@ _PEOPLE = (
     "|participant|respondent|individual|speaker|volunteer"
 )
 _ID_COMPOUND = re.compile(f"({_PEOPLE}|order|row|store)id")
-_CONTACT = "e?mail|(tele|cell)?phone|tel|mobile|msisdn|ssn|iban|passport|card"
+_CONTACT = "e?mail|(tele|cell)?phone|tel|fax|mobile|msisdn|ssn|iban|passport|card"
 _PERSONAL = re.compile(f"{_PEOPLE}|{_CONTACT}|.*name|address")
 _SUBJECT = re.compile(
     f"{_PEOPLE}|child|player|worker|rater|athlete|household|firm|company|animal|rat|mouse|dog|cow"
@@ -98,6 +98,10 @@ def like_follow_up(name: str) -> bool:
 
 def plainly_follow_up(name: str) -> bool:
     return like_follow_up(name) and bool(re.search("follow|surv|futime|^fu", name.casefold()))
+
+
+def like_birth(name: str) -> bool:
+    return bool(re.search("birth|born|dob", name.casefold()))
 
 
 def like_calendar(name: str) -> bool:

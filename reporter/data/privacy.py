@@ -22,7 +22,10 @@ from reporter.records import ColumnKind
 
 FEWEST_ROWS = 5
 DIGITS = 3
-_ADDRESS = re.compile(r"\S+@\S+\.\S+|\+?(\d[-. ()]*){9,}")
+# An email address or seven digits in a row, but not a band (5000-9999) or a span of years.
+_ADDRESS = re.compile(
+    r"\S@\S+\.\w|^(?!.*(000|999)\b|(19|20)\d\d\D+(19|20)\d\d$).*\d([\s\-–./()]*\d){6}"
+)
 
 
 @dataclass(frozen=True)
@@ -129,10 +132,12 @@ def _names_rows(name: str, values: "pd.Series[Any]", kind: ColumnKind) -> bool:
     if kind == "number":
         if not whole_numbers(values):
             return False
+        if names.like_contact(name) and values.min() > 1e5:
+            return True
         coded = names.like_id(name) or are_long_codes(name, values)
         return (coded and values.nunique() >= MANY_VALUES) or bool(identifies(name, values, kind))
     labels = values.cat.categories
-    if np.mean([bool(_ADDRESS.fullmatch(label)) for label in labels[:50]] or 0) > 0.5:
+    if np.mean([bool(_ADDRESS.search(label[:200])) for label in labels[:50]] or 0) > 0.3:
         return True
     sparse = values.count() < FEWEST_ROWS * len(labels)
     return len(labels) >= MANY_VALUES and (

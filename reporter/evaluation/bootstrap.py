@@ -38,7 +38,8 @@ class Weights:
         """Draws of runs of about √n periods, else of groups, else of single rows."""
         if dataset.periods is not None:
             distinct, period = np.unique(dataset.periods[rows], return_inverse=True)
-            return cls.bootstrap(period // round(np.sqrt(len(distinct))), seed)
+            runs = -(-len(distinct) // round(np.sqrt(len(distinct))))
+            return cls.bootstrap(period * runs // len(distinct), seed)
         return cls.bootstrap(rows if dataset.groups is None else dataset.groups[rows], seed)
 
     @property

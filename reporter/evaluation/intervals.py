@@ -9,7 +9,7 @@ from scipy import optimize, special
 
 from reporter.data.arrays import Floats, Ints
 from reporter.evaluation.bootstrap import Weights
-from reporter.evaluation.counts import WeightedCounts
+from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import ROC_AUC, Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Comparison, Estimate
@@ -96,16 +96,17 @@ class Intervals:
         return np.asarray(np.nan_to_num(merit * metric.direction, nan=-np.inf).argmax(axis=0))
 
     def central_range(self, draws: Floats) -> tuple[float, float]:
-        """The middle 95% of the draws, widened by Student's t where they are of blocks."""
+        """The middle 95% of the draws, or for a few blocks, whose percentiles jump, Student's t."""
         ends = []
         for design, line in zip(self._designs, draws, strict=True):
             defined = line[~np.isnan(line)]
             if len(defined) < len(line) / 10:
                 return math.nan, math.nan
             limits, blocks = np.quantile(defined, [TAIL, 1 - TAIL]), design.blocks
-            if design.clustered:
+            if design.clustered and blocks < MANY_BLOCKS:
                 student = special.stdtrit(blocks - 1, 1 - TAIL) * math.sqrt(blocks / (blocks - 1))
-                limits += (limits - defined.mean()) * max(student / Z_95 / self._WIDER - 1, 0)
+                reach = max(student / self._WIDER, Z_95) * defined.std()
+                limits = defined.mean() + np.array([-reach, reach])
             ends += limits.tolist()
         return min(ends), max(ends)
 

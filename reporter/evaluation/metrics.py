@@ -11,7 +11,7 @@ from reporter.data.arrays import Floats
 from reporter.errors import InputError, suggestion
 from reporter.evaluation import formulas
 from reporter.evaluation.bootstrap import Weights
-from reporter.evaluation.counts import WeightedCounts
+from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.predictions import Predictions
 from reporter.records import MetricInfo, Task
 

@@ -1,5 +1,9 @@
-"""Whether two runs' headlines measure the same thing."""
+"""Whether two runs' headlines measure the same thing, and the choices that keep it so."""
 
+import shlex
+from collections.abc import Sequence
+
+from reporter.data.target import Precedent
 from reporter.records import MetricInfo, RunSummary, Validation
 from reporter.wording import number, percent, quote
 
@@ -51,3 +55,17 @@ def _split(validation: Validation) -> str:
     if validation.time:
         parts.append(f"in order of {quote(validation.time)}")
     return " ".join(parts)
+
+
+def precedent_for(target: str, earlier: Sequence[RunSummary]) -> Precedent:
+    """`earlier` is oldest first. A choice that was made by an option sets no precedent."""
+
+    def latest_without(option: str) -> RunSummary | None:
+        runs = (run for run in reversed(earlier) if run.data.target == target)
+        return next((r for r in runs if option not in shlex.split(r.reproduction.command)), None)
+
+    by_task, by_class = latest_without("--task"), latest_without("--positive")
+    return Precedent(
+        task=by_task.task if by_task else None,
+        positive=by_class.data.positive if by_class else None,
+    )

@@ -59,7 +59,7 @@ class Term:
         name = f"{shorten(self.column)} {self.part}".strip()
         if self.level is None:
             return f"{name} is blank" if self.blank else name
-        return f"{name} is {'one of its values' if self.is_private(privacy) else quote(self.level)}"
+        return f"{name} is {'a certain value' if self.is_private(privacy) else quote(self.level)}"
 
 
 class NumberEncoder:

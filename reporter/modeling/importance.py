@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats.contingency import chi2_contingency, crosstab
 
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
 from reporter.evaluation.bootstrap import Weights
-from reporter.evaluation.counts import WeightedCounts
+from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import MAE, RMSE, Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
@@ -129,13 +130,8 @@ def _bins(values: "pd.Series[float]") -> Ints:
 
 def _association(first: Ints, second: Ints) -> float:
     """Chi-squared in standard deviations above chance."""
-    width = second.max() + 1
-    observed = np.bincount(first * width + second, minlength=(first.max() + 1) * width)
-    table = observed.reshape(-1, width)
-    table = table[table.any(axis=1)][:, table.any(axis=0)]
-    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / len(first)
-    freedom = max(1, (table.shape[0] - 1) * (table.shape[1] - 1))
-    return float((np.sum((table - expected) ** 2 / expected) - freedom) / np.sqrt(2 * freedom))
+    test = chi2_contingency(crosstab(first, second).count, correction=False)
+    return float((test.statistic - max(1, test.dof)) / np.sqrt(2 * max(1, test.dof)))
 
 
 def _note(rows: int, all_rows: int, columns: int, all_columns: int) -> str:

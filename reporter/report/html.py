@@ -19,7 +19,6 @@ from reporter.report.sections import (
     leaderboard,
     models,
     regression,
-    tree,
 )
 from reporter.report.style import check_style, logo_of
 from reporter.wording import long_date
@@ -41,7 +40,7 @@ CHARTS = (
     insides.coefficients,
     insides.pruning,
     insides.out_of_bag,
-    tree.tree,
+    insides.tree,
     data.target,
 )
 TABLES = (

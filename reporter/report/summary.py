@@ -50,10 +50,8 @@ def question(result: RunResult) -> Question | None:
     if not leading:
         return None
     names = wording.listing([wording.quote(wording.shorten(name, 48)) for name in leading])
-    verb, them, one = ("Are", "them", "one") if leading[1:] else ("Is", "it", "it")
-    text = (
-        f"The model leans most on {them}. If {one} is recorded afterwards, the score is too high."
-    )
+    verb, them, one = ("Are", "They rank", "one") if leading[1:] else ("Is", "It ranks", "it")
+    text = f"{them} highest in the model. If {one} is recorded afterwards, the score is too high."
     label = result.metrics[result.verdict.metric].label
     for found in result.findings:
         if found.code == "dominant_column" and found.alternative:

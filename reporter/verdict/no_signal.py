@@ -49,7 +49,7 @@ def word_no_signal(evaluation: Evaluation, findings: Sequence[Finding]) -> Wordi
             f"There are enough {units(evaluation)} to say that {tried} add little or nothing.",
             _ADVICE,
         ]
-    upper = ""
+    upper = ": with so few, it must show within each of them" * evaluation.intervals.too_few_blocks
     if bounded:
         highest = min(1.0, selection.skill.chance + high * (1 - selection.skill.chance))
         upper = (
@@ -78,5 +78,6 @@ def _naive_forecast_suffices(evaluation: Evaluation, scores: str) -> Wording:
         return headline, [scores, f"Use {rival}, which needs no model."]
     return f"No model clearly predicts {target} better than {rival}.", [
         scores,
-        f"Any lead varies too much from period to period to count on, so use {rival} for now.",
+        f"Any lead varies too much between stretches of time to count on. {capitalised(rival)} "
+        "needs no model, and is the safe choice until more periods settle it.",
     ]

@@ -152,3 +152,19 @@ def test_public_traps(shared, name):
         c for found in result.findings if found.severity == "critical" for c in found.columns
     }
     assert trap in doubted if trap else (doubted, result.verdict.status) == (set(), "signal")
+
+
+def test_amounts_that_only_one_class_has_do_not_hide_each_other():
+    frame, rng = tables.binary(800).drop(columns="width"), np.random.default_rng(0)
+    for name in ("recovered", "fees"):
+        frame[name] = (frame["outcome"] == "yes") * (rng.random(800) < 0.6) * rng.gamma(2, 50, 800)
+    assert set(finding(run(frame, "outcome", models="boosting"), "suspected_leak").columns) == {
+        "recovered",
+        "fees",
+    }
+
+
+def test_a_date_of_birth_is_not_time_order():
+    frame = tables.binary(400)
+    born = pd.Timestamp("1970-01-01") + pd.to_timedelta((3000 * frame.pop("width")).round(), "D")
+    assert finding(run(frame.assign(date_of_birth=born), "outcome"), "time_order") is None

@@ -173,3 +173,20 @@ def test_revenues_of_one_width_are_not_identifiers():
     frame["revenue"] = rng.integers(10**8, 10**9, 200)
     frame["Umsatz"] = (frame["outcome"] * 10**7 + rng.integers(-(10**8), 10**8, 200)).round()
     assert reporter.run(frame, "outcome", models="linear").data.excluded == {}
+
+
+@pytest.mark.parametrize(
+    ("form", "shown"),
+    [
+        ("415-555-013{} ext. 12", False),
+        ("Tel: 030/1234567{}", False),
+        ("Ann <ann{}@example.org>", False),
+        ("{0}0000-{0}9999", True),
+        ("201{0}-202{0}", True),
+    ],
+)
+def test_addresses_stay_hidden_however_many_rows_share_them(form, shown):
+    frame = tables.binary().assign(line=[form.format(row % 4 + 1) for row in range(200)])
+    assert (
+        form.format(1) in reporter.run(frame, "outcome", models="linear").model_dump_json()
+    ) == shown

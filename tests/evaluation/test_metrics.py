@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as reference
 
 from reporter.evaluation.bootstrap import Weights
-from reporter.evaluation.counts import WeightedCounts
+from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import ROC_AUC, find_metric, metrics_for
 from reporter.evaluation.predictions import Predictions
 from tests.reference import scikit_learn_scores

@@ -119,3 +119,12 @@ def test_a_target_of_mostly_zeros():
     assert "Consider" not in finding(result, "heavy_tail").text
     best = min(["linear", "tree"], key=lambda name: result.models[name].metrics["rmse"].value)
     assert result.verdict.model == best or result.verdict.chosen_by == "rank correlation"
+
+
+@pytest.mark.parametrize(("shift", "flagged"), [(0, False), (6, True)])
+def test_values_that_run_high(shift, flagged):
+    frame = tables.regression(400)
+    frame["guess"] = frame["outcome"] + 3 * frame["noise"] + shift
+    assert (
+        bool(finding(reporter.evaluate(frame, "outcome", "guess"), "poor_calibration")) == flagged
+    )

@@ -88,4 +88,12 @@ def test_a_fitted_estimator_is_said_to_be_refitted_and_a_frozen_one_is_used_as_i
     own = model.predict_proba(new[["height", "width"]])[:, 0]
     assert result.predictions["frozen"].to_numpy() == pytest.approx(own)
     titles = [found.title for found in result.findings if found.code == "fitted_estimator"]
-    assert titles == ["“fitted” was refitted.", "“frozen” was fitted elsewhere."]
+    assert titles == ["“frozen” was fitted elsewhere.", "“fitted” was refitted."]
+
+
+def test_a_frozen_model_that_has_seen_the_rows_is_suspect():
+    frame = tables.binary().drop(columns="region")
+    frozen = FrozenEstimator(ExtraTreesClassifier(5).fit(frame.iloc[:, :-1], frame["outcome"]))
+    verdict = reporter.run(frame, models={"a": "logistic", "old": frozen}).verdict
+    assert (verdict.status, verdict.value) == ("suspect", 1)
+    assert "--models logistic" in verdict.text

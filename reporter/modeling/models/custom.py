@@ -1,12 +1,15 @@
-"""The user's own scikit-learn-compatible estimators."""
+"""The user's own scikit-learn-compatible estimators, refitted or frozen."""
 
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
+import pandas as pd
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -15,14 +18,15 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 from sklearn.utils.validation import check_is_fitted
 
+from reporter.data.arrays import Ints
 from reporter.data.dataset import Dataset
+from reporter.data.target import find_class
 from reporter.errors import InputError
 from reporter.modeling.encoders import Layout
 from reporter.modeling.model import Model, Training
-from reporter.modeling.models.frozen import FrozenModel
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.records import OutputKind
-from reporter.wording import quote
+from reporter.wording import quote, quote_all
 
 _TAKE_ANY_COLUMN = (
     ColumnTransformer,
@@ -132,3 +136,48 @@ def _kind(estimator: Any, classes: int) -> OutputKind:
     if hasattr(estimator, "predict_proba"):
         return "probability"
     return "score" if classes == 2 and hasattr(estimator, "decision_function") else "label"
+
+
+@dataclass(frozen=True)
+class FrozenModel:
+    estimator: Any
+    columns: list[str]
+    classes_: Ints  # as this run numbers them
+    kind: OutputKind
+
+    @classmethod
+    def of(cls, name: str, estimator: Any, dataset: Dataset, kind: OutputKind) -> Self:
+        columns = list(getattr(estimator, "feature_names_in_", dataset.features))
+        if absent := [column for column in columns if column not in dataset.features]:
+            raise InputError(
+                f"The frozen model “{name}” needs {quote_all(absent)}, which the table lacks or "
+                "the run left out. Add such a column, or vouch for it with --keep."
+            )
+        classes, known = dataset.target.classes, list(getattr(estimator, "classes_", []))
+        found = [find_class(str(label), classes) for label in known]
+        if None not in found:
+            numbers = [classes.index(label) for label in found]
+        elif known == list(range(len(classes))):  # the numbers that own estimators are given
+            numbers = list(range(len(classes)))
+        else:
+            raise InputError(
+                f"The frozen model “{name}” predicts other classes than the target has. "
+                "Spell the target as the model does."
+            )
+        return cls(estimator, columns, np.array(numbers), kind)
+
+    def fitted(self, _: Training) -> TrainedEstimator:
+        settings = f"Your own: {type(self.estimator.estimator).__name__}, frozen and never refitted"
+        return TrainedEstimator(self, settings, self.kind, margins=self.kind == "score")
+
+    def predict_proba(self, inputs: pd.DataFrame) -> Any:
+        return self.estimator.predict_proba(inputs[self.columns])
+
+    def decision_function(self, inputs: pd.DataFrame) -> Any:
+        return self.estimator.decision_function(inputs[self.columns]) * (2 * self.classes_[1] - 1)
+
+    def predict(self, inputs: pd.DataFrame) -> Any:
+        output = self.estimator.predict(inputs[self.columns])
+        if self.kind == "value":
+            return output
+        return self.classes_[pd.Index(self.estimator.classes_).get_indexer(output)]

@@ -115,7 +115,7 @@ def explain_out_of_bag(fits: Fits) -> Insides:
 def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
     """A row is out of a bag only if its whole group is: else a copy would give it away."""
     if dataset.periods is not None:
-        return None, "Left out: trees would have seen rows that come later in time."
+        return None, "No out-of-bag error: trees would have seen rows that come later in time."
     classes = bool(dataset.target.classes)
     forest, trained_on = fold.trained.estimator, fold.trained_on
     group = trained_on if dataset.groups is None else dataset.groups[trained_on]
@@ -124,7 +124,7 @@ def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
         [~np.isin(group[sample], group[bag], kind="table") for bag in forest.estimators_samples_]
     )
     if missed.mean() < FEWEST_BAGS_MISSED:
-        return None, "Left out: nearly every tree has seen some row of each group."
+        return None, "No out-of-bag error: nearly every tree has seen some row of each group."
 
     rows = dataset.take(trained_on[sample])
     inputs, truth = (

@@ -45,10 +45,8 @@ def score_cell(estimate: Estimate, places: int | None = None) -> Cell:
     if estimate.value is None:
         return Cell(wording.UNDEFINED)
     places = wording.places_for(estimate) if places is None else places
-    value, low, high = (
-        wording.number(each, places) for each in (estimate.value, estimate.low, estimate.high)
-    )
-    return Cell(value, f"{low} to {high}" if estimate.low != estimate.high else "")
+    limits = wording.interval(estimate, places) if estimate.low != estimate.high else ""
+    return Cell(wording.number(estimate.value, places), limits)
 
 
 def dash_note(rows: list[list[Cell]]) -> str:

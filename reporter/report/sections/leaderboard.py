@@ -137,7 +137,8 @@ def _leaderboard_heading(result: RunResult, ranked: list[str]) -> str:
 
 def _leaderboard_caption(result: RunResult, rows: list[Row], models: int) -> str:
     verdict, metric = result.verdict, result.metrics[result.verdict.metric]
-    where = "the rows given" if result.validation.scheme == "given" else "held-out rows"
+    unknown = result.validation.scheme == "given" or result.models[verdict.model].frozen
+    where = "the rows given" if unknown else "held-out rows"
     intervals = ", with 95% intervals" if any(row.span for row in rows) else ""
     caption = f"{_definition(metric)} Measured on {where}{intervals}; {direction(result)}."
     if not verdict.metric_reliable:

@@ -59,7 +59,7 @@ def naive_forecasts(result: RunResult, _: Palette) -> Table | None:
     caption = (
         "A model must beat the best of these. Each stretch of time is guessed from the rows before "
         "it. The recent level is that of the last five periods; with no earlier value to go by, "
-        "a forecast takes the overall one."
+        "a forecast takes the series' average."
     )
     label = wording.capitalised(result.metrics[result.verdict.metric].label)
     return Table(

@@ -44,7 +44,7 @@ def residuals(result: RunResult, palette: Palette) -> Plot | None:
     heading, caption = "How far off it is", "Right of zero, the prediction was too low."
     if low is not None and high is not None:
         heading = "It errs high about as often as low"
-        if abs(low - high) > 0.2:
+        if abs(low - high) > 0.1:
             heading = f"It predicts too {'low' if low > high else 'high'} more often"
         caption = (
             f"{wording.percent(low)} of predictions were too low (right of zero), and "

@@ -20,8 +20,8 @@ import reporter
 from benchmarks import sources
 from reporter.config.settings import DataSettings
 from reporter.data.dataset import build_dataset
-from reporter.data.payload import Payload
 from reporter.data.reading import read_table
+from reporter.data.table import Payload
 from reporter.modeling.cross_validation import Fitter
 from reporter.modeling.models import MODELS
 from reporter.runtime import open_workers

@@ -93,9 +93,8 @@ class _Job:
             self._report("failed", OUT_OF_MEMORY)
             raise
         except ReporterError as error:
-            self._report(
-                "skipped" if isinstance(error, BusyError) else "failed", error.message, error.detail
-            )
+            kind: Kind = "skipped" if isinstance(error, BusyError) else "failed"
+            self._report(kind, error.message, error.detail)
             raise
         except KeyboardInterrupt:
             self._log("failed", "Interrupted from the keyboard.")  # so someone knows already

@@ -7,26 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reporter.config.settings import Settings
-from reporter.history.store import (
-    History,
-    SavedRun,
-    ensure_writable,
-    job_folder,
-    load_history,
-    save_run,
-)
+from reporter.history import store
 from reporter.progress import Progress
 from reporter.report import rendering
 from reporter.runtime import open_background, open_workers
 
 if TYPE_CHECKING:
     from reporter.analysis.assess import RunOutput
-    from reporter.data.payload import Payload
+    from reporter.data.table import Payload
 
 
-def produce(settings: Settings, progress: Progress) -> SavedRun:
-    folder, style = job_folder(settings), settings.report
-    ensure_writable(folder)
+def produce(settings: Settings, progress: Progress) -> store.SavedRun:
+    folder, style = store.job_folder(settings), settings.report
+    store.ensure_writable(folder)
     with ExitStack() as stack:
         if style.pdf:  # first, so that it warms up while this process imports its libraries
             start = stack.enter_context(open_background("draws the report"))
@@ -39,7 +32,7 @@ def produce(settings: Settings, progress: Progress) -> SavedRun:
 
         if style.pdf:
             ready()
-        output = analyse(payload, settings, progress, load_history(folder, progress), new=new)
+        output = analyse(payload, settings, progress, store.load_history(folder, progress), new=new)
         tables = {"predictions.csv": output.predictions, "scored.csv": output.scored}
         if style.pdf:
             progress.stage("Writing the report")
@@ -56,14 +49,14 @@ def produce(settings: Settings, progress: Progress) -> SavedRun:
             if advice:
                 progress.say(f"Warning: {advice}")
 
-        return save_run(folder, output.result, write)
+        return store.save_run(folder, output.result, write)
 
 
 def analyse(
     payload: "Payload",
     settings: Settings,
     progress: Progress,
-    history: History,
+    history: store.History,
     *,
     new: "Payload | None" = None,
     estimators: Mapping[str, Any] | None = None,
@@ -80,10 +73,8 @@ def analyse(
     if plan.external:
         evaluation = evaluation_of(plan, *plan.external.predictions(plan.metric))
         return assess(plan, evaluation, None, history, progress)
-    cells, custom = (
-        len(plan.dataset) * len(plan.dataset.features),
-        any(m.custom for m in plan.models),
-    )
+    cells = len(plan.dataset) * len(plan.dataset.features)
+    custom = any(model.custom for model in plan.models)
     with open_workers(options.jobs, options.scheduler, cells=cells, custom=custom) as workers:
         refitter = fit_models(plan, workers, progress)
         return assess(plan, refitter.evaluation, refitter, history, progress)

@@ -152,9 +152,7 @@ class Verdict(Record):
     low: float | None
     high: float | None
     baseline: float | None  # the score of the best blind guess
-    rival: str | None = (
-        None  # that guess in mid-sentence, if it is not the mean or the class shares
-    )
+    rival: str | None = None  # that guess in mid-sentence, unless it is the usual one
     chosen_by: str | None = None  # the label of what picked the winner, if not the metric
     ties: list[str]
     simplest: str  # among the winner and its ties

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# Like Debian's, it lists a carriage return as a backslash and an r.
+FAKE_CRONTAB = r"""#!/bin/sh
+table="$(dirname "$0")/table"
+if [ "$1" = - ]; then cat > "$table"
+elif [ -e "$table.broken" ]; then echo "crontab: Permission denied" >&2; exit 1
+elif [ "$1" = -e ]; then $VISUAL "$table"
+elif [ -e "$table" ]; then sed "s/$(printf '\r')/\\\\r/g" "$table"
+else echo "no crontab for someone" >&2; exit 1
+fi
+"""
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +41,14 @@ def cli(tmp_path, monkeypatch):
         return CliRunner().invoke(app, words, input=input, catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture
+def crontab(tmp_path, monkeypatch):
+    """The file behind a stand-in for the crontab program."""
+    program = tmp_path / "bin/crontab"
+    program.parent.mkdir()
+    program.write_text(FAKE_CRONTAB)
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    return program.with_name("table")

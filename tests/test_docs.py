@@ -1,5 +1,7 @@
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ from typer.main import get_command
 
 from reporter.checks.catalogue import DATA_CHECKS, MODEL_CHECKS, PREDICTION_CHECKS
 from reporter.cli import app
+from tests import tables
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,6 +40,24 @@ def test_commands_in_the_docs_parse(code):
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         assert command.make_context(command.name, words).args == []
+
+
+def test_the_commands_in_the_readme_run(tmp_path, crontab):
+    churn = tables.binary().rename(columns={"outcome": "Churn"})
+    (tmp_path / "exports").mkdir()
+    for name, table in {
+        "churn.csv": churn,
+        "exports/churn.csv": churn,
+        "this-month.csv": tables.binary(50, seed=1).drop(columns="outcome"),
+        "scores.csv": churn.rename(columns={"Churn": "churned", "width": "score"}),
+    }.items():
+        table.to_csv(tmp_path / name, index=False)
+    for line in re.findall("^reporter .*", PAGES[0].read_text(), re.M):
+        command = [sys.executable, "-m", *shlex.split(line, comments=True)]
+        subprocess.run(command, cwd=tmp_path, check=True)
+    assert len(list(tmp_path.glob("output/*/2*/report.pdf"))) == 4
+    assert len(list(tmp_path.glob("output/churn/2*/scored.csv"))) == 1
+    assert "churn.toml" in crontab.read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,10 +11,9 @@ from reporter.analysis.from_columns import ExternalColumns, predicts_values
 from reporter.checks.catalogue import DATA_CHECKS, TARGET_CHECKS, Checklist
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset, build_dataset
-from reporter.data.payload import Payload
 from reporter.data.privacy import FEWEST_ROWS, Privacy
 from reporter.data.reading import read_table
-from reporter.data.table import Table
+from reporter.data.table import Payload, Table
 from reporter.errors import InputError
 from reporter.evaluation.metrics import Metric, find_metric
 from reporter.history.comparability import precedent_for

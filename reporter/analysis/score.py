@@ -75,9 +75,8 @@ def _scored_table(new: Table, dataset: Dataset, predictions: Predictions) -> pd.
     columns: dict[str, object] = {"row": np.arange(1, len(new.frame) + 1)}
     for name in new.kinds:
         if _names_rows(name, new, dataset):
-            columns[f"{name} (column)" if name in ("row", *outputs) else name] = as_labels(
-                new.frame[name]
-            )
+            heading = f"{name} (column)" if name in ("row", *outputs) else name
+            columns[heading] = as_labels(new.frame[name])
     return pd.DataFrame(columns | outputs)
 
 

@@ -7,12 +7,11 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
-from reporter.api.labels import target_column, with_own_labels
-from reporter.api.result import Result
+from reporter.api.result import Result, target_column, with_own_labels
 from reporter.config.options import settings_from_options
 from reporter.config.settings import DataSettings
-from reporter.data.payload import Payload
 from reporter.data.sources import fetch
+from reporter.data.table import Payload
 from reporter.errors import InputError
 from reporter.history.store import History, load_result
 from reporter.pipeline import analyse

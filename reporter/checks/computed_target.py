@@ -3,12 +3,7 @@
 from itertools import chain, combinations
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
-from reporter.checks.refitter import (
-    LEADING_COLUMNS,
-    SHORTFALL_GROWS,
-    Refitter,
-    alternative,
-)
+from reporter.checks.refitter import LEADING_COLUMNS, SHORTFALL_GROWS, Refitter, alternative
 from reporter.data.dataset import Dataset
 from reporter.records import Finding
 from reporter.wording import option, quote, quote_all

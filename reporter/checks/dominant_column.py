@@ -16,20 +16,15 @@ def check(refitter: Refitter) -> Reply:
     if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
     name = refitter.importance.columns[0].column
-    if name not in refitter.open_columns() or name in (
-        refitter.dataset.time,
-        *refitter.dataset.series,
-    ):
-        return Answer(
-            not_applicable=f"{quote(name)} leads, and another finding or an option covers it."
-        )
+    column = quote(name)
+    if name in {*refitter.settled(), refitter.dataset.time, *refitter.dataset.series}:
+        return Answer(not_applicable=f"{column} leads, and another finding or an option covers it.")
     if refitter.importance.skill_lost < WORTH_TRYING:
         return PASSED
     if (retest := refitter.without(name)) is None:
         return Answer(not_applicable=CANNOT_RETEST)
     if retest.share_lost <= SHARE_LOST or not retest.clearly_lower:
         return PASSED
-    column = quote(name)
     return Finding(
         code="dominant_column",
         severity="info",

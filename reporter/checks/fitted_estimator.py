@@ -34,10 +34,8 @@ def _frozen(refitter: Refitter, model: Model) -> Finding:
             fair, key=lambda n: (evaluation.score(n).value or 0) * selection.metric.direction
         )
         other = Alternative(label="For the best model fitted here", score=evaluation.score(best))
-        reason, options = (
-            f"{model.phrase} may have seen these rows",
-            option("--models", ",".join(fair)),
-        )
+        reason = f"{model.phrase} may have seen these rows"
+        options = option("--models", ",".join(fair))
         doubt = Doubt(reason=reason, condition="If it has,", options=options)
     return Finding(
         code="fitted_estimator",

@@ -1,12 +1,7 @@
 """Survival data, whose follow-up ends at the event and so is known only afterwards."""
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
-from reporter.checks.refitter import (
-    CANNOT_RETEST,
-    LEADING_COLUMNS,
-    Refitter,
-    doubt_as_leak,
-)
+from reporter.checks.refitter import CANNOT_RETEST, LEADING_COLUMNS, Refitter, doubt_as_leak
 from reporter.data import names
 from reporter.data.identifiers import MANY_VALUES
 

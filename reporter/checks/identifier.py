@@ -26,6 +26,7 @@ def check(dataset: Dataset) -> Reply:
     several = len(reasons) > 1
     # The models cannot read words, so keeping text would only hide that it went unused.
     advice = " If a number here is a measurement, add --keep with its name."
+    advice *= any(dataset.kinds[name] == "number" for name in reasons)
     finding = Finding(
         code="identifier",
         is_choice=True,
@@ -35,9 +36,7 @@ def check(dataset: Dataset) -> Reply:
         title="Identifiers were left out." if several else "An identifier was left out.",
         text=f"{listing([f'{quote(name)} ({why})' for name, why in reasons.items()], 4)} "
         f"{'have' if several else 'has'} a different value in most rows, so the models did not use "
-        f"{'them' if several else 'it'}."
-        + advice
-        * any(dataset.kinds[name] == "number" for name in reasons),
+        f"{'them' if several else 'it'}.{advice}",
     )
     return Answer([finding], leave_out=True)
 

@@ -101,14 +101,10 @@ class Refitter:
 
     def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
         """Scores the winner on `changed`, beside its score on the same rows of `usual`."""
-        whole = len(usual) == len(self.dataset)
-        model = self.winner.model
-        before = (
-            (self.cross_validation.rows, self.winner.held_out)
-            if whole
-            else self._held_out(usual, model)
-        )
-        if before is None or model.frozen:  # a frozen model cannot learn from the changed rows
+        model, whole = self.winner.model, len(usual) == len(self.dataset)
+        known = self.evaluation.rows, self.winner.held_out
+        # A frozen model cannot learn from the changed rows.
+        if model.frozen or (before := known if whole else self._held_out(usual, model)) is None:
             return None
         retest = self._compare(usual, before, changed, model)
         if retest is None or not retest.notable:

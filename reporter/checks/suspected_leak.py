@@ -5,12 +5,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
-from reporter.checks.refitter import (
-    CANNOT_RETEST,
-    LEADING_COLUMNS,
-    Refitter,
-    doubt_as_leak,
-)
+from reporter.checks.refitter import CANNOT_RETEST, LEADING_COLUMNS, Refitter, doubt_as_leak
 from reporter.data.clocks import find_clocks
 from reporter.data.identifiers import MANY_VALUES
 from reporter.evaluation.predictions import Predictions
@@ -63,14 +58,17 @@ def check(refitter: Refitter) -> Reply:
 
 def _one_sided(refitter: Refitter) -> Reply:
     """Amounts that only one class ever has, such as what was recovered after a default."""
-    dataset, columns = refitter.dataset, []
-    truth = dataset.target.values
-    for name in refitter.open_columns() if dataset.target.task == "binary" else ():
-        if dataset.kinds[name] == "number":
-            values = dataset.frame[name]
-            classes = truth[values.fillna(0) != 0]
-            if values.nunique() >= MANY_VALUES and np.ptp(classes) == 0:
-                columns += [name] * int(len(classes) >= ONE_SIDED * np.sum(truth == classes[0]))
+    dataset, truth = refitter.dataset, refitter.dataset.target.values
+
+    def is_one_sided(values: "pd.Series[float]") -> bool:
+        if values.dtype != float or values.nunique() < MANY_VALUES:
+            return False
+        classes = truth[values.fillna(0) != 0]
+        share = len(classes) / np.count_nonzero(truth == classes[0])
+        return bool(np.ptp(classes) == 0 and share >= ONE_SIDED)
+
+    candidates = refitter.open_columns() if dataset.target.task == "binary" else []
+    columns = [name for name in candidates if is_one_sided(dataset.frame[name])]
     if not (columns and (retest := refitter.without(*columns)) and retest.errors_multiply):
         return PASSED
     seen = f"Only one class ever has a value in {'each' if columns[1:] else 'it'}"

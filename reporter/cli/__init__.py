@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Exit, Option, Typer
 
 from reporter import runtime
-from reporter.cli import inspection, job_files, mailing, reports
+from reporter.cli import history, inspection, mailing, reports
 from reporter.errors import OUT_OF_MEMORY, ReporterError
 
 app = Typer(
@@ -71,7 +71,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     inspection.inspect,
     reports.render,
     reports.init,
-    job_files.history,
+    history.history,
     mailing.send,
 )
 for _command in _COMMANDS:

@@ -48,7 +48,7 @@ class _Lines(Progress):
         say(text)
 
 
-class _Bar(Progress):
+class _Bar(_Lines):
     def __init__(self) -> None:
         from rich import progress
         from rich.console import Console
@@ -70,9 +70,6 @@ class _Bar(Progress):
     def advance(self) -> None:
         for task in self.display.task_ids:
             self.display.advance(task)
-
-    def say(self, text: str) -> None:
-        say(text)
 
 
 @contextmanager

@@ -57,7 +57,7 @@ def init(
     **options: Any,
 ) -> None:
     """Write a commented job file, to schedule and email a report."""
-    from reporter.cli.job_files import write_job
+    from reporter.cli.init import write_job
 
     write_job(_as_settings(source=source, **options))
 

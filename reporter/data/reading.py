@@ -16,9 +16,8 @@ from reporter.data.formats.json_lines import is_json, read_json
 from reporter.data.formats.parquet import is_parquet, read_parquet
 from reporter.data.formats.unpacking import refuse_other_files, unpack
 from reporter.data.limits import check_shape
-from reporter.data.payload import Payload
 from reporter.data.schema import Schema
-from reporter.data.table import Table
+from reporter.data.table import Payload, Table
 from reporter.data.tidying import tidy_columns, tidy_rows
 from reporter.data.values.columns import read_columns
 from reporter.errors import InputError

@@ -1,6 +1,7 @@
-"""A table whose columns have their kinds and values."""
+"""What a source hands to the reader, and the table that it becomes."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -62,3 +63,11 @@ def categorical(texts: Texts, sort: bool = False) -> pd.Categorical:
     return pd.Categorical.from_codes(
         codes.astype(np.int32).take(texts.codes), pd.Index(categories, dtype=str), validate=False
     )
+
+
+@dataclass(frozen=True)
+class Payload:
+    content: bytes | pd.DataFrame
+    name: str  # the file's name, or a short stand-in for it
+    location: str  # path or URL, without credentials
+    modified: datetime | None = None  # with its offset; None where the source has no date

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from reporter.config.email import EmailSettings
 from reporter.config.settings import Settings
-from reporter.delivery.journal import Journal
-from reporter.delivery.ledger import Ledger
+from reporter.delivery.journal import Journal, Ledger
 from reporter.delivery.notice import require_fresh
 from reporter.delivery.report_mail import report_message
 from reporter.delivery.smtp import Outcome, deliver, describe_failures, mail_secret

@@ -9,8 +9,7 @@ from reporter.config.email import EmailSettings
 from reporter.config.secrets import redact
 from reporter.config.settings import Settings
 from reporter.delivery.journal import Journal
-from reporter.delivery.message import new_message
-from reporter.delivery.smtp import deliver, describe_failures, mail_secret
+from reporter.delivery.smtp import deliver, describe_failures, mail_secret, new_message
 from reporter.errors import InputError, ReporterError
 from reporter.history.store import SavedRun, job_folder, past_runs
 from reporter.progress import Progress

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from reporter import wording
 from reporter.config.email import EmailSettings
 from reporter.config.settings import ReportSettings
-from reporter.delivery.message import new_message
+from reporter.delivery.smtp import new_message
 from reporter.history.store import SavedRun
 from reporter.records import ChangeOutline, ChangeStatus, RunResult, RunSummary, Status
 from reporter.report.environment import blaming_templates, template_environment

@@ -1,4 +1,4 @@
-"""Handing one message to a verified mail server, and learning its fate for each recipient."""
+"""Addressing a message, handing it to a verified server, and learning its fate for each reader."""
 
 import smtplib
 import ssl
@@ -7,13 +7,16 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from email import policy
+from email.header import Header
 from email.message import EmailMessage
+from email.utils import formataddr, formatdate, make_msgid, parseaddr
 from pathlib import Path
 from typing import Literal
 
 from reporter.config.email import EmailSettings, bare_address
 from reporter.config.secrets import read_secret, redact
-from reporter.delivery.ledger import Event
+from reporter.delivery.journal import Event
 from reporter.wording import printable
 
 RETRY_WAITS = (1, 3)
@@ -23,6 +26,9 @@ ACCEPT_SECONDS = 60  # servers scan a message before they answer, and giving up 
 Recorder = Callable[[Event, Sequence[str]], None]
 REPLY_SECONDS = 10
 _LONGEST_COMMAND = 510
+# Headers are encoded here and left alone afterwards. Refolding them decodes "=?...?=" in a title,
+# line breaks included, and in some Python versions it garbles lists of non-ASCII names.
+_POLICY = policy.SMTP.clone(refold_source="none", cte_type="7bit")
 
 
 @dataclass(frozen=True)
@@ -187,3 +193,23 @@ def _authenticate(server: smtplib.SMTP, mechanism: str, response: str) -> None:
         code, reply = server.docmd("")
     if code != 235:
         raise smtplib.SMTPAuthenticationError(code, reply)
+
+
+def new_message(
+    subject: str, sender: str, to: Sequence[str], cc: Sequence[str] = ()
+) -> EmailMessage:
+    message = EmailMessage(policy=_POLICY)
+    message.set_raw("Subject", Header(printable(subject), header_name="Subject").encode())
+    message.set_raw("From", _mailbox_list([sender]))
+    message.set_raw("To", _mailbox_list(to) or "undisclosed-recipients:;")
+    if cc:
+        message.set_raw("Cc", _mailbox_list(cc))
+    message["Date"] = formatdate(localtime=True)
+    message.set_raw("Message-ID", make_msgid(domain=bare_address(sender).rpartition("@")[2]))
+    message["Auto-Submitted"] = "auto-generated"  # stops out-of-office replies
+    return message
+
+
+def _mailbox_list(mailboxes: Sequence[str]) -> str:
+    pairs = map(parseaddr, mailboxes)
+    return ",\n ".join(formataddr((printable(name), address)) for name, address in pairs)

@@ -83,9 +83,7 @@ class Intervals:
     def _raw(self, model: str, metric: Metric, purpose: str) -> Floats:
         key = (model, metric.name, purpose)
         if key not in self._scores:
-            fresh = [
-                WeightedCounts(self.models[model], weights) for weights in self._weights[purpose]
-            ]
+            fresh = [WeightedCounts(self.models[model], each) for each in self._weights[purpose]]
             counted = self._counts.setdefault((model, purpose), fresh)
             self._scores[key] = np.array([metric.scores(counts) for counts in counted])
         return self._scores[key]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -73,9 +74,8 @@ class Metric:
         return np.where(np.isfinite(scores), scores, np.nan)
 
     def value(self, predictions: Predictions) -> float:
-        return float(
-            self.scores(WeightedCounts(predictions, Weights.whole(len(predictions.truth))))[0]
-        )
+        counts = WeightedCounts(predictions, Weights.whole(len(predictions.truth)))
+        return float(self.scores(counts)[0])
 
 
 ROC_AUC = Metric(
@@ -95,7 +95,8 @@ BALANCED_ACCURACY = Metric(
     formulas.balanced_accuracy,
     main=("multiclass",),
 )
-RMSE = Metric(
+_error = partial(Metric, higher_is_better=False, limits=(0, math.inf))
+RMSE = _error(
     "rmse",
     "RMSE",
     "The typical error in the target's units, with large errors counting for more.",
@@ -104,10 +105,8 @@ RMSE = Metric(
     in_target_units=True,
     caption="Typical error (RMSE)",
     main=("regression",),
-    higher_is_better=False,
-    limits=(0, math.inf),
 )
-MAE = Metric(
+MAE = _error(
     "mae",
     "MAE",
     "The average error in the target's units.",
@@ -117,8 +116,6 @@ MAE = Metric(
     median_guesses_best=True,
     caption="Average error (MAE)",
     main=("regression",),
-    higher_is_better=False,
-    limits=(0, math.inf),
 )
 R2 = Metric(
     "r2",
@@ -228,15 +225,13 @@ METRICS = (
         formulas.kappa,
         limits=(-1, 1),
     ),
-    Metric(
+    _error(
         "log_loss",
         "log loss",
         "The penalty on the probabilities, heavy for confident mistakes.",
         "probabilities",
         formulas.log_loss,
         main=_CLASSES,
-        higher_is_better=False,
-        limits=(0, math.inf),
     ),
     Metric(
         "brier",

@@ -35,6 +35,5 @@ def render_files(result: RunResult, style: ReportSettings) -> tuple[dict[str, by
     from reporter.report.pdf import render_pdf
 
     html = render_html(result, style)
-    return {"report.html": html.encode(), "report.pdf": render_pdf(html)}, missing_font_advice(
-        result
-    )
+    files = {"report.html": html.encode(), "report.pdf": render_pdf(html)}
+    return files, missing_font_advice(result)

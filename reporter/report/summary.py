@@ -144,10 +144,7 @@ def _error_sizes(result: RunResult) -> list[KeyFigure]:
         return []
     return [
         KeyFigure(
-            label,
-            f"±{rounded(error)}",
-            "",
-            f"of the true {short_quote(result.data.target)}.",
+            label, f"±{rounded(error)}", "", f"of the true {short_quote(result.data.target)}."
         )
         for label, error in (
             ("Half the rows are within", detail.median_error),

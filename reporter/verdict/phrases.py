@@ -17,10 +17,8 @@ def rival_name(evaluation: Evaluation) -> str | None:
 
 def rival_score(evaluation: Evaluation) -> str:
     selection = evaluation.selection
-    return number(
-        evaluation.intervals.value(selection.rival, selection.metric),
-        places_for(selection.headline),
-    )
+    value = evaluation.intervals.value(selection.rival, selection.metric)
+    return number(value, places_for(selection.headline))
 
 
 def units(evaluation: Evaluation) -> str:

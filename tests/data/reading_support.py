@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from reporter.config.settings import DataSettings
-from reporter.data.payload import Payload
 from reporter.data.reading import read_table
+from reporter.data.table import Payload
 
 
 def read(content, like=None, **options):

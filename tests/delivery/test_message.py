@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter.delivery.message import new_message
+from reporter.delivery.smtp import new_message
 from tests import tables
 
 

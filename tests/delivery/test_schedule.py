@@ -1,4 +1,3 @@
-import os
 import re
 import subprocess
 from datetime import datetime, timedelta
@@ -14,27 +13,11 @@ from reporter.delivery.schedule import last_outcome, scheduled_jobs
 
 MONDAYS = "0 7 * * 1"
 OTHERS = b"# caf\xe9 \r\nMAILTO=me\n\n  5 4 * * sun\techo a\rb \\r \n#0 7 * * 1 reporter run old\n"
-# Like Debian's, it lists a carriage return as a backslash and an r.
-FAKE_CRONTAB = r"""#!/bin/sh
-table="$(dirname "$0")/table"
-if [ "$1" = - ]; then cat > "$table"
-elif [ -e "$table.broken" ]; then echo "crontab: Permission denied" >&2; exit 1
-elif [ "$1" = -e ]; then $VISUAL "$table"
-elif [ -e "$table" ]; then sed "s/$(printf '\r')/\\\\r/g" "$table"
-else echo "no crontab for someone" >&2; exit 1
-fi
-"""
 
 
 @pytest.fixture(autouse=True)
-def table(tmp_path, monkeypatch):
-    """The file behind a stand-in for the crontab program."""
-    program = tmp_path / "bin/crontab"
-    program.parent.mkdir()
-    program.write_text(FAKE_CRONTAB)
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
-    return program.with_name("table")
+def table(crontab):
+    return crontab
 
 
 def run_as_cron(line, home):

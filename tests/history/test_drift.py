@@ -6,13 +6,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from reporter.config.settings import DataSettings
-from reporter.data.payload import Payload
 from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from reporter.data.reading import read_table
+from reporter.data.table import Payload
 from reporter.history.change import describe_change
-from reporter.history.distributions import widest_gap
-from reporter.history.drift import find_drift
+from reporter.history.drift import find_drift, widest_gap
 from tests import tables
 from tests.history.results import result
 

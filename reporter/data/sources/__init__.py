@@ -5,8 +5,8 @@ from pathlib import Path
 
 from reporter.config.locations import source_kind
 from reporter.config.settings import DataSettings
-from reporter.data.payload import Payload
 from reporter.data.sources.files import read_file, read_standard_input
+from reporter.data.table import Payload
 from reporter.errors import InputError
 
 

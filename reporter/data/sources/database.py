@@ -16,8 +16,8 @@ from reporter.config.locations import is_loopback, public_location, source_name,
 from reporter.config.secrets import SECRET_KEY, read_secret, redact, remember_secret
 from reporter.config.settings import DataSettings
 from reporter.data import limits
-from reporter.data.payload import Payload
 from reporter.data.sources.files import check_size
+from reporter.data.table import Payload
 from reporter.errors import InputError, ReporterError
 
 CONNECT_SECONDS = 15

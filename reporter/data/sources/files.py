@@ -13,7 +13,7 @@ from stat import S_ISREG
 
 from reporter.config.locations import expand_home
 from reporter.data.limits import check_bytes
-from reporter.data.payload import Payload
+from reporter.data.table import Payload
 from reporter.errors import InputError
 from reporter.wording import quote
 

@@ -23,8 +23,8 @@ from reporter.config.locations import (
 )
 from reporter.config.secrets import read_secret, redact, remember_secret
 from reporter.config.settings import DataSettings
-from reporter.data.payload import Payload
 from reporter.data.sources.files import check_size, read_limited
+from reporter.data.table import Payload
 from reporter.errors import InputError, ReporterError
 
 TIMEOUT = urllib3.Timeout(connect=10, read=60)

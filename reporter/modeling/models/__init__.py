@@ -48,10 +48,8 @@ def choose_models(
         wanted = {model.name for model in suitable if model.by_default}
     chosen = [model for model in suitable if wanted & {model.name, "all"}]
 
-    custom = {name: import_estimator(name, folder) for name in names if ":" in name} | dict(
-        estimators
-    )
-    for name, estimator in custom.items():
+    imported = {name: import_estimator(name, folder) for name in names if ":" in name}
+    for name, estimator in (imported | dict(estimators)).items():
         if name in (BASELINE, "row", "fold", "truth", *(model.name for model in chosen)):
             raise InputError(f"The name “{name}” is taken. Give your model another.")
         chosen.append(custom_model(name, estimator, dataset, options.cut_option))

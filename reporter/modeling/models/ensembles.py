@@ -15,11 +15,7 @@ from reporter.data.dataset import Dataset
 from reporter.evaluation.curves import thinned
 from reporter.modeling.model import LARGE_TABLE, Fits, Model, Training, standardised, usual_kind
 from reporter.modeling.predictor import Predictor, TrainedEstimator
-from reporter.records import (
-    Curve,
-    Insides,
-    OutOfBag,
-)
+from reporter.records import Curve, Insides, OutOfBag
 
 FOREST_TREES = 100
 BAGGED_TREES = 40
@@ -127,10 +123,7 @@ def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
         return None, "No out-of-bag error: nearly every tree has seen some row of each group."
 
     rows = dataset.take(trained_on[sample])
-    inputs, truth = (
-        fold.encoder.transform(rows.features_frame(), fold.layout),
-        rows.target.values,
-    )
+    inputs, truth = fold.encoder.transform(rows.features_frame(), fold.layout), rows.target.values
     votes = np.zeros((len(truth), len(forest.classes_) if classes else 1))
     counts, errors = missed.cumsum(axis=0), []
     for tree, unseen, voters in zip(forest.estimators_, missed, counts, strict=True):

@@ -55,7 +55,7 @@ def fit_logistic(training: Training) -> TrainedEstimator:
         estimator,
         "L2 penalty with C = {C:g}, on standardised columns",
         "probability",
-        {"C": estimator.C},
+        {"C": 1},  # scikit-learn's default, which from 1.10 it calls alpha
         iterations=iterations,
         converged=iterations < MOST_ITERATIONS,
     )

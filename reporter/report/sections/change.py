@@ -1,16 +1,12 @@
 """The verdict's metric from run to run."""
 
 from reporter import wording
-from reporter.records import (
-    RunResult,
-)
+from reporter.records import RunResult
 from reporter.report.drawing.palette import Palette, tint
 from reporter.report.drawing.plot import Line, Plot, dots, reference, segments
 from reporter.report.drawing.scale import Scale, scale_for
 from reporter.report.scores import direction, span_of
-from reporter.report.summary import (
-    baseline_name,
-)
+from reporter.report.summary import baseline_name
 
 MOST_RUNS = 52
 

@@ -1,17 +1,12 @@
 """The target and the columns."""
 
 from reporter import wording
-from reporter.records import (
-    ColumnSummary,
-    RunResult,
-)
+from reporter.records import ColumnSummary, RunResult
 from reporter.report.drawing.palette import Palette, tint
 from reporter.report.drawing.plot import Plot, histogram
 from reporter.report.drawing.rows import Bars, Row, left_over
 from reporter.report.drawing.table import Column, Table, cells, words
-from reporter.report.summary import (
-    short_quote,
-)
+from reporter.report.summary import short_quote
 
 MOST_CLASSES = 8
 MOST_COLUMNS = 12

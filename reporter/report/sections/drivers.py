@@ -1,19 +1,12 @@
 """What the model leans on, and where it does worse."""
 
 from reporter import wording
-from reporter.records import (
-    Estimate,
-    Importance,
-    RunResult,
-    SegmentScores,
-)
+from reporter.records import Estimate, Importance, RunResult, SegmentScores
 from reporter.report.drawing.palette import GREY, Palette, tint
 from reporter.report.drawing.rows import Bars, Row, left_over, places_of_largest
 from reporter.report.drawing.table import Column, Table, cells, dash_note, score_cell, words
 from reporter.report.scores import ranked_models, shared_places
-from reporter.report.summary import (
-    short_quote,
-)
+from reporter.report.summary import short_quote
 
 MOST_COLUMNS = 10
 MOST_SEGMENTS = 6

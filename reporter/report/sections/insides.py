@@ -4,11 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from reporter import wording
-from reporter.records import (
-    Coefficients,
-    RunResult,
-    TreeNode,
-)
+from reporter.records import Coefficients, RunResult, TreeNode
 from reporter.report.drawing.palette import GREY, Palette, tint
 from reporter.report.drawing.plot import Line, Plot, dots, reference
 from reporter.report.drawing.rows import Bars, Row, left_over, places_of_largest

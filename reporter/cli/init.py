@@ -1,0 +1,76 @@
+"""`reporter init`: writes a job file."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from reporter.analysis.plan import make_plan
+from reporter.cli.console import say, show
+from reporter.config.job_template import job_text, without_secrets
+from reporter.config.locations import STANDARD_INPUT
+from reporter.config.options import settings_from_options
+from reporter.config.settings import DataSettings, Settings
+from reporter.data.reading import read_table
+from reporter.data.sources import fetch
+from reporter.data.table import Table
+from reporter.errors import InputError
+from reporter.history.store import job_folder, load_history
+from reporter.progress import Progress
+from reporter.wording import quote
+
+
+def write_job(options: Mapping[str, Any]) -> None:
+    """Checks the options against the data, then writes NAME.toml in the working folder."""
+    settings = settings_from_options(options)
+    path = Path(f"{settings.name}.toml")
+    taken = InputError(f"{path} already exists. Edit it, or choose another name with --name.")
+    if path.exists():
+        raise taken
+    pinned, variables = without_secrets(_pinned(settings))
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(job_text(pinned))
+    except FileExistsError:
+        raise taken from None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Use another folder.") from None
+
+    show(f"Wrote {path}")
+    if pinned.data.target and not settings.data.target:
+        say(f"The target is the last column, {quote(pinned.data.target)}. Edit it if need be.")
+    for variable, content in variables.items():
+        say(f"No secret is in the file. Set the variable {variable} to {content}.")
+    job = shlex.quote(str(path))
+    say("Fill in its [email] section if you want the report mailed. Then:")
+    say(f"  reporter run {job}")
+    say(f'  reporter schedule add {job} "0 7 * * 1"    # Mondays at 07:00')
+
+
+def _pinned(settings: Settings) -> Settings:
+    """With columns, task and positive class by name, so that later data cannot move them."""
+    data, silent = settings.data, Progress()
+    if STANDARD_INPUT in (data.source, data.predict):
+        raise InputError("A job cannot read standard input. Save the table, and name the file.")
+    table = read_table(fetch(data), data)
+    target = make_plan(
+        table, settings, load_history(job_folder(settings), silent), silent
+    ).dataset.target
+    choices = {
+        "task": "classification" if target.classes else "regression",
+        "positive": target.positive,
+    }
+    pinned = data.model_copy(update=_column_names(table, data) | choices)
+    return settings.model_copy(update={"data": pinned})
+
+
+def _column_names(table: Table, data: DataSettings) -> dict[str, str | tuple[str, ...]]:
+    names: dict[str, str | tuple[str, ...]] = {}
+    for key in ("target", "truth", "group", "time"):
+        if reference := getattr(data, key):
+            names[key] = table.column(reference, f"--{key}")
+    for key in ("ignore", "keep", "series", "prediction", "probability", "segment"):
+        names[key] = tuple(table.column(item, f"--{key}") for item in getattr(data, key))
+    if not (data.target or data.truth):
+        names["target"] = str(table.frame.columns[-1])
+    return names

@@ -33,6 +33,8 @@ Workers = Callable[[Iterable[Task]], Iterator[Any]]
 CONNECT_SECONDS = 5
 FORKING_CELLS, MOST_FORKS = 20_000, 4
 _STOPS = {signal.SIGINT, signal.SIGTERM}
+# Calls that overlapped would put back each other's warning filters and thread limits.
+library_call = threading.RLock()
 _entered = threading.Event()
 _pipes: "set[Connection]" = set()  # this process's ends
 

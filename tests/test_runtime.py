@@ -3,11 +3,13 @@ import socket
 import subprocess
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import psutil
 import pytest
 from distributed import LocalCluster
+from threadpoolctl import threadpool_info
 
 import reporter
 from reporter.runtime import open_workers
@@ -74,6 +76,17 @@ def test_a_library_call_leaves_its_process_as_it_was(tmp_path, monkeypatch):
     first, *_, (descriptors, *rest) = (use() for _ in range(3))
     assert descriptors <= first[0]
     assert (*rest, gc.isenabled()) == (*first[1:], True)
+
+
+def test_calls_from_several_threads_leave_it_as_it_was_too():
+    def score(rows):
+        return reporter.run(tables.binary(rows), models="tree").verdict.value
+
+    alone = score(100)
+    before = list(warnings.filters), threadpool_info()
+    with ThreadPoolExecutor(3) as pool:
+        assert next(pool.map(score, [100, 400, 1600])) == alone
+    assert (warnings.filters, threadpool_info()) == before
 
 
 DIES_WHILE_WRITING = """

@@ -17,6 +17,7 @@ from reporter.history.store import History, load_result
 from reporter.pipeline import analyse
 from reporter.progress import Progress
 from reporter.records import RunResult
+from reporter.runtime import library_call
 
 __all__ = ["Result", "evaluate", "load", "render", "run"]
 
@@ -108,7 +109,8 @@ def render(result: RunResult, path: Location, **style: Unpack[Style]) -> Path:
     """Write the report as PDF or HTML, by the path's ending."""
     from reporter.report.files import write_report
 
-    write_report(result, settings_from_options(style).report, Path(path))
+    with library_call:
+        write_report(result, settings_from_options(style).report, Path(path))
     return Path(path)
 
 
@@ -129,14 +131,9 @@ def _analyse(
     if target is not None and target.dtype == "category" and not settings.data.task:
         settings = settings_from_options({**options, "task": "classification"})
     new = None if predict is None else _payload(predict, "the new rows")
-    output = analyse(
-        _payload(data, "the DataFrame"),
-        settings,
-        Progress(),
-        History(),
-        new=new,
-        estimators=estimators,
-    )
+    payload = _payload(data, "the DataFrame")
+    with library_call:
+        output = analyse(payload, settings, Progress(), History(), new=new, estimators=estimators)
     tables = (output.predictions, output.scored)
     return Result.of(output.result, *(with_own_labels(table, target) for table in tables))
 

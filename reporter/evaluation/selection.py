@@ -57,8 +57,8 @@ class BiasCorrection:
         ]
         if not self.contenders:
             raise InputError(
-                f"No model has a defined {metric.label} on these rows. Choose another --metric, "
-                "or a split that tests more rows of each kind."
+                f"No model has a defined {metric.label} on these rows. If the models give only "
+                "labels, add --metric balanced_accuracy. Otherwise test more rows of each kind."
             )
         self.winner = max(
             self.contenders,

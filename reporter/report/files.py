@@ -15,7 +15,7 @@ def write_report(result: RunResult, style: ReportSettings, path: Path) -> None:
     """As PDF or HTML by its ending. A failure leaves any file that was there as it was."""
     if path.suffix.lower() not in (".pdf", ".html"):
         raise InputError(f"A report cannot be written as {path}. Name a .pdf or .html file.")
-    if path.exists() and is_in_a_run(path):
+    if path.resolve().name in ("report.pdf", "report.html") and path.exists() and is_in_a_run(path):
         raise InputError(f"{path} belongs to a run, whose files never change. Name a new file.")
     html = render_html(result, style)
     content = render_pdf(html) if path.suffix.lower() == ".pdf" else html.encode()

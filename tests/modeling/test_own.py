@@ -4,7 +4,7 @@ import lightgbm
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesClassifier, StackingClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -97,3 +97,19 @@ def test_a_frozen_model_that_has_seen_the_rows_is_suspect():
     verdict = reporter.run(frame, models={"a": "logistic", "old": frozen}).verdict
     assert (verdict.status, verdict.value) == ("suspect", 1)
     assert "--models logistic" in verdict.text
+
+
+def test_a_stack_is_taken_although_it_has_no_predict_until_it_is_fitted():
+    stack = StackingClassifier([("logistic", LogisticRegression())], cv=2)
+    result = reporter.run(tables.binary(), models={"stack": stack}, threshold=0.3)
+    assert result.models["stack"].threshold == 0.3
+    assert result.verdict.value > 0.85
+
+
+def test_the_advice_for_a_model_that_gives_only_labels_works():
+    vote = VotingClassifier([("logistic", LogisticRegression())])
+    with pytest.raises(reporter.InputError, match="--metric balanced_accuracy"):
+        reporter.run(tables.binary(), models=[vote])
+    assert (
+        reporter.run(tables.binary(), models=[vote], metric="balanced_accuracy").verdict.low > 0.7
+    )

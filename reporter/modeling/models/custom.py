@@ -56,7 +56,9 @@ def import_estimator(reference: str, folder: Path) -> Any:
 
 def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | None) -> Model:
     task = dataset.target.task
-    if not all(hasattr(estimator, method) for method in ("fit", "predict")):
+    # A stack learns which methods it has only when it is fitted.
+    undecided = hasattr(type(estimator), "predict") and not hasattr(estimator, "predict")
+    if not (hasattr(estimator, "fit") and (undecided or hasattr(estimator, "predict"))):
         raise InputError(
             f"The model “{name}” is a {type(estimator).__name__}, not an estimator. "
             "Give an object with scikit-learn's fit and predict."
@@ -68,7 +70,7 @@ def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | 
             f"The model “{name}” is not a {needed}, which this target needs. "
             "Give one, or set --task."
         )
-    if cut_option and not hasattr(estimator, "predict_proba"):
+    if cut_option and not (undecided or hasattr(estimator, "predict_proba")):
         raise InputError(
             f"{cut_option} cuts probabilities, and the model “{name}” gives none. Wrap it in "
             "scikit-learn's CalibratedClassifierCV, or leave the option out."

@@ -81,6 +81,8 @@ def explain_coefficients(fits: Fits) -> Insides:
         unit = f"log-odds of {quote(target.positive) if target.positive else 'the class'}"
     else:
         unit = f"score for {quote(target.positive)}" if target.positive else quote(target.name)
+    if (levels := fits.predictors[-1].encoder.levels) and levels.averages is not None:
+        unit += ", counted from its series’ average,"
     found = Coefficients(
         model=fits.name,
         unit=unit,

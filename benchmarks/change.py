@@ -68,7 +68,7 @@ def real_changes(bank: pd.DataFrame) -> list[bool]:
             outcomes.append(change_between(old, pd.concat([old, rows])).status == "worse")
     repeats = len(SHIFTED)
     return [
-        report("PermutationImportance labels, worse", shuffled, repeats, repeats),
+        report("Shuffled labels, worse", shuffled, repeats, repeats),
         report("300 shuffled rows added to 3,000, worse", bad_rows, repeats, repeats),
         report("300 good rows added to 3,000, worse", good_rows, 0, 0),
         report("One column shifted by a standard deviation, named alone", named, repeats, repeats),

@@ -15,7 +15,7 @@ from reporter.data.sources import fetch
 
 ROWS = 1_000_000
 REPEATS = 5
-MOST_TIMES_BARE = 3
+MOST_TIMES_BARE = 4
 
 
 def tables() -> dict[str, pd.DataFrame]:

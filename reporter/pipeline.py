@@ -72,9 +72,13 @@ def analyse(
     plan = make_plan(table, settings, history, progress, estimators, new)
     if plan.external:
         evaluation = evaluation_of(plan, *plan.external.predictions(plan.metric))
-        return assess(plan, evaluation, None, history, progress)
-    cells = len(plan.dataset) * len(plan.dataset.features)
-    custom = any(model.custom for model in plan.models)
-    with open_workers(options.jobs, options.scheduler, cells=cells, custom=custom) as workers:
-        refitter = fit_models(plan, workers, progress)
-        return assess(plan, refitter.evaluation, refitter, history, progress)
+        output = assess(plan, evaluation, None, history, progress)
+    else:
+        cells = len(plan.dataset) * len(plan.dataset.features)
+        custom = any(model.custom for model in plan.models)
+        with open_workers(options.jobs, options.scheduler, cells=cells, custom=custom) as workers:
+            refitter = fit_models(plan, workers, progress)
+            output = assess(plan, refitter.evaluation, refitter, history, progress)
+    for source in filter(None, (payload, new)):
+        source.confirm()
+    return output

@@ -11,6 +11,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 FORMAT = 1
+READING_RULES = 2  # since 2, 45% is 0.45
 BASELINE = "baseline"
 FEWEST_OF_A_CLASS = 10  # tested rows, for a rate or an interval to mean something
 
@@ -85,6 +86,7 @@ class DataOutline(Record):
     rows_read: int
     rows_used: int
     dropped: dict[str, int] = {}  # reason in words: rows
+    reading_rules: int = 1  # rises when a release reads the same cells otherwise
     target: str
     target_assumed: bool = False  # nobody named it, so it is the last column
     classes: list[str] | None  # negative first

@@ -1,6 +1,7 @@
 """Numbers and names as they appear in sentences, the same in every output."""
 
 import math
+import re
 import shlex
 import unicodedata
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from reporter.records import Estimate
 
 UNDEFINED = "–"
 LONGEST_NAME = 80
+LONGEST_HINT = 400
 
 
 def printable(text: str) -> str:
@@ -33,6 +35,30 @@ def shorten(text: str, length: int = LONGEST_NAME) -> str:
     return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
 
 
+def told_apart(names: Sequence[str], length: int = LONGEST_NAME) -> list[str]:
+    """Each shortened. Those that would then read alike lose the words that they share instead."""
+    short = [shorten(name, length) for name in names]
+    if len(set(short)) == len(set(names)):
+        return short
+    words = [re.findall(r"[^\W_]*[\W_]*", printable(name)[:LONGEST_HINT]) for name in names]
+    alike = [place for place, text in enumerate(short) if "…" in text]
+    shared = set.intersection(*(set(words[place]) for place in alike)) if alike else set()
+    for place in alike:
+        short[place] = _without_shared(words[place], shared, length)
+    return short
+
+
+def _without_shared(words: list[str], shared: set[str], length: int) -> str:
+    """Those furthest from the telling words go first."""
+    telling = [place for place, word in enumerate(words) if word not in shared] or [0]
+    distance = [min(abs(place - other) for other in telling) for place in range(len(words))]
+    for reach in range(max(distance), -1, -1):
+        kept = (word if far <= reach else "…" for word, far in zip(words, distance, strict=True))
+        if len(text := re.sub(r" ?…+", "…", "".join(kept))) <= length:
+            break
+    return shorten(text, length)
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, leaves "AUC" and users' names as they are."""
     return text[:1].upper() + text[1:]
@@ -44,8 +70,12 @@ def quote(name: str) -> str:
 
 def option(flag: str, value: str) -> str:
     """As it can be pasted into a shell."""
-    value = shorten(value)
-    return f"{flag} {value if value.replace('_', '').isalnum() else shlex.quote(value)}"
+    return f"{flag} {shell_word(value)}"
+
+
+def shell_word(value: str) -> str:
+    value = shorten(value, LONGEST_HINT)
+    return value if value.replace("_", "").isalnum() else shlex.quote(value)
 
 
 def listing(items: Sequence[str], most: int = 5) -> str:
@@ -56,7 +86,7 @@ def listing(items: Sequence[str], most: int = 5) -> str:
 
 
 def quote_all(names: Sequence[str], most: int = 5) -> str:
-    return listing([quote(name) for name in names], most)
+    return listing([quote(name) for name in [*told_apart(names[:most]), *names[most:]]], most)
 
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:

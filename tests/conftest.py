@@ -29,6 +29,11 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(autouse=True)
+def files_are_finished(monkeypatch):
+    monkeypatch.setattr("reporter.data.sources.files.QUIET_SECONDS", 0)
+
+
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs the command in this process, in an empty folder."""

@@ -52,3 +52,16 @@ def test_a_stored_run_continues_its_history(cli, tmp_path, name):
     change = json.loads(done.stdout)["change"]
     assert (change["status"], change["drifted"]) == ("steady", [])
     assert change["trend"][0]["score"]["value"] == stored.verdict.value
+
+
+def test_percentages_that_were_read_as_written_are_no_change(cli, tmp_path):
+    """The stored run saw bare numbers, which is how its release read these percentages."""
+    stored = reporter.load(STORED / "format-1/regression")
+    shutil.copytree(STORED / "format-1/regression", tmp_path / "output/old/2026-12-31T230656Z")
+    _, command, source, *options = shlex.split(stored.reproduction.command)
+    table = tables.regression(stored.data.rows_read)
+    numbers = table.select_dtypes(float).map("{}%".format)
+    table.assign(**numbers).to_csv(source, index=False)
+    result = json.loads(cli(command, source, *options, "--name", "old", "--json").stdout)
+    assert result["verdict"]["value"] == pytest.approx(stored.verdict.value / 100, rel=0.2)
+    assert (result["change"]["status"], result["change"]["drifted"]) == ("steady", [])

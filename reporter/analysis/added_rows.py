@@ -8,7 +8,7 @@ import pandas as pd
 from reporter.data.arrays import Ints, Mask
 from reporter.data.dataset import Dataset
 from reporter.evaluation.evaluation import Evaluation
-from reporter.records import AddedRows, Estimate, RowSample, RunResult
+from reporter.records import READING_RULES, AddedRows, Estimate, RowSample, RunResult
 
 MOST_HASHES = 16_384
 FEWEST_ROWS = 30
@@ -29,6 +29,8 @@ def score_added_rows(
     evaluation: Evaluation, hashes: Ints, previous: RunResult | None
 ) -> AddedRows | None:
     if previous is None or (sample := previous.data.row_sample) is None:
+        return None
+    if previous.data.reading_rules != READING_RULES:  # the same rows may now hash otherwise
         return None
     tested = hashes[evaluation.rows]
     known = np.isin(tested, np.frombuffer(b64decode(sample.hashes), _HASH))

@@ -5,7 +5,6 @@ from datetime import datetime
 from importlib.metadata import version
 from platform import python_version
 
-import numpy as np
 import pandas as pd
 
 from reporter.analysis import details, from_models
@@ -26,9 +25,11 @@ from reporter.evaluation.selection import NAIVE
 from reporter.history.change import describe_change
 from reporter.history.drift import find_drift
 from reporter.history.store import History
+from reporter.history.upgrades import in_shares, in_the_data
 from reporter.progress import Progress
 from reporter.records import (
     BASELINE,
+    READING_RULES,
     DataSummary,
     Drivers,
     Insides,
@@ -95,7 +96,11 @@ def assess(
             versions={"python": python_version()} | {name: version(name) for name in _LIBRARIES},
         ),
     )
-    drift = find_drift(data, evaluation.validation, history.previous) if history.previous else []
+    drift = []
+    if previous := history.previous:
+        drift = in_the_data(find_drift(data, evaluation.validation, previous), data, previous.data)
+    if plan.table.schema.columns[data.target].conventions.percent:
+        history = in_shares(history)
     failures = refitter.cross_validation.failures if refitter else {}
     result = RunResult(
         **dict(summary) | {"change": describe_change(summary, history.runs, drift)},
@@ -146,10 +151,11 @@ def _describe_data(plan: Plan, privacy: Privacy, sample: RowSample) -> DataSumma
         rows_read=len(plan.table.frame),
         rows_used=len(dataset),
         dropped=dataset.dropped,
+        reading_rules=READING_RULES,
         target=target.name,
         target_assumed=named.target is None and named.truth is None,
         classes=list(target.classes) or None,
-        class_rows=np.bincount(target.values).tolist() if target.classes else None,
+        class_rows=target.class_rows.tolist() if target.classes else None,
         positive=target.positive,
         target_histogram=None if target.classes else histogram(target.values),
         features=list(dataset.features),

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from os.path import commonprefix
 
 import numpy as np
 
@@ -27,6 +28,27 @@ def predicts_values(table: Table, data: DataSettings, truth: str) -> bool:
     """Predictions that fall between the truth's few numbers treat it as an amount."""
     columns = (table.frame[table.column(name, "--prediction")] for name in data.prediction)
     return not all(each.dropna().isin(table.frame[truth].unique()).all() for each in columns)
+
+
+def with_absent_classes(table: Table, dataset: Dataset, data: DataSettings) -> Dataset:
+    """A model may give probabilities for a class that none of these rows has."""
+    names, classes = (
+        [table.column(n, "--probability") for n in data.probability],
+        dataset.target.classes,
+    )
+    named = {name: _class_named(name, classes) for name in names}
+    if len(names) <= len(classes) or not set(classes) <= set(named.values()):
+        return dataset
+    prefix = re.match(r".*[\W_]|", commonprefix(names))  # noqa: RUF071 - these are no paths
+    absent = [name[prefix.end() if prefix else 0 :] for name, label in named.items() if not label]
+    return replace(dataset, target=replace(dataset.target, classes=(*classes, *absent)))
+
+
+def _class_named(name: str, classes: tuple[str, ...]) -> str | None:
+    """A column is named after its class, perhaps with more: "forest:Yes", "p1", "P(Yes)"."""
+    edges = [m.start() for m in re.finditer(r"\b|(?<=_)|(?=_)|(?<=[a-z])(?=[A-Z\d])", name)]
+    parts = (name[start:end] for end in [len(name), *edges[::-1]] for start in [0, *edges])
+    return next(filter(None, (find_class(part, classes) for part in parts if part)), None)
 
 
 class ExternalColumns:
@@ -79,7 +101,7 @@ class ExternalColumns:
         if not target.classes:
             guess = np.median(target.values) if median else target.values.mean()
             return self._from(np.full(len(self.dataset), guess), "value")
-        shares = np.bincount(target.values) / len(self.dataset)
+        shares = target.class_rows / len(self.dataset)
         output = np.tile(shares, (len(self.dataset), 1))
         return self._from(output[:, 1] if target.positive else output, "probability")
 
@@ -193,11 +215,8 @@ class ExternalColumns:
         return np.array([target.classes.index(label) for label in found])[texts.cat.codes]
 
     def _class_of(self, name: str) -> str:
-        """A column is named after its class, perhaps behind a prefix: "forest:Yes", "p_Yes"."""
-        starts = [0, *(match.end() for match in re.finditer(r"[\W_]", name))]
-        for start in starts:
-            if label := self._class(name[start:]):
-                return label
+        if label := _class_named(name, self.dataset.target.classes):
+            return label
         raise InputError(
             f"--probability {quote(name)} is not named after a class of "
             f"{quote(self.dataset.target.name)}. Name each column after its class.",

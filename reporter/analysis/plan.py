@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.analysis.from_columns import ExternalColumns, predicts_values
+from reporter.analysis.from_columns import ExternalColumns, predicts_values, with_absent_classes
 from reporter.checks.catalogue import DATA_CHECKS, TARGET_CHECKS, Checklist
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset, build_dataset
@@ -69,7 +69,7 @@ def make_plan(
         new_rows = _read_new_rows(new, dataset, settings) if new else None
     shown = [dataset.target.name, *(external.sources if external else ())]
     people = [table.column(data.group, "--group")] if data.group else []
-    privacy = Privacy.of(table.frame, table.kinds, shown).hiding([], people=people)
+    privacy = Privacy.of(table.frame, table.kinds, shown).hiding(dataset.ids, people=people)
     segments = [_segment(table, name, privacy) for name in data.segment]
     return Plan(
         settings,
@@ -101,6 +101,7 @@ def _dataset(table: Table, settings: Settings, history: History, progress: Progr
     elif precedent.task is None and predicts_values(table, data, target):
         precedent = replace(precedent, task="regression")
     dataset = build_dataset(table, target, data, precedent)
+    dataset = with_absent_classes(table, dataset, data)
     if not data.evaluates and groups_span_time(dataset):
         progress.say(f"Every {quote(str(dataset.group))} goes on through time, so each is a series")
         series = dataset.series if dataset.group in dataset.series else (*data.series, data.group)
@@ -151,8 +152,11 @@ def _require_usable(dataset: Dataset, checklist: Checklist, threshold: float | N
 
 
 def _read_new_rows(payload: Payload, dataset: Dataset, settings: Settings) -> Table:
-    options = settings.data.model_copy(update={"sheet": None, "target": dataset.target.name})
-    new = read_table(payload, options, dataset.schema)
+    # By name, since a position may be another column's there.
+    options = settings.data.model_copy(update={"sheet": None, "keep": tuple(dataset.kept)})
+    new = read_table(payload, options, dataset.schema.using(dataset.features))
+    if absent := [name for name in dataset.ids if name not in new.kinds]:
+        raise InputError(f"--predict: {payload.name} lacks the --id {quote_all(absent)}. Add it.")
     if absent := [name for name in dataset.features if name not in new.kinds]:
         them = "them" if absent[1:] else "it"
         raise InputError(

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pandas as pd
 
 from reporter.analysis.tables import class_columns, labels
+from reporter.checks.doubtful_reading import doubts
 from reporter.checks.refitter import Refitter
 from reporter.data.dataset import Dataset
 from reporter.data.identifiers import identifies
 from reporter.data.names import like_id
 from reporter.data.privacy import Note, Privacy
 from reporter.data.profile import summarise
-from reporter.data.table import Table, as_labels
+from reporter.data.table import Table
 from reporter.evaluation.predictions import Predictions
 from reporter.history.drift import ColumnPair, drift_between
 from reporter.modeling.fold import failure_note
@@ -49,7 +49,8 @@ def score_new_rows(
     return ScoredRows(
         _scored_table(new, dataset, predictions),
         Scoring(source=source, rows=len(new.frame), flagged=None if flags is None else flags.sum()),
-        _differences(new, dataset, data, privacy),
+        doubts({name: new.notes[name] for name in dataset.features}, len(new.frame), source=source)
+        + _differences(new, dataset, data, privacy),
     )
 
 
@@ -72,11 +73,11 @@ def _scored_table(new: Table, dataset: Dataset, predictions: Predictions) -> pd.
         outputs |= {"score": predictions.scores, "rank": ranks.to_numpy(dtype=int)}
     outputs |= class_columns("score", predictions, classes)
 
-    columns: dict[str, object] = {"row": np.arange(1, len(new.frame) + 1)}
+    columns: dict[str, object] = {"row": new.frame.index.to_numpy() + 1}
     for name in new.kinds:
         if _names_rows(name, new, dataset):
             heading = f"{name} (column)" if name in ("row", *outputs) else name
-            columns[heading] = as_labels(new.frame[name])
+            columns[heading] = new.as_typed(name)
     return pd.DataFrame(columns | outputs)
 
 

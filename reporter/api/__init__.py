@@ -33,6 +33,8 @@ class SharedOptions(TypedDict, total=False):
     positive: str | int | bool | None
     ignore: Columns
     keep: Columns
+    id: Columns
+    category: Columns
     group: str | None
     time: str | None
     series: Columns

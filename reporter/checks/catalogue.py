@@ -10,6 +10,7 @@ from reporter.checks import (
     computed_target,
     constant_column,
     dominant_column,
+    doubtful_reading,
     duplicate_rows,
     failed_model,
     fitted_estimator,
@@ -45,6 +46,7 @@ Subject = TypeVar("Subject")
 
 # Before fitting. Each sees the table as the ones before it left it.
 DATA_CHECKS: tuple[Check[Dataset], ...] = (
+    doubtful_reading.check,
     missing_target.check,
     assumed_task.check,
     constant_column.check,
@@ -56,7 +58,7 @@ DATA_CHECKS: tuple[Check[Dataset], ...] = (
     duplicate_rows.check,
 )
 # Those that still matter when nothing is fitted.
-TARGET_CHECKS = (missing_target.check, assumed_task.check)
+TARGET_CHECKS = (doubtful_reading.check, missing_target.check, assumed_task.check)
 # After fitting, by scoring the winner again.
 MODEL_CHECKS: tuple[Check[Refitter], ...] = (
     grouped_rows.check,

@@ -46,7 +46,7 @@ def inspect(
 
 def _print_description(source: "Source", rows: int, columns: "list[ColumnSummary]") -> None:
     from reporter.cli.console import print_table, show
-    from reporter.wording import count, quote, shorten
+    from reporter.wording import count, quote, told_apart
 
     show(f"{source.name}: {count(rows, 'row')} and {count(len(columns), 'column')}")
     header = "with a header" if source.header else "without a header"
@@ -54,10 +54,11 @@ def _print_description(source: "Source", rows: int, columns: "list[ColumnSummary
     for note in source.notes:
         show(note)
     show("")
+    names = told_apart([column.name for column in columns], _LONGEST_CELL)
     lines = [
         [
             str(position),
-            shorten(column.name, _LONGEST_CELL),
+            names[position - 1],
             column.kind,
             f"{column.missing:,}",
             f"{column.distinct:,}",
@@ -71,11 +72,11 @@ def _print_description(source: "Source", rows: int, columns: "list[ColumnSummary
 
 
 def _values(column: "ColumnSummary") -> str:
-    from reporter.wording import number, shorten
+    from reporter.wording import number, told_apart
 
     if isinstance(column.min, float) and isinstance(column.max, float):
         return f"{column.min:,.10g} to {column.max:,.10g}, mean {number(column.mean)}"
     if column.min is not None:
         return f"{column.min} to {column.max}"
-    shown = [shorten(level, _LONGEST_CELL // 2) for level in list(column.levels)[:4]]
+    shown = told_apart(list(column.levels)[:4], _LONGEST_CELL // 2)
     return ", ".join([*shown, "…"] if 0 < len(shown) < column.distinct else shown)

@@ -49,6 +49,7 @@ SCORING: Group = {
     "positive": _text("LABEL", "Class of interest. Default: true, yes and the like."),
     "ignore": _texts("COL", "Leave a column out. Repeatable."),
     "keep": _texts("COL", "Vouch for a column that a check doubts. Repeatable."),
+    "id": _texts("COL", "Names a row: copied to the list, never used or shown. Repeatable."),
     "group": _text("COL", "Keep each group of rows (patient, store) together."),
     "time": _text("COL", "The column that puts rows in time order."),
     "series": _texts("COL", "With --time: one series for each value. Default: worked out."),
@@ -78,6 +79,7 @@ READING: Group = {
     "header": _switch("--header/--no-header", "Whether a row names the columns."),
     "sheet": _text("NAME", "Sheet of a workbook."),
     "missing": _texts("TEXT", "Another spelling of a blank. Repeatable."),
+    "category": _texts("COL", "Take a column as labels, such as a store number. Repeatable."),
     "dayfirst": _switch("--dayfirst/--monthfirst", "How to read a date like 01/02/2025."),
     "decimal": _text("MARK", "point or comma: how to read a number like 1.234."),
 }

@@ -37,7 +37,15 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     for finding in result.findings:
         if finding.severity != "info" or finding.is_choice:
             text = f"- {finding.title} {finding.text} [{finding.code}]"
-            say(fill(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False))
+            say(
+                fill(
+                    text,
+                    WIDTH,
+                    subsequent_indent="  ",
+                    break_on_hyphens=False,
+                    break_long_words=False,
+                )
+            )
     if result.change.status != "first_run":
         say(fill(f"Change: {result.change.status}. {result.change.text}", WIDTH))
     say("")

@@ -38,6 +38,8 @@ class DataSettings(Section):
     positive: str | None = None
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    id: tuple[str, ...] = ()
+    category: tuple[str, ...] = ()
     group: str | None = None
     time: str | None = None
     series: tuple[str, ...] = ()
@@ -47,6 +49,11 @@ class DataSettings(Section):
     prediction: tuple[str, ...] = ()
     probability: tuple[str, ...] = ()
     segment: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns to read as labels, exactly as typed."""
+        return (*self.id, *self.category)
 
     @property
     def evaluates(self) -> bool:

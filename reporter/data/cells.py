@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reporter.data.arrays import Mask
+from reporter.data.arrays import Ints, Mask
+from reporter.data.privacy import Note
 
 # From here on, a float cannot hold every whole number.
 EXACT_BELOW = 2**53
@@ -111,6 +112,10 @@ class Grid:
     encoding: str | None = None
     delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
+    column_notes: dict[int, list[Note]] = field(default_factory=dict)  # by position
+    typed: bool = False  # a program's records, rather than a page that people may have added to
+    cut_short: bool = False  # the text stops in the middle of its last row
+    places: Ints | None = None  # of its rows among the file's, once some have been skipped
     locate: Callable[[int], str] = _row_number  # where the user finds a row: "line 12"
     # What the text showed in the columns that were parsed straight to numbers.
     decimal_marks: frozenset[str] = frozenset()

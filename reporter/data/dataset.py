@@ -9,9 +9,10 @@ from scipy.sparse import coo_array, csgraph
 
 from reporter.config.settings import DataSettings
 from reporter.data.arrays import Ints
+from reporter.data.privacy import Note
 from reporter.data.schema import Schema
 from reporter.data.series import find_series
-from reporter.data.table import Table
+from reporter.data.table import Table, find_columns
 from reporter.data.target import Precedent, Target, read_target
 from reporter.errors import InputError
 from reporter.records import ColumnKind
@@ -29,6 +30,8 @@ class Dataset:
     excluded: dict[str, str] = field(default_factory=dict)  # column: reason
     dropped: dict[str, int] = field(default_factory=dict)  # reason: rows
     kept: frozenset[str] = frozenset()  # columns the user vouches for
+    ids: tuple[str, ...] = ()  # columns that the user says name a row
+    notes: dict[str, list[Note]] = field(default_factory=dict)  # on how columns were read
     group: str | None = None
     groups: Ints | None = None  # rows with one number stay together; copies too
     time: str | None = None
@@ -84,6 +87,8 @@ def build_dataset(
     table: Table, target: str, settings: DataSettings, precedent: Precedent | None = None
 ) -> Dataset:
     ignored = [table.column(name, "--ignore") for name in settings.ignore]
+    ids = [table.column(name, "--id") for name in settings.id]
+    labelled = [table.column(name, "--category") for name in settings.category]
     kept = [table.column(name, "--keep") for name in settings.keep]
     group = None if settings.group is None else table.column(settings.group, "--group")
     time = None if settings.time is None else _time_column(table, settings.time)
@@ -93,7 +98,9 @@ def build_dataset(
             "--series needs another column that puts each series in order. Name it with --time."
         )
     roles = [(group, "--group"), (time, "--time"), *((name, "--ignore") for name in ignored)]
-    roles += [(name, "--series") for name in series]
+    roles += [(name, "--series") for name in series] + [(name, "--id") for name in ids]
+    if time in labelled:
+        raise InputError(f"--time and --category both name {quote(time)}. Remove one of them.")
     for name, option in roles:
         if name == target:
             raise InputError(
@@ -117,13 +124,28 @@ def build_dataset(
         features=tuple(name for name in table.kinds if name != target),
         dropped={reason: rows for reason, rows in dropped.items() if rows},
         kept=frozenset(kept),
+        ids=tuple(ids),
+        notes=_notes_that_matter(table, target, settings),
         task_assumed=settings.task is None,
         group=group,
         groups=None if group is None else group_numbers(frame[group]),
     )
     if time is not None:
         dataset = dataset.in_order_of(time, series)
-    return dataset.without(dict.fromkeys(ignored, "ignored") | ({group: "group"} if group else {}))
+    left_out = dict.fromkeys(ignored, "ignored") | dict.fromkeys(ids, "identifier")
+    return dataset.without(left_out | ({group: "group"} if group else {}))
+
+
+def _notes_that_matter(table: Table, target: str, settings: DataSettings) -> dict[str, list[Note]]:
+    names = list(table.kinds)
+    named = [*settings.prediction, *settings.probability, *settings.segment, settings.time or ""]
+    used = find_columns([*named, settings.group or ""], names) | {target}
+    unused = find_columns([*settings.ignore, *settings.id], names)
+    return {
+        name: notes
+        for name, notes in table.notes.items()
+        if name in used or not (settings.evaluates or name in unused)
+    }
 
 
 def _time_column(table: Table, reference: str) -> str:

@@ -34,6 +34,10 @@ class Note:
 
     public: str
     in_full: str = ""  # where `inspect` may say more
+    # A choice that could have gone another way has a remedy, which may name "{column}".
+    remedy: str = ""
+    rows: int = 0  # that the choice changed
+    respells: bool = False  # it lost no value and made none up
 
     @classmethod
     def quoting(cls, rows: Mapping[str, int], sentence: Callable[[list[str]], str]) -> Self:
@@ -41,6 +45,9 @@ class Note:
         values = sorted(rows, key=lambda value: (-rows[value], value))
         shared = [value for value in values if rows[value] >= FEWEST_ROWS]
         return cls(sentence(shared), sentence(values))
+
+    def choice(self, rows: int, remedy: str, *, respells: bool = False) -> Self:
+        return replace(self, rows=int(rows), remedy=remedy, respells=respells)
 
 
 def rounded(values: ArrayLike, towards: Callable[[Any], Any] = np.round) -> Floats:

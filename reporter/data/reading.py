@@ -16,9 +16,10 @@ from reporter.data.formats.json_lines import is_json, read_json
 from reporter.data.formats.parquet import is_parquet, read_parquet
 from reporter.data.formats.unpacking import refuse_other_files, unpack
 from reporter.data.limits import check_shape
+from reporter.data.naming import tidy_columns
 from reporter.data.schema import Schema
 from reporter.data.table import Payload, Table
-from reporter.data.tidying import tidy_columns, tidy_rows
+from reporter.data.tidying import tidy_rows
 from reporter.data.values.columns import read_columns
 from reporter.errors import InputError
 from reporter.records import Source
@@ -58,7 +59,7 @@ def _read(payload: Payload, options: DataSettings, schema: Schema | None) -> Tab
     values = {name: column.values for name, column in columns.items()}
     header = grid.names is not None
     return Table(
-        frame=pd.DataFrame(values, copy=len(values) > _FEW_COLUMNS),
+        frame=pd.DataFrame(values, grid.places, copy=len(values) > _FEW_COLUMNS),
         schema=Schema({name: column.schema for name, column in columns.items()}, header),
         source=Source(
             name=printable(payload.name),
@@ -71,6 +72,7 @@ def _read(payload: Payload, options: DataSettings, schema: Schema | None) -> Tab
             notes=grid.notes,
         ),
         notes={name: column.notes for name, column in columns.items()},
+        cells=dict(zip(names, grid.columns, strict=True)),
     )
 
 

@@ -1,12 +1,13 @@
 """What a source hands to the reader, and the table that it becomes."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
-from reporter.data.cells import Texts, as_texts
+from reporter.data.cells import Cells, Texts, as_texts
 from reporter.data.privacy import Note
 from reporter.data.schema import Schema
 from reporter.errors import InputError, suggestion
@@ -17,10 +18,16 @@ from reporter.wording import count, quote
 @dataclass(frozen=True)
 class Table:
     # Numbers are float64, dates naive datetime64, and categories and text Categoricals of str.
+    # The index is the row's place below the file's header, from 0, counting skipped rows too.
     frame: pd.DataFrame
     schema: Schema
     source: Source
     notes: dict[str, list[Note]]
+    cells: dict[str, Cells]
+
+    def as_typed(self, name: str) -> pd.Categorical:
+        texts = as_texts(self.cells[name])
+        return categorical(Texts(texts.trimmed, texts.codes))
 
     @property
     def kinds(self) -> dict[str, ColumnKind]:
@@ -28,21 +35,32 @@ class Table:
 
     def column(self, reference: str, option: str) -> str:
         """The column that a name or a 1-based position, given to `option`, refers to."""
-        if reference in self.kinds:
-            return reference
-        names = list(self.kinds)
-        wanted = name_key(reference)
-        alike = [name for name in names if name_key(name) == wanted]
-        if len(alike) == 1:
-            return alike[0]
+        if (name := find_column(reference, list(self.kinds))) is not None:
+            return name
+        names, wanted = list(self.kinds), name_key(reference)
         if not (wanted.isdecimal() and len(wanted) < 10):
             problem = f"has no column {quote(reference)} in its header"
-        elif 1 <= int(wanted) <= len(names):
-            return names[int(wanted) - 1]
         else:
             problem = f"has {count(len(names), 'column')}, so none is at position {wanted}"
         # Where the header has gone missing, the names are a row of the data.
         raise InputError(f"{option}: {self.source.name} {problem}.", suggestion(reference, names))
+
+
+def find_column(reference: str, names: list[str]) -> str | None:
+    if reference in names:
+        return reference
+    # A name pasted from a page or a terminal may have been broken across lines.
+    wanted = name_key(reference).replace(" ", "")
+    alike = [name for name in names if name_key(name).replace(" ", "") == wanted]
+    if len(alike) == 1:
+        return alike[0]
+    is_position = wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(names)
+    return names[int(wanted) - 1] if is_position else None
+
+
+def find_columns(references: Iterable[str], names: list[str]) -> frozenset[str]:
+    """Those that are there. `Table.column` refuses the others."""
+    return frozenset(filter(None, (find_column(each, names) for each in references if each)))
 
 
 def as_labels(column: pd.Series) -> pd.Series:
@@ -71,3 +89,4 @@ class Payload:
     name: str  # the file's name, or a short stand-in for it
     location: str  # path or URL, without credentials
     modified: datetime | None = None  # with its offset; None where the source has no date
+    confirm: Callable[[], None] = lambda: None  # refuses a source that has gone on changing

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from reporter.config.settings import DataSettings
-from reporter.data.arrays import Numbers, Rows
+from reporter.data.arrays import Ints, Numbers, Rows
 from reporter.data.limits import MAX_CLASSES
 from reporter.data.table import Table, as_labels
+from reporter.data.values.answers import answer, are_answers
 from reporter.errors import InputError, suggestion
 from reporter.records import Task
 from reporter.wording import quote, quote_all
 
-_AFFIRMATIVE = {"1", "t", "yes", "y", "positive", "pos", "ja", "oui", "si", "sí"}
+_AFFIRMATIVE = {"positive", "pos"}
 _NEVER_POSITIVE = {"control", "controls", "normal", "healthy", "benign", "no", "negative"}
 MOST_CODES = 10  # whole numbers of so few values may be classes or a scale
 _LARGEST_VALUE = 1e100  # its square must still be a number
@@ -35,6 +36,10 @@ class Target:
     @property
     def positive(self) -> str | None:
         return self.classes[1] if self.task == "binary" else None
+
+    @property
+    def class_rows(self) -> Ints:
+        return np.bincount(self.values, minlength=len(self.classes))
 
     def take(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows])
@@ -127,9 +132,10 @@ def _classes(name: str, labels: pd.Series, positive: str | None, precedent: Prec
 def _usual_positive(classes: list[str], rows: "pd.Series[int]") -> str:
     if list(map(_plain, classes)) == ["1", "2"]:
         return classes[1]
-    if len(possible := [label for label in classes if _plain(label) not in _NEVER_POSITIVE]) == 1:
-        return possible[0]
-    affirmative = [label for label in classes if _plain(label) in _AFFIRMATIVE]
+    negative = [label for label in classes if _plain(label) in _NEVER_POSITIVE]
+    if len(negative) == 1:
+        return next(label for label in classes if label not in negative)
+    affirmative = [c for c in classes if answer(_plain(c)) or _plain(c) in _AFFIRMATIVE]
     if len(affirmative) == 1:
         return affirmative[0]
     return min(reversed(classes), key=lambda label: rows[label])
@@ -139,7 +145,10 @@ def find_class(text: str, classes: list[str] | tuple[str, ...]) -> str | None:
     """The class that the text means, whatever its case, padding, quotes or trailing zeros."""
     if text in classes:
         return text
-    return next((label for label in classes if _plain(label) == _plain(text)), None)
+    alike = [label for label in classes if _plain(label) == _plain(text)]
+    if not alike and len(classes) == 2 and are_answers([text, *classes]):
+        alike = [label for label in classes if answer(label) == answer(text)]
+    return alike[0] if alike else None
 
 
 def _plain(label: str) -> str:

@@ -1,9 +1,9 @@
-"""Takes out what is not data (empty rows, totals, footnotes, row numbers) and names the columns."""
+"""Takes out what is not data (empty rows, comments, totals and footnotes)."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,19 +11,25 @@ from numpy.typing import NDArray
 from reporter.data.arrays import Floats, Mask
 from reporter.data.cells import Cells, Grid, Texts, empty_cells, text_at, trim
 from reporter.data.formats.layout import is_comment, is_value
-from reporter.data.schema import Schema
-from reporter.data.table import name_key
 from reporter.data.values.numbers import is_number, parse_numbers, shown_mark
 from reporter.errors import InputError
-from reporter.wording import count, quote_all
+from reporter.wording import count
 
-_SUMMARY = re.compile(
-    r"(?:grand |overall )?(?:(?P<mean>average|mean)|totals?|totale|totaal|totalt|sum|summe|summa"
-    r"|suma|somme|gesamt\w*|insgesamt|razem|celkem|всего|итого|合计|总计|合計|総計):?(?P<more>\W.{0,30})?",
-    re.IGNORECASE,
-)
+_STATISTICS: dict[str, Callable[[Floats], Any]] = {
+    "totals?|totale|totaal|totalt|sum|summe|summa|suma|soma|somme|gesamt\\w*|insgesamt|razem|celkem"
+    "|всего|итого|合计|总计|合計|総計|합계": np.sum,
+    "average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde|平均": np.mean,
+    "mediane?": np.median,
+    "min(?:imum)?": np.min,
+    "max(?:imum)?": np.max,
+    "count|n|anzahl": len,
+    "sd|std|st(?:d|andard)?\\.? ?dev(?:iation)?": lambda values: values.std(ddof=1),
+}
+_SUMMARIES = {
+    re.compile(rf"(?:grand |overall )?(?:{words}):?(?P<more>[ (,-].{{0,30}})?", re.I): statistic
+    for words, statistic in _STATISTICS.items()
+}
 _SUBTOTAL = re.compile(r"(?<!grand) total$|^sub-?total|^zwischensumme| ergebnis$", re.IGNORECASE)
-_PANDAS_BLANK_NAME = re.compile(r"Unnamed: \d+")
 _LONGEST_FOOTER = 20
 
 
@@ -44,6 +50,11 @@ def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
             notes.append(f"Skipped {count(len(rows), noun)}{detail}.")
     if not keep.any():
         raise InputError("it has no rows of data. Check that the export finished.")
+    if grid.cut_short and keep[-1]:
+        raise InputError(
+            f"it stops in the middle of {grid.locate(len(keep) - 1)}, so it seems cut short. "
+            "Export it again or, if it is whole, end it with a line break."
+        )
     keep |= empty & keep_empty
     if keep.all():
         return grid
@@ -51,6 +62,7 @@ def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
         grid,
         columns=[cells[keep] for cells in grid.columns],
         notes=notes,
+        places=np.flatnonzero(keep),
         locate=lambda row: grid.locate(int(np.flatnonzero(keep)[row])),
     )
 
@@ -70,9 +82,12 @@ def _comments(grid: Grid, keep: Mask) -> list[int]:
     if not (lone := keep & _all_empty(others[-1:])).any():
         return []
     marked = np.array([is_comment([text]) for text in first.trimmed])[first.codes]
-    # Where complete rows or most rows start with #, it belongs to the values.
-    are_values = (marked & ~lone).any() or marked.sum() * 2 > keep.sum()
-    return [] if are_values else np.flatnonzero(marked & lone).tolist()
+    rows = np.flatnonzero(marked).tolist()
+    # Where full rows, rows with values or most rows start with #, it belongs to the data.
+    if (marked & ~lone).any() or len(rows) * 2 > keep.sum():
+        return []
+    with_values = sum(any(is_value(text_at(c, row)) for c in others) for row in rows[:100])
+    return [] if with_values * 2 > len(rows[:100]) else rows
 
 
 def _repeated_headers(grid: Grid, keep: Mask) -> list[int]:
@@ -95,125 +110,109 @@ def _subtotals(grid: Grid, keep: Mask) -> Iterator[int]:
             named = [text for text in cells.trimmed if _SUBTOTAL.search(text)]
             marked |= cells.among(named)[cells.codes] if named else False
     rows = np.flatnonzero(marked & keep)
-    figures = [_numbers(cells) for cells in grid.columns] if len(rows) else []
+    figures = [as_numbers(cells) for cells in grid.columns] if len(rows) else []
     for start, row in zip([0, *(rows + 1)], rows, strict=False):
-        if any(v.dtype.kind == "f" and _sums_up(v[start:row], v[row]) for v in figures):
+        if any(v.dtype.kind == "f" and _gives(np.sum, v[start:row], v[row]) for v in figures):
             yield int(row)
 
 
-def _footer(grid: Grid, keep: Mask) -> Iterator[int]:
+def _footer(grid: Grid, keep: Mask) -> list[int]:
+    """The last rows, from a note or a summary on, if all of them are notes or summaries."""
     rows = np.flatnonzero(keep)
-    for end in range(len(rows) - 1, max(len(rows) - _LONGEST_FOOTER, 1), -1):
-        row = int(rows[end])
-        if not (_is_footnote(grid, row) or _is_summary(grid, row, rows[:end])):
-            return
-        yield row
+    odd, earliest = len(rows), max(len(rows) - _LONGEST_FOOTER, 2)
+    while odd > earliest and (_is_note(grid, rows[odd - 1]) or _statistic(grid, rows[odd - 1])):
+        odd -= 1
+    # A row of totals may have no label, and so come just before those that stand out.
+    for start in range(max(odd - 1, earliest), len(rows)):
+        footer, data = rows[start:].tolist(), rows[:start]
+        notes = [row for row in footer if _is_note(grid, row)]
+        after_gap = footer[0] > data[-1] + 1 and len(data) * 2 > data[-1]
+        plainly = after_gap or any(_is_sentence(grid, row) for row in footer[:1] if row in notes)
+        summaries = [row for row in footer if row not in notes]
+        if (plainly or footer[0] in summaries) and all(
+            _is_summary(grid, r, data) for r in summaries
+        ):
+            return list(footer)
+    return []
 
 
 def _leading_totals(grid: Grid, keep: Mask) -> list[int]:
     rows = np.flatnonzero(keep)
     first = int(rows[0])
-    named = any(_SUMMARY.fullmatch(text_at(cells, first)) for cells in grid.columns)
+    named = (word := _statistic(grid, first)) and word[2] in (np.sum, np.mean)
     return [first] if named and len(rows) > 2 and _is_summary(grid, first, rows[1:]) else []
 
 
-def _own_words(grid: Grid, row: int) -> dict[int, str]:
+def _own_words(grid: Grid, row: int, columns: int | None = None) -> dict[int, str]:
     """By position, the words of a row that no other row has in that column."""
     return {
         position: text
-        for position, cells in enumerate(grid.columns)
+        for position, cells in enumerate(grid.columns[:columns])
         if isinstance(cells, Texts) and cells.counts[cells.codes[row]] == 1
         if (text := text_at(cells, row)) and not is_value(text)
     }
 
 
-def _is_footnote(grid: Grid, row: int) -> bool:
-    first, *others = (text_at(cells, row) for cells in grid.columns)
-    if not others or any(others) or not _own_words(grid, row):
+def _is_note(grid: Grid, row: int) -> bool:
+    """Words of its own in the first cell, and in a wide table perhaps a value for them."""
+    if grid.typed or len(grid.columns) < 2 or 0 not in _own_words(grid, row, 1):
         return False
-    return " " in first or not any(map(str.isalnum, first))
+    others = grid.columns[2 if len(grid.columns) > 4 and _is_label(grid, row) else 1 :]
+    return not any(text_at(cells, row) for cells in others)
+
+
+def _is_label(grid: Grid, row: int) -> bool:
+    """ "Exported:" or "Exported by", at the head of a column of values or of repeated labels."""
+    first = grid.columns[0]
+    repeats = isinstance(first, Texts) and len(first.spellings) * 2 < len(first)
+    return text_at(first, row).endswith(":") or repeats or is_value(text_at(first, 0))
+
+
+def _is_sentence(grid: Grid, row: int) -> bool:
+    """A single word may be the ID of a row that has nothing else."""
+    first = text_at(grid.columns[0], row)
+    return " " in first or not any(map(str.isalnum, first)) or _is_label(grid, row)
+
+
+def _statistic(grid: Grid, row: int) -> tuple[int, re.Match[str], Callable[[Floats], Any]] | None:
+    """Where a row has a word such as "Total", the word, and what it would have computed."""
+    for position, text in _own_words(grid, row).items():
+        for pattern, statistic in _SUMMARIES.items():
+            if word := pattern.fullmatch(text):
+                return position, word, statistic
+    return None
 
 
 def _is_summary(grid: Grid, row: int, others: NDArray[np.intp]) -> bool:
     texts = [text_at(cells, row) for cells in grid.columns]
     filled, words = sum(map(bool, texts)), _own_words(grid, row)
     numeric = [cells for cells, text in zip(grid.columns, texts, strict=True) if is_number(text)]
-    figures = ((values[others], values[row]) for values in map(_numbers, numeric))
-    for position, text in words.items():
-        if word := _SUMMARY.fullmatch(text):
-            # A firm may be called Total, so the word alone is not enough.
-            among_values = is_value(text_at(grid.columns[position], others[-1]))
-            bare = len(numeric) + 1 == filled < len(texts) and not word["more"]
-            return among_values or bare or any(_sums_up(*f, bool(word["mean"])) for f in figures)
+    figures = ((values[others], values[row]) for values in map(as_numbers, numeric))
+    if named := _statistic(grid, row):
+        # A firm may be called Total, and a person Max, so the word alone is not enough.
+        position, word, statistic = named
+        among_values = is_value(text_at(grid.columns[position], others[-1]))
+        if statistic not in (np.sum, np.mean):
+            return among_values or (bool(numeric) and all(_gives(statistic, *f) for f in figures))
+        bare = len(numeric) + 1 == filled < len(texts) and not word["more"] and not grid.typed
+        return among_values or bare or any(_gives(statistic, *f) for f in figures)
     enough = len(others) >= 10 and len(numeric) > (0 if filled < len(texts) else 1)
-    return enough and len(numeric) + len(words) == filled and all(_sums_up(*f) for f in figures)
+    return (
+        enough and len(numeric) + len(words) == filled and all(_gives(np.sum, *f) for f in figures)
+    )
 
 
-def _numbers(cells: Cells) -> Floats:
+def as_numbers(cells: Cells) -> Floats:
     if not isinstance(cells, Texts):
         return cells
     return parse_numbers(cells.trimmed, shown_mark(cells.trimmed) or ".").take(cells.codes)
 
 
-def _sums_up(values: Floats, figure: float, average: bool = False) -> bool:
-    """Whether the figure is the sum of the values, or their mean, but for rounding."""
+def _gives(statistic: Callable[[Floats], Any], values: Floats, figure: float) -> bool:
+    """But for rounding."""
     values = values[np.isfinite(values)]
     if np.count_nonzero(values) < 2 or not np.isfinite(figure):
         return False
+    rounding = 0.05 if statistic not in (np.sum, np.min, np.max) and figure % 1 else 0
     with np.errstate(all="ignore"):
-        error = (values.mean() if average else values.sum()) - figure
-    return bool(abs(error) <= 0.002 * abs(figure))
-
-
-def tidy_columns(grid: Grid, schema: Schema | None) -> tuple[Grid, list[str]]:
-    """The columns of data alone, and a distinct name for each."""
-    written = [_clean(name) for name in grid.names or [""] * len(grid.columns)]
-    kept = [p for p, name in enumerate(written) if name or not empty_cells(grid.columns[p]).all()]
-    notes = list(grid.notes)
-    if grid.names is None:
-        # Columns are known by position alone, so only the empty ones at the edges can go.
-        least = min(len(schema.kinds), len(written)) if schema else 0
-        kept = list(range(0 if schema else kept[0], max(kept[-1] + 1, least)))
-    elif kept[1:] and not written[kept[0]] and _numbers_rows(grid.columns[kept[0]], schema):
-        del kept[0]
-        notes.append("Left out the unnamed first column, which numbers the rows.")
-    wanted = [written[position] or f"column_{n}" for n, position in enumerate(kept, 1)]
-    names = _distinct(wanted)
-    if renamed := [name for name, old in zip(names, wanted, strict=True) if name != old]:
-        notes.append(f"Repeated column names were numbered: {quote_all(renamed)}.")
-    columns = [grid.columns[position] for position in kept]
-    return replace(grid, columns=columns, notes=notes), _as_named_in(schema, names)
-
-
-def _clean(name: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", trim(name)).split())
-    return "" if _PANDAS_BLANK_NAME.fullmatch(name) else name
-
-
-def _numbers_rows(cells: Cells, schema: Schema | None) -> bool:
-    if schema is not None and "column_1" in schema.kinds:
-        return False
-    if isinstance(cells, Texts) and not all(map(str.isdecimal, cells.trimmed)):
-        return False
-    values = _numbers(cells)
-    if values.dtype.kind != "f" or not ((values >= 0) & (values == np.floor(values))).all():
-        return False
-    return len(np.unique(values)) == len(values) or np.mean(values[1:] == values[:-1] + 1) > 0.9
-
-
-def _distinct(names: list[str]) -> list[str]:
-    taken, copies, distinct = set(names), dict.fromkeys(names, 0), []
-    for name in names:
-        copies[name] += 1
-        while copies[name] > 1 and f"{name}_{copies[name]}" in taken:
-            copies[name] += 1
-        distinct.append(f"{name}_{copies[name]}" if copies[name] > 1 else name)
-        taken.add(distinct[-1])
-    return distinct
-
-
-def _as_named_in(schema: Schema | None, names: list[str]) -> list[str]:
-    if schema is None:
-        return names
-    unclaimed = {name_key(name): name for name in schema.kinds.keys() - set(names)}
-    return [name if name in schema.kinds else unclaimed.pop(name_key(name), name) for name in names]
+        return bool(abs(statistic(values) - figure) <= max(0.002 * abs(figure), rounding))

@@ -14,7 +14,7 @@ import pandas as pd
 from reporter.data.arrays import Floats, Mask, Numbers
 from reporter.data.privacy import Privacy
 from reporter.modeling.levels import SeriesLevels
-from reporter.wording import quote, shorten
+from reporter.wording import LONGEST_HINT, shorten
 
 # "wide" has a column for each level; "compact", for ensembles of trees, one code for each category.
 Layout = Literal["wide", "compact", "raw"]
@@ -26,6 +26,7 @@ INDICATOR_BUDGET = 400
 MOST_DEVIATIONS = 1e6
 # Over less time, a month cannot be told from the trend, and spoils a forecast.
 SEASONS = pd.Timedelta(days=540)
+EPOCH = pd.Timestamp("1970-01-01").as_unit("us")  # nanoseconds would end in 2262
 _DATE_PARTS = {
     "month": ("month", 1, calendar.month_name[1:]),
     "weekday": ("day_of_week", 0, calendar.day_name[:]),
@@ -56,10 +57,11 @@ class Term:
         return not self.part and self.level not in privacy.levels(self.column)
 
     def name(self, privacy: Privacy) -> str:
-        name = f"{shorten(self.column)} {self.part}".strip()
+        name = f"{shorten(self.column, LONGEST_HINT)} {self.part}".strip()
         if self.level is None:
             return f"{name} is blank" if self.blank else name
-        return f"{name} is {'a certain value' if self.is_private(privacy) else quote(self.level)}"
+        level = f"“{shorten(self.level, LONGEST_HINT)}”"
+        return f"{name} is {'a certain value' if self.is_private(privacy) else level}"
 
 
 class NumberEncoder:
@@ -79,7 +81,7 @@ class NumberEncoder:
         self._typical = np.where(typical > 0, typical, self._scale)
 
     def _values(self, frame: pd.DataFrame) -> Floats:
-        days = [(frame[name] - pd.Timestamp(0)) / pd.Timedelta(days=1) for name in self._dates]
+        days = [(frame[name] - EPOCH) / pd.Timedelta(days=1) for name in self._dates]
         return np.column_stack([frame[self._numeric].to_numpy(dtype=float), *days])
 
     def transform(self, frame: pd.DataFrame, layout: Layout) -> list[Numbers]:

@@ -31,6 +31,7 @@ _FILTERS = (
     wording.score,
     wording.score_with_interval,
     wording.shorten,
+    wording.told_apart,
 )
 _OPTION = re.compile(r"(?<= )--[a-z][a-z-]{1,20}")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")

@@ -1,5 +1,6 @@
 """What page one says besides the verdict. Mail and notebooks show the same."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reporter import wording
@@ -49,7 +50,7 @@ def question(result: RunResult) -> Question | None:
     leading = [each.column for each in result.drivers.importance[:LEADING_COLUMNS]]
     if not leading:
         return None
-    names = wording.listing([wording.quote(wording.shorten(name, 48)) for name in leading])
+    names = wording.quote_all(wording.told_apart(leading, 48))
     verb, them, one = ("Are", "They rank", "one") if leading[1:] else ("Is", "It ranks", "it")
     text = f"{them} highest in the model. If {one} is recorded afterwards, the score is too high."
     label = result.metrics[result.verdict.metric].label
@@ -161,7 +162,8 @@ def _right_answers(result: RunResult) -> list[KeyFigure]:
     figures = [_rate("Right answers", sum(right), sum(tested), "rows tested")]
     if measurable := [index for index, rows in enumerate(tested) if rows >= FEWEST_OF_A_CLASS]:
         worst = min(measurable, key=lambda index: right[index] / tested[index])
-        rows = f"{short_quote((result.data.classes or [])[worst])} rows were found"
+        classes = result.data.classes or []
+        rows = f"{short_quote(classes[worst], classes)} rows were found"
         figures.append(_rate("Hardest class", right[worst], tested[worst], rows))
     return figures
 
@@ -231,5 +233,5 @@ def _rate(label: str, hits: int, rows: int, what: str) -> KeyFigure:
     )
 
 
-def short_quote(text: str) -> str:
-    return wording.quote(wording.shorten(text, 32))
+def short_quote(text: str, among: Sequence[str] = ()) -> str:
+    return wording.quote(wording.told_apart([text, *among], 32)[0])

@@ -164,3 +164,19 @@ def test_one_models_fall_is_not_hidden_by_another_that_holds():
     after = reporter.evaluate(frame.assign(chance=frame["noise"]), "outcome", ["chance", "rival"])
     change = describe_change(after, [before])
     assert (change.status, change.headline) == ("worse", "Worse for “chance”.")
+
+
+def test_probabilities_may_name_a_class_that_no_row_has():
+    chances = np.random.default_rng(0).dirichlet([2, 2, 1], 200)
+    frame = pd.DataFrame(chances, columns=["p_a", "p_b", "p_c"])
+    frame["truth"] = np.where(chances[:, 0] > chances[:, 1], "a", "b")
+    result = reporter.evaluate(frame, "truth", probabilities=["p_a", "p_b", "p_c"])
+    assert (result.data.classes[2], result.data.class_rows[2]) == ("c", 0)
+    assert values(result, "model")["accuracy"] == pytest.approx(np.mean(chances.argmax(axis=1) < 2))
+
+
+@pytest.mark.parametrize("names", [("p0", "p1"), ("P(0)", "P(1)"), ("0_prob", "1_prob")])
+def test_a_probability_column_is_known_by_the_class_in_its_name(names):
+    chances = np.linspace(0.01, 0.99, 100)
+    frame = pd.DataFrame({"truth": chances.round(), names[0]: 1 - chances, names[1]: chances})
+    assert values(reporter.evaluate(frame, "truth", probabilities=names), "model")["roc_auc"] == 1

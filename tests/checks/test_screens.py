@@ -147,7 +147,7 @@ def test_dates_that_read_two_ways_are_never_guessed():
 
 def test_a_target_value_taken_for_a_blank_is_named_and_can_be_kept():
     frame = tables.regression()
-    frame.loc[:3, "outcome"] = -500
-    dropped = finding(run(frame), "missing_target")
-    assert (dropped.severity, "-500" in dropped.text) == ("warning", True)
+    frame.loc[:3, "outcome"] = -999
+    dropped = finding(run(frame), "doubtful_reading")
+    assert (dropped.severity, "-999" in dropped.text) == ("warning", True)
     assert run(frame, keep="outcome").data.rows_used == 200

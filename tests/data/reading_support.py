@@ -33,7 +33,9 @@ def values(table, name):
 
 def assert_same(table, expected):
     assert table.kinds == expected.kinds
-    pd.testing.assert_frame_equal(table.frame, expected.frame, check_exact=True)
+    pd.testing.assert_frame_equal(
+        table.frame.reset_index(drop=True), expected.frame, check_exact=True
+    )
 
 
 def shop(seed=0, rows=40):

@@ -124,3 +124,11 @@ def test_postgres_on_another_host_needs_tls_unless_the_url_says(
     with pytest.raises(InputError):
         fetch(DataSettings(source=url, query="select 1"))
     assert asked == [mode]
+
+
+def test_long_ids_keep_their_digits_beside_nulls(folder, monkeypatch):
+    monkeypatch.setattr(database, "_CHUNK_CELLS", 2)
+    ids = [None, 7, 2**62 + 1, 2**62 + 2, None, 2**62 + 3]
+    text = " union all ".join(f"select {number or 'null'} as id" for number in ids)
+    table = read_table(query(folder, text), DataSettings())
+    assert list(table.as_typed("id").dropna()) == [str(number) for number in ids if number]

@@ -7,7 +7,7 @@ import pytest
 from reporter.config.settings import DataSettings
 from reporter.data import limits
 from reporter.data.demos import DEMOS
-from reporter.data.sources import fetch
+from reporter.data.sources import fetch, files
 from reporter.errors import InputError
 
 
@@ -73,3 +73,25 @@ def test_the_demos_hold_the_published_values(shared, tmp_path, demo, published, 
     expected = pd.read_csv(shared / "data" / published, **options)
     assert bundled.to_numpy().tolist() == expected.to_numpy().tolist()
     assert bundled.columns[-1] == data.target
+
+
+def test_a_file_that_is_being_written_is_waited_for_or_refused(tmp_path, monkeypatch):
+    path, rest = tmp_path / "t.csv", [b"3,4\n", b"5,6\n"]
+    path.write_bytes(b"a,b\n1,2\n")
+
+    def write_more(_):
+        if rest:
+            with path.open("ab") as file:
+                file.write(rest.pop(0))
+
+    monkeypatch.setattr(files, "QUIET_SECONDS", 60)
+    monkeypatch.setattr(files.time, "sleep", write_more)
+    payload = files.read_file(str(path))
+    assert payload.content == b"a,b\n1,2\n3,4\n5,6\n"
+    payload.confirm()
+    rest += [b"7,8\n"] * 10**6
+    write_more(0)
+    monkeypatch.setattr(files, "PATIENCE_SECONDS", 0.05)
+    for attempt in (payload.confirm, lambda: files.read_file(str(path))):
+        with pytest.raises(InputError, match="still being written"):
+            attempt()

@@ -16,6 +16,8 @@ from hypothesis import strategies as st
 import reporter
 from tests.data.reading_support import assert_same, read, shop
 
+SERIAL_ZERO = pd.Timestamp("1899-12-30")
+
 
 def text(frame, **options):
     return frame.to_csv(**{"index": False, **options})
@@ -46,6 +48,26 @@ def respelled(frame, pattern, swap_marks=False):
         return written.translate(str.maketrans(",.", ".,")) if swap_marks else written
 
     return frame.assign(amount=frame.amount.map(spell), visits=frame.visits.map(spell))
+
+
+def odd(frame):
+    return frame.index % 2 == 1
+
+
+def percentages(frame):
+    return frame.share.map(lambda share: f"{share:.1%}", na_action="ignore")
+
+
+def clock(minutes):
+    return "{} days, {}:{:02}:00".format(minutes // 1440, *divmod(minutes % 1440, 60))
+
+
+def unnested(workbook):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook)) as old, zipfile.ZipFile(buffer, "w") as new:
+        for part in old.namelist():
+            new.writestr(part.removeprefix("xl/"), old.read(part).replace(b"xl/", b""))
+    return buffer.getvalue()
 
 
 def with_totals(frame, label):
@@ -118,7 +140,39 @@ FORMS = {
     "thousands": lambda f: text(respelled(f, "{:,}")),
     "German thousands": lambda f: text(respelled(f, "{:,}", True), sep=";", decimal=","),
     "currency": lambda f: text(respelled(f, "${:,.2f}")),
-    "percent": lambda f: text(respelled(f, "{}%")),
+    "percent": lambda f: text(f.assign(share=percentages(f))),
+    "percent in some rows": lambda f: text(f.assign(share=percentages(f).where(odd(f), f.share))),
+    "units": lambda f: text(f.assign(amount=f.amount.map("{} kg".format))),
+    "durations": lambda f: text(f.assign(visits=f.visits.map(clock))),
+    "durations in words": lambda f: text(
+        f.assign(visits=f.visits.map(lambda minutes: "{}h {}m".format(*divmod(minutes, 60))))
+    ),
+    "survey": lambda f: with_row(
+        f,
+        1,
+        "Which day?,How much?,visits,What share?,A member?,Where?,What did you spend?\n"
+        + ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(7)),
+    ),
+    "survey with one more row": lambda f: with_row(f, 1, "Open-Ended Response," * 6 + "Response"),
+    "statistics": lambda f: (
+        text(f)
+        + "".join(
+            "{},{},{},,,,{}\n".format(label, *f[["amount", "visits", "spent"]].agg(how).round(2))
+            for label, how in {"Min": "min", "Median": "median", "Std dev": "std"}.items()
+        )
+    ),
+    "footer of single words": lambda f: text(f) + "\nRenewals\nConfidential: keep\nAcme\n",
+    "export details below": lambda f: text(f) + "Exported:,2025-01-31\nRows:,40\n",
+    "single quotes": lambda f: text(f, quoting=csv.QUOTE_ALL, quotechar="'"),
+    "R": lambda f: text(f, quoting=csv.QUOTE_NONNUMERIC).replace('""', "NA"),
+    "TRUE and 1": lambda f: text(
+        f.assign(member=f.member.astype(object).where(f.index % 9 > 0, f.member.astype(int)))
+    ),
+    "some dates as serials": lambda f: saved(
+        f.assign(day=f.day.astype(object).where(odd(f), (f.day - SERIAL_ZERO).dt.days)).to_excel
+    ),
+    "timestamps with a zone": lambda f: text(f, date_format="%Y/%m/%d 1:00:00 AM GMT+1"),
+    "workbook parts at the root": lambda f: unnested(saved(f.to_excel, engine="openpyxl")),
     "question marks": lambda f: text(f, na_rep="?"),
     "N/A": lambda f: text(f, na_rep="N/A"),
     "Python's None": lambda f: text(f, na_rep="None"),
@@ -173,3 +227,24 @@ def test_forms_give_the_same_scores(tmp_path_factory, seed, forms):
     assert expected["linear"]["r2"].value > 0.8
     for form in forms:
         assert scores(FORMS[form](frame)) == expected, form
+
+
+@pytest.mark.parametrize(("seed", "form"), list(enumerate(FORMS)))
+def test_new_rows_in_any_form_get_the_same_scores_and_ids(tmp_path, seed, form):
+    """The IDs take the place of a column, so that every form can write them."""
+    ids = [f"{n:04}" if seed % 2 else str(2**53 + 1 + 2 * n) for n in range(20)]
+    first, second = shop(seed, rows=60), shop(seed + 1, rows=20).assign(city=ids)
+
+    def resaved(frame, name):
+        content = FORMS[form](frame)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    def scored(table, new):
+        return reporter.run(table, id="city", models="linear", folds=2, predict=new, jobs=1).scored
+
+    # A first table of bare numbers does not say what unit they are in.
+    with_units = form.startswith(("units", "durations"))
+    found = scored(resaved(first, "first") if with_units else first, resaved(second, "new"))
+    assert found["city"].tolist() == ids
+    np.testing.assert_allclose(found["prediction"], scored(first, second)["prediction"], rtol=1e-6)

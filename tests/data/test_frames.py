@@ -1,5 +1,6 @@
 """DataFrames, and second tables that are read like a first."""
 
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -125,7 +126,8 @@ def test_a_column_of_another_kind_is_refused_by_name(first, name, cell):
 
 
 def test_the_target_and_ignored_columns_of_new_rows_may_hold_anything(first):
-    table = read("age;price;code\nto do;?!;001\n", like=first, target="Age", ignore=("price",))
+    first = replace(first, schema=first.schema.using(["code"]))
+    table = read("age;price;code\nto do;?!;001\n", like=first)
     assert values(table, "code") == ["001"]
 
 

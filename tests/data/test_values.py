@@ -25,7 +25,7 @@ MEASUREMENTS = [round(10 + n * 0.37, 2) for n in range(60)]
         ("($4.50)", -4.5),
         ("12,5 €", 12.5),
         ("EUR 7", 7),
-        ("45 %", 45),
+        ("7.1 %", 0.071),
         ("−2.5", -2.5),
         ("3.5-", -3.5),
         ("1,5E-3", 0.0015),
@@ -34,7 +34,7 @@ MEASUREMENTS = [round(10 + n * 0.37, 2) for n in range(60)]
     ],
 )
 def test_numbers_as_people_write_them(cell, value):
-    assert read_column([cell, "8"])[:2] == ("number", [value, 8])
+    assert read_column([cell, cell])[:2] == ("number", [value, value])
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_missing_declares_words_and_numbers():
 
 
 def test_stray_words_and_infinities_are_blanks_and_are_counted():
-    kind, found, note = read_column([*MEASUREMENTS, "pending", "<0.5", "inf", "-Infinity"])
+    kind, found, note = read_column([*MEASUREMENTS, "pending", "lost", "inf", "-Infinity"])
     assert (kind, found) == ("number", MEASUREMENTS + [None] * 4)
     assert "“pending”) counted as blank (2 rows)" in note
     assert "Infinities counted as blank (2 rows)" in note
@@ -160,8 +160,8 @@ def test_words_that_are_labels_are_kept(cells):
 @pytest.mark.parametrize(
     ("real", "codes"),
     [
-        (MEASUREMENTS, [-200] * 3),
-        (MEASUREMENTS, [-200] * 500),
+        (MEASUREMENTS, [-99] * 3),
+        (MEASUREMENTS, [-999.9] * 500),
         (MEASUREMENTS, [-9999, -9999, -999, -999]),
         ([0, 1] * 20, [-999] * 2),
         (list(range(0, 90_000, 1000)), [-999] * 2),
@@ -182,6 +182,7 @@ def test_a_repeated_whole_number_far_below_the_rest_is_blank(real, codes):
         [-1, -1, *MEASUREMENTS],
         [0, 0, *range(1000, 1050)],
         [-200, *MEASUREMENTS],
+        [-80] * 20 + [2, 3, 4, 5, 6, 7, 8] * 9,
         [-200.5, -200.5, *MEASUREMENTS],
         [-100, -100, *range(-60, 60)],
         [0] * 200 + [-50, -50, 20, 50, 100, 200, 500],
@@ -233,7 +234,22 @@ def test_labels_give_any_column_as_text():
         ("2025-03", "2025-03-01"),
         ("2025-01-02T03:00:00+02:00", "2025-01-02 01:00"),
         ("2025-01-02 03:00:00.123456789 UTC", "2025-01-02 03:00:00.123456"),
-        ("9999-12-31", "9999-12-31"),
+        ("2025/01/03 3:00:11 PM GMT+1", "2025-01-03 14:00:11"),
+        ("2025/01/03 3:00:11 p.m. EST", "2025-01-03 20:00:11"),
+        ("January 3, 2025 at 3:00\u202fPM", "2025-01-03 15:00"),
+        ("Fri Jan  3 14:00:11 +0530 2025", "2025-01-03 08:30:11"),
+        ("Fri Jan 03 2025 14:00:11 GMT+0100 (Central European Time)", "2025-01-03 13:00:11"),
+        ("20250103T140011Z", "2025-01-03 14:00:11"),
+        ("03JAN2025:14:00:11", "2025-01-03 14:00:11"),
+        ("3. März 2025", "2025-03-03"),
+        ("3 de enero de 2025", "2025-01-03"),
+        ("1er juil. 2025", "2025-07-01"),
+        ("2025. 1. 3.", "2025-01-03"),
+        ("1960 Jan", "1960-01-01"),
+        ("Mar-25", "2025-03-01"),
+        ("2025M03", "2025-03-01"),
+        ("2025 Q2", "2025-04-01"),
+        ("2025-W02", "2025-01-06"),
         ("2025年1月2日", "2025-01-02"),
     ],
 )

@@ -184,3 +184,40 @@ def test_a_run_writes_no_secret_from_its_url(serve, cli, tmp_path):
     texts = [(tmp_path / "output/t/latest" / name).read_text() for name in WRITTEN]
     assert f"http://{server.host}/***" in texts[0]
     assert "s3cr3t" not in "".join([*texts, done.stdout, done.stderr])
+
+
+def test_a_packed_answer_that_is_cut_short_is_retried_and_refused(serve):
+    packed = gzip.compress("".join(f"{n},{n * n}\n" for n in range(5000)).encode())
+    cut = (200, {"Content-Encoding": "gzip"}, packed[: len(packed) // 2])
+    assert get(serve(cut, OK).url).content == TABLE
+    with pytest.raises(ReporterError, match="cut short"):
+        get(serve(cut).url)
+
+
+@pytest.mark.parametrize(
+    ("status", "header", "part", "whole"),
+    [
+        (200, "Link", '</t?page=2>; rel="next"', '</next>; rel="license"'),
+        (206, "Content-Range", "items 0-24/300", "items 0-24/25"),
+        (200, "Content-Range", "0-999/*", "0-24/*"),
+    ],
+)
+def test_one_page_is_not_taken_for_the_table(serve, status, header, part, whole):
+    assert get(serve((status, {header: whole}, TABLE)).url).content == TABLE
+    with pytest.raises(InputError, match=f"one page.*{header}"):
+        get(serve((status, {header: part}, TABLE)).url)
+
+
+def test_a_share_link_keeps_its_cookie_through_a_redirect(serve):
+    server = serve((302, {"Location": "/file", "Set-Cookie": "guest=1; Path=/"}, b""), OK)
+    assert get(server.url).content == TABLE
+    assert (server.seen[1][0], server.seen[1][1]["Cookie"]) == ("/file", "guest=1")
+
+
+@pytest.mark.parametrize(
+    ("query", "sent"), [("key={token}", "key=a%2Bb%26c%3D1"), ("{token}", "a+b&c=1")]
+)
+def test_a_token_arrives_unchanged(serve, monkeypatch, query, sent):
+    monkeypatch.setenv("TOKEN", "a+b&c=1")
+    get(f"{(server := serve(OK)).url}?{query}", token_env="TOKEN")
+    assert server.seen[0][0] == f"/t.csv?{sent}"

@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 
 import reporter
 from reporter import records as r
+from reporter import wording
 from tests.report.reading import Page
 from tests.report.results import (
     binary,
@@ -160,3 +162,12 @@ def test_the_roc_heading_gives_a_point_that_a_cut_off_reaches():
     assert (
         "With 6% false alarms, it finds 40%" in Page(reporter.evaluate(grades, "y", "grade")).text
     )
+
+
+def test_long_names_stay_apart_and_their_hints_can_be_pasted():
+    ask = "Thinking about the last twelve months, how would you rate the {} of our support team?"
+    names = [ask.format(topic) + " Answer from one to ten." for topic in ("speed", "price")]
+    for length in (24, 48, 80):
+        first, second = wording.told_apart(names, length)
+        assert ("speed" in first, "price" in second, len(first) <= length) == (True, True, True)
+    assert shlex.split(wording.option("--ignore", names[0])) == ["--ignore", names[0]]

@@ -125,3 +125,13 @@ def test_a_wrong_password_is_explained_and_not_repeated(url):
     with pytest.raises(ReporterError, match="password authentication failed") as failure:
         fetch(DataSettings(source=source, query="select 1"))
     assert "wr0ng" not in str(failure.value)
+
+
+def test_long_numbers_keep_their_digits_and_infinity_is_blank(query):
+    payload = query(
+        "select (1e19 + n)::numeric(20) as id, day::date, day::timestamptz as at "
+        "from (values (1, '2025-01-31'), (2, 'infinity'), (3, '-infinity')) as given (n, day)"
+    )
+    table = read_table(payload, DataSettings())
+    assert list(table.frame["id"]) == [str(10**19 + n) for n in (1, 2, 3)]
+    assert table.frame[["day", "at"]].count().tolist() == [1, 1]

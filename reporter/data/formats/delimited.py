@@ -21,7 +21,9 @@ from reporter.data.formats.dialect import (
 from reporter.data.formats.layout import Layout, find_layout, is_comment, span
 from reporter.data.formats.lines import Body
 from reporter.data.formats.parsing import make_plan, parse_body
+from reporter.data.formats.quoting import without_backslashes, without_bare_na
 from reporter.data.limits import MAX_COLUMNS, check_shape
+from reporter.data.names import like_id
 from reporter.data.schema import Schema
 from reporter.data.table import name_key
 from reporter.data.values.numbers import named_mark
@@ -45,9 +47,11 @@ def read_delimited(
     lines = _first_lines(text, offset)
     dialect = _dialect(lines, delimiter, schema)
     description = dialect.description
+    text = without_backslashes(text, offset, lines, dialect)
     if dialect.delimiter == SPACES and is_aligned(lines):
         text = text[:offset] + tabs_for_gaps(text[offset:].decode()).encode()
         dialect = Dialect("\t")
+    text = without_bare_na(text, offset, lines, dialect)
     grid = _read_rows(text, offset, dialect, options, schema)
     return replace(grid, format=description, encoding=encoding, notes=notes + grid.notes)
 
@@ -70,7 +74,8 @@ def _read_rows(
     check_shape(int(body.lines * rows_per_line) - _SAMPLE_ROWS, width)
 
     samples = list(islice(zip_longest(*sample, fillvalue=""), width))
-    plan = make_plan(samples, dialect, named_mark(options.decimal), _text_columns(names, schema))
+    as_text = _text_columns(names, options, schema)
+    plan = make_plan(samples, dialect, named_mark(options.decimal), as_text)
     columns, notes = parse_body(body, plan)
     return Grid(
         names=names,
@@ -79,6 +84,7 @@ def _read_rows(
         delimiter=dialect.delimiter,
         notes=layout.notes + notes,
         locate=body.locate,
+        cut_short=body.is_cut_short(),
         decimal_marks=plan.shown_marks,
         number_blanks=plan.blanks,
     )
@@ -118,9 +124,8 @@ def _names_and_width(
     rows: list[list[str]], layout: Layout, sample: list[list[str]]
 ) -> tuple[list[str] | None, int]:
     usual = mode(map(len, sample)) if sample else 0
-    if layout.header is None:
+    if (names := layout.names) is None:
         return None, usual or len(rows[layout.start])
-    names = rows[layout.header]
     if usual == len(names) + 1 and len(sample) > 2 and any(trim(row[-1]) for row in sample):
         # R leaves its row names without a cell in the header.
         first_cells = {row[0] for row in sample}
@@ -129,15 +134,19 @@ def _names_and_width(
     return names, len(names)
 
 
-def _text_columns(names: Sequence[str] | None, schema: Schema | None) -> set[int]:
-    """The positions of columns that were not plain numbers in the earlier table."""
+def _text_columns(
+    names: Sequence[str] | None, options: DataSettings, schema: Schema | None
+) -> set[int]:
+    """The positions of columns whose spelling matters, or that were not plain numbers before."""
     if schema is None:
-        return set()
-    keys = {
+        keys = set(map(name_key, options.labels))
+        # A position counts from 1, and perhaps from after a column of row numbers.
+        places = {int(key) - shift for key in keys if key.isdecimal() for shift in (0, 1)}
+        return places | {p for p, name in enumerate(names or ()) if name_key(name) in keys}
+    plain = {
         name_key(name)
-        for name, kind in schema.kinds.items()
-        if kind != "number" or schema.columns[name].conventions.decimal == ","
+        for name, column in schema.columns.items()
+        if column.kind == "number" and column.conventions.decimal != ","
+        if name not in schema.unused and not like_id(name)
     }
-    return {
-        position for position, name in enumerate(names or schema.kinds) if name_key(name) in keys
-    }
+    return {p for p, name in enumerate(names or schema.kinds) if name_key(name) not in plain}

@@ -21,9 +21,8 @@ _BY_NAME = {name: mark for mark, name in DELIMITERS.items()} | {
     "spaces": SPACES,
     "whitespace": SPACES,
 }
-_ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 gb18030 cp932"
-)
+# Each of these is preferred to Windows-1252 for a file whose only accent is the sign in °C.
+_OVEREAGER = ["big5", "cp874", "tis-620", "cp437", "cp1006"]
 _UNSPLIT = re.compile(r"[\t|;,]|\d +-?\d")
 _GAP = re.compile(r"[ \t]{2,}")
 _MARGIN = re.compile(r"^ +|(?<! ) ++$", re.MULTILINE)
@@ -34,20 +33,14 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 with one kind of line end, and the name of the encoding it had."""
     import chardet
 
-    # ASCII says no more after its start, and scanning it all would cost thrice the parsing.
-    plain = content.isascii()
     if not encoding:
         encoding = chardet.detect(
-            content,
-            max_bytes=chardet.DEFAULT_MAX_BYTES if plain else len(content),
-            include_encodings=_ENCODINGS.split(),
-            compat_names=False,
-            prefer_superset=False,
+            content, max_bytes=len(content) or 1, exclude_encodings=_OVEREAGER, compat_names=False
         )["encoding"]
     if encoding is None:
         raise InputError("it is not text or a known kind of table. Save it as CSV.")
     try:
-        text = content if plain and encoding == "ascii" else content.decode(encoding).encode()
+        text = content.decode(encoding).encode()
     except LookupError:
         raise InputError(
             f"--encoding {quote(encoding)} is not a text encoding. Try utf-8 or cp1252."
@@ -57,7 +50,7 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             f"it is not valid {encoding} text. Name its encoding with --encoding."
         ) from None
     if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return text.removeprefix(codecs.BOM_UTF8), "utf-8" if encoding == "ascii" else encoding
 
 
@@ -65,6 +58,7 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 class Dialect:
     delimiter: str
     padded: bool = False  # spaces follow the delimiter, so a quote may open after them
+    quote: str = '"'
 
     @property
     def description(self) -> str:
@@ -75,7 +69,13 @@ class Dialect:
         if self.delimiter == SPACES:
             lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
         padded = self.padded or self.delimiter == SPACES
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=padded, strict=strict)
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quotechar=self.quote,
+            skipinitialspace=padded,
+            strict=strict,
+        )
 
 
 def named_delimiter(given: str) -> str:
@@ -109,7 +109,12 @@ def is_aligned(lines: list[str]) -> bool:
 def _dialect(delimiter: str, lines: list[str]) -> Dialect:
     text = "".join(lines[:LEADING_ROWS])
     everywhere = text.count(delimiter + " ") > 0.9 * text.count(delimiter)
-    return Dialect(delimiter, everywhere or f'{delimiter} "' in text)
+    edge = re.escape(delimiter)
+    single = re.compile(rf"(?<![^{edge} ])'[^'\n]*'(?![^{edge}\n])")
+    # Quotes around one column's labels are left as part of them.
+    in_single = sum(len(single.findall(line)) > 1 for line in lines[:LEADING_ROWS])
+    quote = "'" if in_single * 2 > len(lines[:LEADING_ROWS]) and text[:1] != '"' else '"'
+    return Dialect(delimiter, everywhere or f"{delimiter} {quote}" in text, quote)
 
 
 def _fit(dialect: Dialect, lines: list[str]) -> float:

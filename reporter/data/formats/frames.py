@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reporter.data.arrays import Floats
-from reporter.data.cells import EXACT_BELOW, Cells, Grid, Texts, number_text
+from reporter.data.cells import EXACT_BELOW, Cells, Grid, Texts, as_texts, number_text
 from reporter.data.limits import check_shape
 from reporter.data.values.dates import within_calendar
 from reporter.data.values.numbers import reads_either_way
@@ -24,7 +24,7 @@ def read_frame(frame: pd.DataFrame, description: str = "DataFrame") -> Grid:
     named = [frame.index.get_level_values(level).to_series() for level in levels]
     named = [column for column in named if column.name not in frame.columns.tolist()]
     series = [*named, *(column for _, column in frame.items())]
-    return Grid([_name(s.name) for s in series], list(map(_cells, series)), description)
+    return Grid([_name(s.name) for s in series], list(map(_cells, series)), description, typed=True)
 
 
 def content_hash(grid: Grid) -> str:
@@ -57,7 +57,10 @@ def _cells(column: pd.Series) -> Cells:
         if not (np.abs(values) >= EXACT_BELOW).any():
             return values
     if kind == "m":
-        return (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+        days = (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+        texts = as_texts(days)
+        spellings = [text and f"{_unmistakable(float(text))} days" for text in texts.spellings]
+        return Texts(spellings, texts.codes)
     if kind == "M":
         moments = pd.to_datetime(column, utc=True).dt.tz_localize(None)
         return within_calendar(moments.to_numpy("datetime64[us]"))

@@ -41,9 +41,8 @@ def read_json(text: bytes, encoding: str) -> Grid:
         raise InputError(f"its JSON is nested too deeply. {_REMEDY}") from None
     check_shape(rows, len(columns))
     cells = [cells_of(values + [None] * (rows - len(values))) for values in columns.values()]
-    return Grid(
-        list(map(cell_text, columns)), cells, "JSON" if is_array else "JSON Lines", encoding
-    )
+    description = "JSON" if is_array else "JSON Lines"
+    return Grid(list(map(cell_text, columns)), cells, description, encoding, typed=True)
 
 
 def _lines(text: bytes) -> Iterator[Any]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import median_high
 
 from reporter.data.cells import trim
@@ -21,14 +21,16 @@ Row = Sequence[str]
 
 LEADING_ROWS = 200
 _EDGE_COLUMNS = 40
+_MOST_HEADER_ROWS = 4
 _BLANKS = ALWAYS_BLANK | BLANK_AMONG_NUMBERS
 _RULE = re.compile(r"[-=:+| ]*(?:---|===)[-=:+| ]*")
-_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_BRACKETED = re.compile(r"[(\[{].*[)\]}]")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 @dataclass(frozen=True)
 class Layout:
-    header: int | None  # the row of names
+    names: list[str] | None
     start: int  # the first row of data
     notes: list[str]
 
@@ -48,7 +50,7 @@ def span(row: Row) -> int:
 
 
 def find_layout(leading: Sequence[Row], header: bool | None, schema: Schema | None) -> Layout:
-    """The names of `like` find the header however few rows follow it."""
+    """The names in `schema` find the header however few rows follow it."""
     rows = _edges(leading[:LEADING_ROWS])
     if not any(map(any, rows)):
         raise InputError("it is empty. Check that the export finished.")
@@ -62,17 +64,48 @@ def find_layout(leading: Sequence[Row], header: bool | None, schema: Schema | No
             names = _likeliest_header(rows, body, top if expected else None)
     if names is None and not header:
         return Layout(None, top, _skipped(rows[:top]))
-    return _below_header(rows, body, top if names is None else names)
+    return _below_header(leading, rows, body, top if names is None else names)
 
 
-def _below_header(rows: Sequence[Row], body: "_Body", header: int) -> Layout:
-    start, notes = header + 1, _skipped(rows[:header])
+def _below_header(
+    leading: Sequence[Row], rows: Sequence[Row], body: "_Body", header: int
+) -> Layout:
+    """Names may take two rows. Below them may come units, or a survey's questions and codes."""
+    names, first, start = list(leading[header]), header, header + 1
     if start < len(rows) and _RULE.fullmatch("".join(rows[start])):
+        return Layout(names, start + 1, _skipped(rows[:header]))
+    while start + 1 < len(rows) and start - header < _MOST_HEADER_ROWS:
+        if not body.describes_columns(rows[start], rows[header]):
+            break
         start += 1
-    elif start + 1 < len(rows) and body.holds_units(rows[start]):
-        start += 1
-        notes.append("Skipped a row of units or descriptions below the header.")
-    return Layout(header, start, notes)
+    extra = start - header - 1
+    if _unnamed(names[: span(names)] + [""] * (span(leading[start - 1]) - span(names))):
+        if extra and _unnamed(joined := _joined(names, leading[header + 1])) < _unnamed(names):
+            names, extra = joined, extra - 1
+        elif header and _filled(rows[header - 1]) > 1 and not any(map(is_value, rows[header - 1])):
+            joined = _joined(leading[header - 1], names)
+            names, first = (joined, header - 1) if not _unnamed(joined) else (names, header)
+    notes = _skipped(rows[:first])
+    if extra:
+        notes.append(f"Skipped {count(extra, 'row')} of units or descriptions below the header.")
+    return Layout(names, start, notes)
+
+
+def _unnamed(names: Row) -> int:
+    """How many columns have no name of their own. The first may hold row names."""
+    return len(names) - len(set(map(trim, names)) - {""}) - (not trim(names[0]))
+
+
+def _joined(upper: Row, lower: Row) -> list[str]:
+    """An upper name covers the blanks to its right, and needs the lower one only if it does."""
+    pairs: list[tuple[str, str]] = []
+    for above, below in zip_longest(map(trim, upper), map(trim, lower), fillvalue=""):
+        pairs.append((above or (pairs[-1][0] if pairs and below else ""), below))
+    uses = Counter(above for above, _ in pairs)
+    return [
+        above if above and uses[above] == 1 else f"{above} {below}".strip()
+        for above, below in pairs
+    ]
 
 
 def _edges(rows: Sequence[Row]) -> list[Row]:
@@ -140,8 +173,8 @@ class _Body:
         misfit = any(holds_values and not is_value(cell) for cell, _, holds_values in cells)
         own = self.copies[tuple(row)] if misfit else 1  # Joined files repeat their header.
         numbered = (
-            _is_series(row)
-            and sum(map(_is_series, self.rows[-5:])) < min(2, len(self.rows))
+            (series := _series(row)) is not None
+            and sum(_series(last) == series for last in self.rows[-5:]) < min(2, len(self.rows))
             and sum(seen[cell] > own for cell, seen, _ in cells) * 2 <= len(cells)
         )
         votes = int(numbered)
@@ -157,13 +190,23 @@ class _Body:
                 votes += 1
         return votes
 
-    def holds_units(self, row: Row) -> bool:
-        cells = [cell for cell in row if cell not in _BLANKS]
-        words = sum(c not in _BLANKS and v for c, v in zip(row, self.holds_values, strict=False))
-        recurs = any(seen[cell] > 1 for cell, seen in zip(row, self.seen, strict=False))
-        if not words or recurs or any(map(is_value, cells)):
+    def describes_columns(self, row: Row, header: Row) -> bool:
+        """Whether a row below the header has only words that no row of data has."""
+        cells = [
+            (cell, seen, holds_values)
+            for cell, name, seen, holds_values in zip_longest(
+                row[: len(self.seen)], header[: len(self.seen)], self.seen, self.holds_values
+            )
+            if cell and cell != name and cell not in _BLANKS
+        ]
+        # Years may name the halves of a name that spans two columns.
+        years = not all(header) and all(_YEAR.fullmatch(c) for c, _, _ in cells if is_value(c))
+        if any(seen[cell] > 1 or (is_value(cell) and not years) for cell, seen, _ in cells):
             return False
-        return words > 1 or len(cells) == 1 or any(map(_BRACKETED.fullmatch, cells))
+        misfits = sum(holds_values for _, _, holds_values in cells)
+        strangers = sum(not v and len(seen) * 4 <= seen.total() for _, seen, v in cells)
+        marked = len(cells) == 1 or any(_BRACKETED.fullmatch(cell) for cell, _, _ in cells)
+        return misfits > 1 or (misfits == 1 and marked) or misfits + strangers > 2
 
 
 def _mostly_values(rows: Sequence[Row], column: int) -> bool:
@@ -171,19 +214,20 @@ def _mostly_values(rows: Sequence[Row], column: int) -> bool:
     return sum(map(is_value, cells)) * 2 > len(cells)
 
 
-def _is_series(row: Row) -> bool:
-    """Whether the values in a row could name columns: 0, 1, 2, years, dates or wavelengths."""
+def _series(row: Row) -> str | None:
+    """What the values in a row are, if they could name columns."""
     if sum(map(looks_like_date, row)) >= max(3, len(row) - 3):
-        return True
+        return "dates"
     values = [parse_number(cell, ".") for cell in row if is_number(cell)]
     steps = {after - before for before, after in pairwise(values)}
     if not steps or min(steps) <= 0 <= max(steps):
-        return False
-    if len(values) >= 10 or all(1900 <= value <= 2100 and value % 1 == 0 for value in values):
-        return True
+        return None
+    if all(1900 <= value <= 2100 and value % 1 == 0 for value in values):
+        return "years"
     # Starting from zero, and standing beside a name, each count as much as one more step.
-    evidence = len(values) + (values[0] == 0) + (len(values) < _filled(row))
-    return len(steps) == 1 and evidence >= 4
+    if len(steps) == 1 and len(values) + (values[0] == 0) + (len(values) < _filled(row)) >= 4:
+        return "even steps"
+    return "a scale, such as wavelengths" if len(values) >= 10 else None
 
 
 def _likeliest_header(rows: Sequence[Row], body: _Body, presumed: int | None) -> int | None:

@@ -64,11 +64,19 @@ class Body:
         number, _, _ = next(islice(self.records(), row, None), (self.first_line + row, [], []))
         return f"line {number}"
 
+    def is_cut_short(self) -> bool:
+        """Whether the text ends within a row, where the rows before it are whole."""
+        if self.text.endswith(b"\n") or self.lines < 3:
+            return False
+        ending = self.text[max(self.offset, len(self.text) - _BLOCK) :].decode(errors="ignore")
+        *before, last = self.dialect.split(ending.split("\n")[1:][-20:] or [""])
+        return len(last) < self.width and all(len(row) >= self.width for row in before if row)
+
     def audit(self) -> list[str]:
         """Refuses a row that cannot be matched to the columns, and notes those that end early."""
         short: list[int] = []
         for number, cells, lines in self.records():
-            if len(lines) > 1 or lines[0].count('"') % 2:
+            if len(lines) > 1 or lines[0].count(self.dialect.quote) % 2:
                 self._check_quotes(number, lines)
             if len(cells) == self.width or is_comment(cells):
                 continue

@@ -21,7 +21,9 @@ def read_parquet(content: bytes) -> Grid:
         ) from None
 
     try:
-        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+        # In nanoseconds, the default, 9999-12-31 wraps round to 1816.
+        source = pyarrow.BufferReader(content)
+        file = pyarrow.parquet.ParquetFile(source, coerce_int96_timestamp_unit="us")
         details = file.metadata
         check_shape(details.num_rows, details.num_columns)
         groups = map(details.row_group, range(details.num_row_groups))

@@ -9,6 +9,7 @@ import math
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from reporter.data.formats.dialect import SPACES, Dialect
 from reporter.data.formats.lines import Body
 from reporter.data.values import numbers
 from reporter.data.values.blanks import ALWAYS_BLANK, BLANK_AMONG_NUMBERS
+from reporter.data.values.codes import coded_as, loses_digits
 from reporter.errors import InputError
 
 _PIECE_BYTES = 2**24
@@ -52,17 +54,21 @@ def make_plan(
 ) -> Plan:
     filled = [set(map(str.strip, cells)) - ALWAYS_BLANK for cells in samples]
     written = [sorted(cells - BLANK_AMONG_NUMBERS) for cells in filled]
+    for position, cells in enumerate(written):
+        rows = Counter(samples[position]) if len(cells) * 2 < len(samples[position]) else None
+        if position in as_text or (rows and coded_as({cell: rows[cell] for cell in cells})):
+            written[position] = []
     marks = [numbers.shown_mark(cells, enough=1) for cells in written]
     mark = given_mark or ("," if marks.count(",") > marks.count(".") else ".")
     settled = bool(given_mark) or (dialect.delimiter == "," and "," not in marks)
     fractional, whole = set(), set()
     for position, cells in enumerate(written):
         joined = "\n".join([*cells, ""])
-        if not cells or position in as_text or not _PLAIN_COLUMN[mark].fullmatch(joined):
+        if not cells or not _PLAIN_COLUMN[mark].fullmatch(joined):
             continue
         if mark in joined and (settled or marks[position]):
             fractional.add(position)
-        elif mark not in joined and not any(map(numbers.is_code, cells)):
+        elif mark not in joined and not any(map(loses_digits, cells)):
             whole.add(position)
     plain = fractional | whole
     return Plan(
@@ -142,11 +148,13 @@ def _parse(
     # pandas takes the number of cells from the first row, and turns categories that could all be
     # numbers or booleans into those. A made-up first row prevents both.
     primer = delimiter.join('"0"' if p in plan.plain else '"word"' for p in everything) + "\n"
+    primer = primer.replace('"', body.dialect.quote)
     na_values: dict[Any, list[str]] = dict.fromkeys(plan.plain, blanks)
     frame = pd.read_csv(
         io.BytesIO(primer.encode() + lines),
         sep=r"\s+" if delimiter == SPACES else delimiter,
         skipinitialspace=body.dialect.padded,
+        quotechar=body.dialect.quote,
         header=None,
         usecols=positions,
         dtype={

@@ -16,11 +16,11 @@ from reporter.wording import count, quote_all
 
 ZIP = b"PK\x03\x04"
 _STREAMS: dict[bytes, tuple[str, Callable[[io.BytesIO], io.BufferedIOBase]]] = {
-    rb"\x1f\x8b": ("gzip", lambda packed: gzip.GzipFile(fileobj=packed)),
+    rb"\x1f\x8b": ("gzip", gzip.open),
     rb"BZh[1-9]1AY&SY": ("bzip2", bz2.BZ2File),
     rb"\xfd7zXZ\x00": ("xz", lzma.LZMAFile),
 }
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _DOCUMENT_PARTS = {"word/document.xml": "Word document", "ppt/presentation.xml": "presentation"}
 _MARKUP = rb"(?is)(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)?"
 _NOT_TABLES = {
@@ -33,6 +33,7 @@ _NOT_TABLES = {
     rb"SQLite format 3\x00": "an SQLite database",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a 7z, RAR or zstd archive",
     rb"(?s).{257}ustar[\x00 ]": "a tar archive",
+    rb"(?i)(?:\s*+%.*+)*+\s*+@relation\s": "a Weka (ARFF) file",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
 _DAMAGED = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
@@ -45,7 +46,7 @@ def unpack(content: bytes) -> tuple[bytes, list[str]]:
     try:
         for signature, (name, opener) in _STREAMS.items():
             if re.match(signature, content):
-                return _decompress(content, opener), [f"Unpacked from {name}."]
+                return decompress(content, opener), [f"Unpacked from {name}."]
         if (
             content.startswith((ZIP, b"PK\x05\x06"))
             and (inner := _zipped_file(content)) is not None
@@ -64,7 +65,7 @@ def refuse_other_files(content: bytes) -> None:
             raise InputError(f"it is not a table but {what}. Export the data as CSV or a workbook.")
 
 
-def _decompress(content: bytes, opener: Callable[[io.BytesIO], io.BufferedIOBase]) -> bytes:
+def decompress(content: bytes, opener: Callable[[io.BytesIO], io.BufferedIOBase]) -> bytes:
     # These formats do not state their size, so it is measured before any memory is spent.
     size = 0
     with opener(io.BytesIO(content)) as stream:
@@ -79,10 +80,10 @@ def _zipped_file(content: bytes) -> bytes | None:
     """None for a workbook, which is a zip archive too."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))
-        if _WORKBOOK_PARTS.intersection(archive.namelist()):
-            return None
         for part in _DOCUMENT_PARTS.keys() & archive.namelist():
             raise InputError(f"it is not a table but a {_DOCUMENT_PARTS[part]}. Export it as CSV.")
+        if _WORKBOOK_PARTS.intersection(archive.namelist()):
+            return None
         members = [member for member in archive.infolist() if _is_document(member.filename)]
         if len(members) != 1:
             names = f" ({quote_all([member.filename for member in members])})" if members else ""

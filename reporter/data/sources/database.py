@@ -16,6 +16,7 @@ from reporter.config.locations import is_loopback, public_location, source_name,
 from reporter.config.secrets import SECRET_KEY, read_secret, redact, remember_secret
 from reporter.config.settings import DataSettings
 from reporter.data import limits
+from reporter.data.cells import EXACT_BELOW
 from reporter.data.sources.files import check_size
 from reporter.data.table import Payload
 from reporter.errors import InputError, ReporterError
@@ -92,6 +93,7 @@ def _read_only(url: URL, location: str) -> Iterator[Connection]:
     """A connection whose transaction is always rolled back."""
     with _connect(url, location) as connection:
         if connection.dialect.name == "postgresql":
+            _blank_infinities(connection)
             connection.execution_options(postgresql_readonly=True)
             connection.exec_driver_sql(f"SET LOCAL statement_timeout = '{QUERY_SECONDS}s'")
         yield connection
@@ -152,7 +154,7 @@ def _sqlite(url: URL) -> sqlite3.Connection:
 
 def _collect(result: CursorResult[Any]) -> pd.DataFrame:
     names = list(result.keys())
-    chunks, rows, size = [], 0, 0
+    chunks, rows, size, exact = [], 0, 0, set()
     for records in result.partitions(max(1, _CHUNK_CELLS // max(1, len(names)))):
         rows += len(records)
         if rows > limits.MAX_ROWS:
@@ -161,6 +163,9 @@ def _collect(result: CursorResult[Any]) -> pd.DataFrame:
                 "Narrow it with WHERE or LIMIT."
             )
         chunks.append(pd.DataFrame.from_records(map(tuple, records), coerce_float=True))
+        for place in _too_long_for_floats(chunks[-1]):
+            chunks[-1][place] = pd.Series([record[place] for record in records], dtype=object)
+            exact.add(place)
         size += int(chunks[-1].memory_usage(deep=True).sum())
         check_size(size, "the query's result")
     if not chunks:
@@ -168,7 +173,38 @@ def _collect(result: CursorResult[Any]) -> pd.DataFrame:
             "The query gave no rows. Check its conditions, and that the data is there."
         )
     # A chunk in which a column is all NULL leaves that column untyped until now.
-    return pd.concat(chunks, ignore_index=True).infer_objects().set_axis(names, axis="columns")
+    frame = pd.concat(chunks, ignore_index=True)
+    typed = [column if p in exact else column.infer_objects() for p, column in frame.items()]
+    return pd.concat(typed, axis="columns").set_axis(names, axis="columns")
+
+
+def _too_long_for_floats(chunk: pd.DataFrame) -> list[int]:
+    """A NULL or a decimal type makes floats of a column, which cannot hold a 19-digit ID."""
+    numbers = (place for place in range(chunk.shape[1]) if chunk[place].dtype.kind in "fiu")
+    return [place for place in numbers if chunk[place].abs().max() >= EXACT_BELOW]
+
+
+def _blank_infinities(connection: Connection) -> None:
+    """psycopg refuses the dates 'infinity' and '-infinity', which Python's own cannot hold."""
+    from psycopg.pq import Format
+
+    adapters = connection.connection.adapters
+    for name in ("date", "timestamp", "timestamptz"):
+        oid = adapters.types[name].oid
+        adapters.register_loader(oid, _lenient(adapters.get_loader(oid, Format.TEXT)))
+
+
+def _lenient(usual: Any) -> type:
+    from psycopg.adapt import Loader
+
+    class Lenient(Loader):
+        def __init__(self, oid: int, context: Any = None) -> None:
+            self._usual = usual(oid, context)
+
+        def load(self, data: Any) -> Any:
+            return None if bytes(data).endswith(b"infinity") else self._usual.load(data)
+
+    return Lenient
 
 
 def _cause(error: exc.SQLAlchemyError) -> str:

@@ -3,10 +3,12 @@
 import glob
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from difflib import get_close_matches
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from stat import S_ISREG
@@ -17,6 +19,9 @@ from reporter.data.table import Payload
 from reporter.errors import InputError
 from reporter.wording import quote
 
+QUIET_SECONDS = 1.0
+PATIENCE_SECONDS = 20.0
+_LONGEST_PAUSE = 300
 _CHUNK_BYTES = 1 << 20
 # Office's lock files, and downloads or copies that are still being written.
 _UNFINISHED = ("~$*", "*.part", "*.partial", "*.filepart", "*.crdownload", "*.tmp")
@@ -27,13 +32,10 @@ def read_file(source: str) -> Payload:
     try:
         if not path.exists() and glob.escape(source) != source:
             path = _newest_match(path)
-        with path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            check_size(status.st_size, str(path))
-            if not S_ISREG(status.st_mode):  # a pipe has neither a size nor a date
-                return Payload(read_limited(file.read, str(path)), path.name, str(path))
-            modified = datetime.fromtimestamp(status.st_mtime, UTC).astimezone()
-            return Payload(file.read(), path.name, str(path), modified)
+        if S_ISREG(path.stat().st_mode):
+            return _read_settled(path)
+        with path.open("rb") as file:  # a pipe has neither a size nor a date
+            return Payload(read_limited(file.read, str(path)), path.name, str(path))
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. {_nearest_file(path)}") from None
     except IsADirectoryError:
@@ -44,6 +46,43 @@ def read_file(source: str) -> Payload:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from None
+
+
+def _read_settled(path: Path) -> Payload:
+    """Waits for a file that is being written. A writer that pauses is caught by `confirm`."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        status = path.stat()
+        check_size(status.st_size, str(path))
+        # A clock on another machine can date a file in the future.
+        if abs(age := time.time() - status.st_mtime) < QUIET_SECONDS:
+            time.sleep(QUIET_SECONDS - max(age, 0))
+        if _version(path.stat()) != _version(status):
+            continue
+        content = path.read_bytes()
+        if _version(path.stat()) == _version(status):
+            modified = datetime.fromtimestamp(status.st_mtime, UTC).astimezone()
+            confirm = partial(_confirm, path, status) if age < _LONGEST_PAUSE else lambda: None
+            return Payload(content, path.name, str(path), modified, confirm)
+    raise _still_written(path)
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _confirm(path: Path, then: os.stat_result) -> None:
+    """A file that was moved or replaced since was whole when it was read."""
+    with suppress(OSError):
+        if (now := path.stat()).st_ino == then.st_ino and now.st_size > then.st_size:
+            raise _still_written(path)
+
+
+def _still_written(path: Path) -> InputError:
+    return InputError(
+        f"{path} is still being written, so only part of it could be read. Run again when it is "
+        "finished, or have the export write to another name and rename it at the end."
+    )
 
 
 def read_standard_input() -> Payload:

@@ -1,14 +1,17 @@
 """A table from an http(s) URL."""
 
+import gzip
 import re
 import time
+import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses
+from http.cookiejar import CookieJar
 from pathlib import Path
-from urllib.parse import unquote
-from urllib.request import getproxies, proxy_bypass
+from urllib.parse import quote, unquote, urljoin
+from urllib.request import Request, getproxies, proxy_bypass
 
 import urllib3
 from urllib3 import exceptions
@@ -23,6 +26,7 @@ from reporter.config.locations import (
 )
 from reporter.config.secrets import read_secret, redact, remember_secret
 from reporter.config.settings import DataSettings
+from reporter.data.formats.unpacking import decompress
 from reporter.data.sources.files import check_size, read_limited
 from reporter.data.table import Payload
 from reporter.errors import InputError, ReporterError
@@ -30,6 +34,7 @@ from reporter.errors import InputError, ReporterError
 TIMEOUT = urllib3.Timeout(connect=10, read=60)
 DOWNLOAD_SECONDS = 1800
 RETRIES = 3
+MOST_REDIRECTS = 10
 _TEMPORARY = (408, 429, 500, 502, 503, 504)
 _RETRY = urllib3.Retry(
     total=None,
@@ -37,7 +42,7 @@ _RETRY = urllib3.Retry(
     read=RETRIES,
     status=RETRIES,
     other=0,  # such as a certificate that cannot be trusted
-    redirect=10,
+    redirect=False,
     status_forcelist=_TEMPORARY,
     raise_on_status=False,
     backoff_factor=0.5,
@@ -50,18 +55,24 @@ def download(source: str, data: DataSettings, folder: Path | None) -> Payload:
     token = _token(data, folder)
     if TOKEN_PLACE in source and not token:
         raise InputError(f"The source has {TOKEN_PLACE} in it. Give token_env or token_command.")
-    url = _parse(source.replace(TOKEN_PLACE, token), location)
+    url = _parse(_with_token(source, token), location)
     has_secret = url.auth or token or data.password_env or data.password_command
     if has_secret and url.scheme != "https" and not is_loopback(url.host or ""):
         raise InputError(f"Over http, the login for {location} is sent in the clear. Use https.")
-    headers = make_headers(accept_encoding=True, user_agent="model-reporter")
+    headers = make_headers(accept_encoding="gzip", user_agent="model-reporter")
     headers |= _authorization(url, "" if TOKEN_PLACE in source else token, data, folder)
     try:
-        with _connections(url) as pool:
-            content, modified = _get(pool, url._replace(auth=None).url, headers, location)
+        content, modified = _follow(url._replace(auth=None), headers, location)
     except exceptions.HTTPError as error:
         raise _failure(error, location) from None
     return Payload(content, source_name(source), location, modified)
+
+
+def _with_token(source: str, token: str) -> str:
+    """As one parameter's value it is escaped. Elsewhere it may be a path, or a whole query."""
+    escaped = quote(token, safe="%")
+    remember_secret(escaped)
+    return source.replace(f"={TOKEN_PLACE}", f"={escaped}").replace(TOKEN_PLACE, token)
 
 
 def _parse(source: str, location: str) -> Url:
@@ -118,18 +129,46 @@ def _connections(url: Url) -> urllib3.PoolManager:
         ) from None
 
 
+def _follow(url: Url, headers: dict[str, str], location: str) -> tuple[bytes, datetime | None]:
+    """urllib3 would follow redirects, but without the cookies that share links set on the way."""
+    cookies, origin = CookieJar(), (url.scheme, url.host, url.port)
+    for _ in range(MOST_REDIRECTS + 1):
+        if (url.scheme, url.host, url.port) != origin:
+            headers.pop("Authorization", None)
+        request = Request(url.url, headers=headers)
+        cookies.add_cookie_header(request)
+        with _connections(url) as pool:
+            response, content = _get(pool, request, location)
+        if not (onward := response.get_redirect_location()):
+            return content, _last_modified(response)
+        cookies.extract_cookies(response, request)  # type: ignore[arg-type]
+        url = parse_url(urljoin(url.url, onward))._replace(auth=None)
+    raise ReporterError(
+        f"Cannot download {location}: it redirects without end. Check whether it needs a login."
+    )
+
+
 def _get(
-    pool: urllib3.PoolManager, url: str, headers: dict[str, str], location: str
-) -> tuple[bytes, datetime | None]:
+    pool: urllib3.PoolManager, request: Request, location: str
+) -> tuple[urllib3.BaseHTTPResponse, bytes]:
     """urllib3 retries until the headers arrive. A body that breaks off is retried here."""
-    retry = _RETRY
+    retry, url = _RETRY, request.full_url
     while True:
         with pool.request(
-            "GET", url, headers=headers, retries=retry, timeout=TIMEOUT, preload_content=False
+            "GET",
+            url,
+            headers=dict(request.header_items()),
+            retries=retry,
+            redirect=False,
+            timeout=TIMEOUT,
+            preload_content=False,
         ) as response:
+            if response.get_redirect_location():
+                return response, b""
             _check_status(response.status, location)
+            _refuse_pages(response, location)
             try:
-                return _body(response, location), _last_modified(response)
+                return response, _body(response, location)
             except (exceptions.ProtocolError, exceptions.ReadTimeoutError) as error:
                 retry = (response.retries or retry).increment("GET", url, error=error)
         retry.sleep()
@@ -144,10 +183,38 @@ def _body(response: urllib3.BaseHTTPResponse, location: str) -> bytes:
                 f"{location} took over {DOWNLOAD_SECONDS // 60} minutes to download. "
                 "Download it separately, and name the file."
             )
-        return response.read1(size, decode_content=True)
+        return response.read1(size, decode_content=False)
 
     check_size(response.length_remaining or 0, location)
-    return read_limited(read, location)
+    content = read_limited(read, location)
+    packing = response.headers.get("Content-Encoding", "identity").lower()
+    if packing in ("br", "zstd", "deflate", "compress"):
+        raise InputError(f"{location} came packed with {packing}, unasked. Download it separately.")
+    # urllib3 would unpack it, but does not check that the stream ended.
+    try:
+        return decompress(content, gzip.open) if "gzip" in packing else content
+    except InputError as error:
+        raise InputError(f"Cannot read {location}: {error}") from None
+    except (EOFError, OSError, zlib.error) as error:
+        raise exceptions.ProtocolError(error) from None
+
+
+def _refuse_pages(response: urllib3.BaseHTTPResponse, location: str) -> None:
+    headers = response.headers
+    span = re.search(r"(\d+)-(\d+)/(\d+|\*)", headers.get("Content-Range", ""))
+    rows = int(span[2]) + 1 if span else 0
+    signs = {
+        'Link: rel="next"': re.search(r'(?i)rel\s*=\s*"?[\w ]*\bnext\b', headers.get("Link", "")),
+        "X-Next-Page": headers.get("X-Next-Page", "").strip(),
+        # Without a total, a round number of rows is the server's limit.
+        "Content-Range": span
+        and (int(span[1]) or (rows % 500 == 0 if span[3] == "*" else rows < int(span[3]))),
+    }
+    for header in filter(signs.get, signs):
+        raise InputError(
+            f"{location} gave only one page or part of the table, by its {header} header. Use the "
+            "service's export link, or raise the page size in the URL."
+        )
 
 
 def _check_status(status: int, location: str) -> None:
@@ -158,7 +225,7 @@ def _check_status(status: int, location: str) -> None:
         raise InputError(
             f"{answer}. Check the login: a job file takes token_env or password_env under [data]."
         )
-    if status != 200:
+    if status not in (200, 206):
         raise InputError(f"{answer}. Check that the URL leads straight to the table.")
 
 
@@ -186,8 +253,6 @@ def _failure(error: exceptions.HTTPError, location: str) -> ReporterError:
             reason = "nothing answers there. Check the URL, and that the server is up."
         case exceptions.TimeoutError():
             reason = "the server did not answer in time. Try again later."
-        case exceptions.ResponseError():
-            reason = "it redirects without end. Check whether it needs a login."
         case _:
             reason = "the answer was cut short or garbled. Try again later."
     return ReporterError(f"Cannot download {location}: {reason}")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reporter.data.arrays import Floats
+from reporter.data.arrays import Floats, Moments
 from reporter.data.limits import MAX_CLASSES
 
 _SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #NV #WERT!"
@@ -18,11 +18,20 @@ _BLANK_AMONG_MEASUREMENTS = frozenset(
     ["none", "null", "nil", "missing", "unknown", "undefined", "not available", "not applicable"]
 )
 
-_FEW_VALUES = 10
+FEW_VALUES = 10
 _STRAY_SHARE = 0.05
 _RARE_SHARE = 0.025
 _FREQUENT_WORDS = 5
 _SMALLEST_GAP = 9
+_NINES = re.compile(r"-9+(?:\.9+)?")
+# What databases and spreadsheets write for "no date" or "never".
+_STAND_INS = (
+    "1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01 1969-12-31 "
+    "1970-01-01 2099-01-01 2099-12-31 2100-01-01"
+)
+_STAND_IN_DAYS = np.array(_STAND_INS.split(), "datetime64[D]")
+_REAL_DAYS = np.array(["1000-01-02", "2199-01-01"], "datetime64[D]")
+_FAR = np.timedelta64(10 * 365, "D")
 _LETTERED_CODE = re.compile(r"[A-Za-z]+-?[0-9]+|[0-9]+-?[A-Z]+")
 
 
@@ -31,38 +40,64 @@ def stray_allowance(rows: int) -> int:
     return max(int(rows * _STRAY_SHARE), min(rows // 10, 3))
 
 
+def unexplained(words: dict[str, int]) -> dict[str, int]:
+    """Without those that say that a value is not known."""
+    return {w: n for w, n in words.items() if w.casefold() not in _BLANK_AMONG_MEASUREMENTS}
+
+
 def are_stray(words: dict[str, int], distinct: Floats, number_rows: int) -> bool:
     """Whether words, with their rows, are noise among these numbers rather than labels."""
     rows = number_rows + sum(words.values())
-    if len(distinct) <= _FEW_VALUES:
+    if len(distinct) <= FEW_VALUES:
         # The numbers may be classes, so a word that recurs or extends them ("3+") is one too.
         return sum(words.values()) <= rows * _RARE_SHARE and all(
             times <= max(2, rows // 1000) and not re.search(r"\d", word)
             for word, times in words.items()
         )
-    words = {w: n for w, n in words.items() if w.casefold() not in _BLANK_AMONG_MEASUREMENTS}
+    words = unexplained(words)
     whole = bool((distinct == np.floor(distinct)).all())
     if whole and sum(map(bool, map(_LETTERED_CODE.fullmatch, words))) > 2:
         return False
     if sum(words.values()) <= stray_allowance(rows):
         return True
-    measurements = len(distinct) > (MAX_CLASSES if whole else 2 * _FEW_VALUES)
+    measurements = len(distinct) > (MAX_CLASSES if whole else 2 * FEW_VALUES)
     return measurements and len(words) <= _FREQUENT_WORDS and sum(words.values()) < number_rows
 
 
-def find_sentinels(values: Floats, used_elsewhere: Collection[float] = ()) -> tuple[float, ...]:
-    """Negative whole numbers, such as -999, that lie far below the rest of a column."""
+def are_placeholders(words: dict[str, int], distinct: int, date_rows: int) -> bool:
+    """Whether words, such as "Pending", stand where a date is not known."""
+    rows = sum(words.values())
+    few_words = distinct > FEW_VALUES and len(words) <= _FREQUENT_WORDS
+    return few_words or rows <= stray_allowance(rows + date_rows)
+
+
+def stand_in_days(moments: Moments) -> Moments:
+    """Days such as 9999-12-31, and 1900-01-01 where it lies far from the rest."""
+    days = np.unique(moments[~np.isnat(moments)].astype("datetime64[D]"))
+    unreal = (days < _REAL_DAYS[0]) | (days >= _REAL_DAYS[1])
+    usual = np.isin(days, _STAND_IN_DAYS)
+    if len(rest := days[~unreal & ~usual]):
+        unreal |= usual & ((days < rest[0] - _FAR) | (days > rest[-1] + _FAR))
+    return np.asarray(days[unreal])
+
+
+def is_run_of_nines(value: float) -> bool:
+    return _NINES.fullmatch(f"{value:.15g}") is not None
+
+
+def find_outcasts(values: Floats, used_elsewhere: Collection[float] = ()) -> tuple[float, ...]:
+    """Negative numbers, such as -999, that repeat far below the rest of a column."""
     lowest = float(np.fmin.reduce(values))
-    if not (lowest < 0 and lowest.is_integer()):
+    if not (lowest < 0 and (lowest.is_integer() or is_run_of_nines(lowest))):
         return ()
     known, rows = lowest in used_elsewhere, np.count_nonzero(values == lowest)
     if (rows < 2 and not known) or np.count_nonzero(values < lowest + _SMALLEST_GAP) > rows:
         return ()
     if not len(rest := values[values > lowest]):
         return ()
-    higher = find_sentinels(rest, used_elsewhere) if rest.min() > lowest / 5 else ()
+    higher = find_outcasts(rest, used_elsewhere) if rest.min() > lowest / 5 else ()
     rest = rest[~np.isin(rest, higher)]
-    customary = known or re.fullmatch(r"-9{2,}", f"{lowest:.0f}") is not None
+    customary = known or (is_run_of_nines(lowest) and lowest <= -99)
     return (lowest, *higher) if _is_far_below(lowest, rest, customary) else ()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date, timedelta
 from functools import lru_cache
 
 import numpy as np
@@ -10,40 +11,65 @@ import pandas as pd
 from reporter.data.arrays import Floats, Moments
 
 _MONTH_NAMES = (
-    "january february march april may june july august september october november december"
+    "january januar janvier enero gennaio janeiro januari jänner",
+    "february februar février febrero febbraio fevereiro februari",
+    "march märz mars marzo março maart mrz mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
 )
 _MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3], name[:4])
+    name[:length]: number
+    for number, spellings in enumerate(_MONTH_NAMES, 1)
+    for name in spellings.split()
+    for length in (3, 4, 5, None)
 }
+# Hours from UTC. A time in any other named zone is taken as written.
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_NAME = r"(?P<month>[a-z]{3,9})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
+_NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
+_RECENT = r"(?P<year>(?:18|19|20)\d\d)"
+_GAP = r"(?: de | of |,?[-/ ]?)"
 # Where the groups are `first` and `second`, either may be the day.
 _SPELLINGS = [
-    re.compile(_WEEKDAY + pattern, re.IGNORECASE | re.ASCII)
+    re.compile(_WEEKDAY + pattern, re.IGNORECASE)
     for pattern in (
-        r"(?P<year>\d{4})([-/.])(?P<month>\d\d?|[a-z]{3})\2(?P<day>\d\d?)",
+        r"(?P<year>\d{4})([-/.] ?| )(?P<month>\d\d?|[a-z]{3})\2(?P<day>\d\d?)\.?",
         rf"(?P<first>\d\d?)([-/])(?P<second>\d\d?)\2{_YEAR}",
-        r"(?P<first>\d\d?)\. ?(?P<second>\d\d?)\. ?(?P<year>\d{4})",
+        r"(?P<first>\d\d?)\. ?(?P<second>\d\d?)\. ?(?P<year>\d{4})\.?",
         r"(?P<first>\d\d)\.(?P<second>\d\d)\.(?P<year>\d\d)",
-        rf"{_DAY}[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
+        rf"{_DAY}{_GAP}{_NAME}{_GAP}{_YEAR}",
         rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
-        rf"{_NAME}[-/ ](?P<year>\d{{4}})",
-        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
-        r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
-        r"(?P<year>\d{4})年(?P<month>\d\d?)月(?P<day>\d\d?)日",
+        rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+        rf"{_NAME}(?:-| ?')(?P<year>\d\d)",
+        rf"{_RECENT}[-/ ]{_NAME}",
+        rf"{_RECENT}(?:[-/]|-? ?M)(?P<month>\d\d)",
+        rf"(?P<month>\d\d)/{_RECENT}",
+        rf"{_RECENT}[-/ ]?Q(?P<quarter>[1-4])",
+        rf"Q(?P<quarter>[1-4])[-/ ]?{_RECENT}",
+        rf"{_RECENT}[- ]?W(?P<week>[0-4]\d|5[0-3])",
+        r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日일])?",
     )
 ]
 _TIME = re.compile(
-    r"(?:,? +|[T:])(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?\s?([AP]M)?"
-    r" ?(?:Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?$",
-    re.IGNORECASE,
+    r"(?:,? (?:at |- )?|[T:_])(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?(?i: ?([AP])\.?M\.?)?"
+    r"(?: ?(Z|Uhr|[A-Z]{2,4}))?(?: ?([-+]\d\d?)(?::?(\d\d))?)?(?: \(.*\))?"
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?")
-_LONGEST = 60
+_ISO = re.compile(
+    r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?|\d{8}T\d{6}Z?"
+)
+_SERIAL = re.compile(r"[1-7]\d{4}(?:\.\d+)?")
+_SERIAL_ZERO = np.datetime64("1899-12-30", "us")
+_LONGEST = 80
 _FIRST_YEAR_OF_LAST_CENTURY = 69  # as in POSIX strptime
 
 
@@ -53,14 +79,18 @@ def _iso_day(text: str, dayfirst: bool) -> str | None:
     if match is None:
         return None
     parts = match.groupdict()
-    if "first" in parts:
-        day, month = match.group("first", "second")[:: 1 if dayfirst else -1]
-    else:
-        day, month = parts.get("day", "1"), parts["month"]
-    month_number = int(month) if month.isdecimal() else _MONTHS.get(month.lower())
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year += 1900 if year >= _FIRST_YEAR_OF_LAST_CENTURY else 2000
+    if "week" in parts:
+        return str(date.fromisocalendar(year, 1, 1) + timedelta(weeks=int(parts["week"]) - 1))
+    if "quarter" in parts:
+        return f"{year}-{int(parts['quarter']) * 3 - 2:02}-01"
+    if "first" in parts:
+        day, month = match.group("first", "second")[:: 1 if dayfirst else -1]
+    else:
+        day, month = parts.get("day") or "1", parts["month"]
+    month_number = int(month) if month.isdecimal() else _MONTHS.get(month.lower())
     return f"{year:04}-{month_number:02}-{int(day):02}" if month_number and year else None
 
 
@@ -69,13 +99,25 @@ def _iso(text: str, dayfirst: bool) -> str | None:
         return text
     if len(text) > _LONGEST:
         return None
+    text = " ".join(text.split())
     if not (time := _TIME.search(text)):
         return _iso_day(text, dayfirst)
-    day = _iso_day(text[: time.start()], dayfirst)
-    hour, minute, seconds, half, offset = time.groups("")
-    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    day = _iso_day(text[: time.start()] + text[time.end() :], dayfirst)
+    hour, minute, seconds, half, zone, ahead, minutes_ahead = time.groups("")
+    hours = int(hour) % 12 + 12 * (half.upper() == "P") if half else int(hour)
+    offset = f"{int(ahead or _ZONES.get(zone, 0)):+03}:{minutes_ahead or '00'}"
     # Digits past microseconds would make pandas narrow the range of years.
     return day and f"{day}T{hours:02}:{minute}{seconds[:10].replace(',', '.')}{offset}"
+
+
+def is_serial(text: str) -> bool:
+    """Whether it could be a date that a spreadsheet shows as its count of days."""
+    return _SERIAL.fullmatch(text) is not None
+
+
+def serial_dates(texts: Sequence[str]) -> Moments:
+    days = np.array([float(text) if is_serial(text) else np.nan for text in texts])
+    return np.asarray(_SERIAL_ZERO + np.rint(days * 86_400).astype("timedelta64[s]"))
 
 
 def looks_like_date(text: str) -> bool:

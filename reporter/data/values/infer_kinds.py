@@ -7,18 +7,23 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reporter.data.arrays import Mask
+from reporter.data.arrays import Mask, Moments
 from reporter.data.cells import Cells, Texts, as_texts
+from reporter.data.schema import ColumnSchema
 from reporter.data.values import dates, numbers
+from reporter.data.values.answers import answer, are_answers
 from reporter.data.values.blanks import (
     ALWAYS_BLANK,
     BLANK_AMONG_NUMBERS,
+    FEW_VALUES,
+    are_placeholders,
     are_stray,
-    stray_allowance,
 )
-from reporter.records import ColumnKind
+from reporter.data.values.codes import coded_as, loses_digits
+from reporter.data.values.measures import Measures, read_measures, split_measure
 
 _GLANCE = 200
+_NEAR = np.timedelta64(10 * 365, "D")
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,13 @@ class Inferred:
     values: NDArray[Any] = field(default_factory=lambda: np.empty(0))
     strays: dict[str, int] = field(default_factory=dict)  # word: rows
     decimal: str | None = None
+    measures: Measures | None = None
     dayfirst: bool | None = None
     monthfirst_values: NDArray[Any] | None = None  # set where the order makes a difference
     mixes_orders: bool = False
+    # Of labels: the reading as numbers or dates that most cells fit, and what else they may be.
+    runner_up: "Inferred | None" = None
+    coded_as: str | None = None
 
 
 def infer_kind(cells: Cells, missing: frozenset[str]) -> Inferred:
@@ -40,30 +49,42 @@ def infer_kind(cells: Cells, missing: frozenset[str]) -> Inferred:
     filled = _filled(cells, missing)
     if not filled.any():
         return _as_numbers(cells, filled)
+    if filled.sum() <= _GLANCE and are_answers(written := cells.pick(filled)):
+        words = not all(map(numbers.is_number, written))
+        return Inferred("label", cells) if words else _as_numbers(cells, filled)
     if _glance(cells, filled, numbers.is_number):
         inferred = _as_numbers(cells, filled)
-        if _holds_numbers(cells, inferred):
-            moments = dates.compact_dates(inferred.values)
-            return (
-                inferred if moments is None else Inferred("date", cells, moments, inferred.strays)
-            )
-    elif _glance(cells, filled, dates.looks_like_date):
-        inferred = _as_dates(cells, filled)
-        if inferred.mixes_orders or _few(inferred.strays, int(cells.counts[filled].sum())):
-            return inferred
+        if what := coded_as(_rows_by_word(cells, filled)):
+            return Inferred("label", cells, runner_up=inferred, coded_as=what)
+        if any(map(dates.looks_like_date, inferred.strays)):
+            as_dates = _as_dates(cells, filled)
+            if len(as_dates.strays) < len(inferred.strays):
+                return _dates_or_labels(cells, as_dates)
+        return _numbers_or_labels(cells, filled, inferred)
+    if _glance(cells, filled, lambda text: dates.looks_like_date(text) or dates.is_serial(text)):
+        return _dates_or_labels(cells, _as_dates(cells, filled))
+    if _glance(cells, filled, lambda text: split_measure(text) is not None):
+        return _numbers_or_labels(cells, filled, _as_numbers(cells, filled))
     return Inferred("label", cells)
 
 
-def infer_as(kind: ColumnKind, cells: Cells, missing: frozenset[str]) -> Inferred:
-    """The column as the given kind, with whatever does not fit it among the strays."""
-    if kind in ("category", "text"):
+def infer_as(earlier: ColumnSchema, cells: Cells, missing: frozenset[str]) -> Inferred:
+    """The column as it was read before, with whatever does not fit among the strays."""
+    if earlier.kind in ("category", "text"):
         return Inferred("label", as_texts(cells))
-    if kind == "number" and not isinstance(cells, Texts) and cells.dtype.kind == "f":
+    if earlier.kind == "number" and not isinstance(cells, Texts) and cells.dtype.kind == "f":
         return Inferred("number", cells)
-    if kind == "date" and (inferred := infer_kind(cells, missing)).kind == "date":
+    if earlier.kind == "date" and (inferred := infer_kind(cells, missing)).kind == "date":
         return inferred
     texts = as_texts(cells)
-    return (_as_numbers if kind == "number" else _as_dates)(texts, _filled(texts, missing))
+    filled = _filled(texts, missing)
+    if earlier.kind == "date":
+        return _as_dates(texts, filled)
+    if earlier.typical == 1 and are_answers(texts.pick(filled)):
+        ones = [str(int(bool(answer(text)))) for text in texts.trimmed]
+        texts = Texts(np.where(filled, ones, "").tolist(), texts.codes)
+    inferred = _as_numbers(texts, filled)
+    return _as_measures(texts, filled, earlier.conventions.unit) if inferred.strays else inferred
 
 
 def _typed(cells: NDArray[Any]) -> Inferred:
@@ -75,10 +96,6 @@ def _filled(texts: Texts, missing: frozenset[str]) -> Mask:
     return ~texts.among(ALWAYS_BLANK | BLANK_AMONG_NUMBERS | missing)
 
 
-def _few(strays: dict[str, int], rows: int) -> bool:
-    return sum(strays.values()) <= stray_allowance(rows)
-
-
 def _glance(texts: Texts, filled: Mask, fits: Callable[[str], bool]) -> bool:
     """Whether enough of a spread of the spellings fit for all of them to be worth parsing."""
     positions = np.flatnonzero(filled)
@@ -87,11 +104,11 @@ def _glance(texts: Texts, filled: Mask, fits: Callable[[str], bool]) -> bool:
     return bool(fitting.mean() > 0.5 or np.average(fitting, weights=texts.counts[spread]) > 0.5)
 
 
-def _strays(texts: Texts, unread: Mask) -> dict[str, int]:
-    strays: dict[str, int] = {}
-    for word, rows in zip(texts.pick(unread), texts.counts[unread].tolist(), strict=True):
-        strays[word] = strays.get(word, 0) + rows
-    return strays
+def _rows_by_word(texts: Texts, chosen: Mask) -> dict[str, int]:
+    words: dict[str, int] = {}
+    for word, rows in zip(texts.pick(chosen), texts.counts[chosen].tolist(), strict=True):
+        words[word] = words.get(word, 0) + rows
+    return words
 
 
 def _as_numbers(texts: Texts, filled: Mask) -> Inferred:
@@ -99,24 +116,58 @@ def _as_numbers(texts: Texts, filled: Mask) -> Inferred:
     mark = numbers.shown_mark(written)
     values = np.full(len(filled), np.nan)
     values[filled] = numbers.parse_numbers(written, mark or ".")
-    return Inferred(
-        "number", texts, values, _strays(texts, filled & np.isnan(values)), decimal=mark
-    )
+    strays = _rows_by_word(texts, filled & np.isnan(values))
+    return Inferred("number", texts, values, strays, decimal=mark)
 
 
-def _holds_numbers(texts: Texts, inferred: Inferred) -> bool:
+def _as_measures(texts: Texts, filled: Mask, unit: str | None) -> Inferred:
+    written = np.where(filled, np.array(texts.trimmed, dtype=object), "").tolist()
+    measures = read_measures(written, texts.counts.tolist(), unit)
+    figures = [measure.figure if measure else "" for measure in measures.each]
+    mark = numbers.shown_mark(figures)
+    values = numbers.parse_numbers(figures, mark or ".")
+    values *= [measure.factor if measure else 1 for measure in measures.each]
+    strays = _rows_by_word(texts, filled & np.isnan(values))
+    return Inferred("number", texts, values, strays, decimal=mark, measures=measures)
+
+
+def _numbers_or_labels(texts: Texts, filled: Mask, inferred: Inferred) -> Inferred:
+    if any(map(split_measure, inferred.strays)):
+        # A few values such as "36 months" or "3+" serve as well as labels, and may be classes.
+        measured = _as_measures(texts, filled, None)
+        inferred = measured if len(_distinct(measured)) > FEW_VALUES else inferred
     read = ~np.isnan(inferred.values)
-    distinct, rows = np.unique(inferred.values[read]), int(texts.counts[read].sum())
+    distinct, rows = _distinct(inferred), int(texts.counts[read].sum())
+    if _would_lose_digits(texts, read, len(distinct)):
+        return Inferred("label", texts)
     if inferred.strays and not are_stray(inferred.strays, distinct, rows):
-        return False
+        return Inferred("label", texts, runner_up=inferred)
+    moments = dates.compact_dates(inferred.values)
+    return inferred if moments is None else Inferred("date", texts, moments, inferred.strays)
+
+
+def _distinct(inferred: Inferred) -> NDArray[Any]:
+    return np.asarray(np.unique(inferred.values[~np.isnan(inferred.values)]))
+
+
+def _would_lose_digits(texts: Texts, read: Mask, distinct: int) -> bool:
     written = texts.pick(read)
-    coded = np.fromiter(map(numbers.is_code, written), bool)
+    coded = np.fromiter(map(loses_digits, written), bool)
     if not coded.any() or not all(text.lstrip("+-").isdecimal() for text in written):
-        return True
-    would_merge = len(distinct) < len(set(written))
+        return False
+    rows = int(texts.counts[read].sum())
+    would_merge = distinct < len(set(written))
     fixed_width = len(set(map(len, written))) == 1
     common = texts.counts[read][coded].sum() > max(rows // 100, min(rows // 10, 1))
-    return not (would_merge or fixed_width or common)
+    return bool(would_merge or fixed_width or common)
+
+
+def _dates_or_labels(texts: Texts, inferred: Inferred) -> Inferred:
+    read = ~np.isnat(inferred.values)
+    rows = int(texts.counts[read].sum())
+    if rows and are_placeholders(inferred.strays, int(read.sum()), rows):
+        return inferred
+    return Inferred("label", texts, runner_up=inferred)
 
 
 def _as_dates(texts: Texts, filled: Mask) -> Inferred:
@@ -126,20 +177,28 @@ def _as_dates(texts: Texts, filled: Mask) -> Inferred:
     by_month = by_day.copy()
     if not all(map(dates.is_iso, written)):
         by_month[filled] = dates.parse_dates(written, dayfirst=False)
+    unread = filled & np.isnat(by_day) & np.isnat(by_month)
+    by_day[unread] = by_month[unread] = _serials_near(texts.pick(unread), by_day)
     not_by_day, not_by_month = np.isnat(by_day), np.isnat(by_month)
-    strays = _strays(texts, filled & not_by_day & not_by_month)
+    strays = _rows_by_word(texts, filled & not_by_day & not_by_month)
     if np.array_equal(by_day, by_month, equal_nan=True):
         return Inferred("date", texts, by_day, strays)
-    only_by_day, only_by_month = (
-        (not_by_month > not_by_day).any(),
-        (not_by_day > not_by_month).any(),
-    )
+    only_by_day = bool((not_by_month > not_by_day).any())
+    only_by_month = bool((not_by_day > not_by_month).any())
     return Inferred(
         "date",
         texts,
         np.where(not_by_day, by_month, by_day),
         strays,
-        dayfirst=None if only_by_day == only_by_month else bool(only_by_day),
+        dayfirst=None if only_by_day == only_by_month else only_by_day,
         monthfirst_values=np.where(not_by_month, by_day, by_month),
-        mixes_orders=bool(only_by_day and only_by_month) and _few(strays, len(texts)),
+        mixes_orders=only_by_day and only_by_month,
     )
+
+
+def _serials_near(written: list[str], known: Moments) -> Moments:
+    """A spreadsheet's day numbers count as dates only where the column's other dates are."""
+    serials, known = dates.serial_dates(written), known[~np.isnat(known)]
+    if len(known):
+        serials[(serials < known.min() - _NEAR) | (serials > known.max() + _NEAR)] = "NaT"
+    return serials

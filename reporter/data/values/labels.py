@@ -1,8 +1,9 @@
 """Categories and free text: which spellings are one label, and which of the two a column is."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -10,11 +11,13 @@ from reporter.data.arrays import Mask
 from reporter.data.cells import Texts
 from reporter.data.privacy import Note
 from reporter.data.table import categorical
+from reporter.data.values.answers import answer, are_answers
+from reporter.data.values.context import AS_LABELS
 from reporter.wording import count, quote_all
 
+_PLAIN_NUMBER = re.compile(r"0*(-?[0-9]+)(\.[0-9]*)?")
 _FEW_LABELS = 20
 _FEW_ROWS = 10
-_ANSWERS = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])
 
 
 def label_key(label: str) -> str:
@@ -31,8 +34,16 @@ def is_free_text(labels: Sequence[str], rows: int) -> bool:
     return distinct * 2 > rows and (distinct > _FEW_LABELS or distinct == rows >= _FEW_ROWS)
 
 
-def are_answers(labels: Collection[str]) -> bool:
-    return all(label.casefold() in _ANSWERS for label in labels)
+def meaning(label: str) -> str:
+    """Equal for labels that a spreadsheet turns into one another: TRUE and 1; 3.0, 003 and 3."""
+    if (said := answer(label)) is not None:
+        return str(int(said))
+    plain = _PLAIN_NUMBER.fullmatch(label)
+    return plain[1] + (plain[2] or "").rstrip("0").rstrip(".") if plain else label_key(label)
+
+
+def as_typed(texts: Texts, blank: Mask) -> pd.Categorical:
+    return categorical(Texts(_filled(texts, blank), texts.codes), sort=True)
 
 
 def free_text(texts: Texts, blank: Mask) -> pd.Categorical:
@@ -48,10 +59,15 @@ def merge_labels(
 ) -> tuple[pd.Categorical, list[Note]]:
     """Each label in its `known` or else its commonest spelling, and a note of what changed."""
     spellings = [unicodedata.normalize("NFC", text) for text in _filled(texts, blank)]
-    chosen = _known_by_key(known)
+    key = meaning if are_answers({*known, *spellings} - {""}) else label_key
+    chosen = {key(label): label for label in known}
+    alike = _known_by_meaning(known)
     apart = frozenset(known) or _told_apart_by_case(spellings, texts.counts.tolist())
     ranked = sorted(zip((-texts.counts).tolist(), spellings, strict=True))
-    labels = {text: text and chosen.setdefault(label_key(text), text) for _, text in ranked}
+    labels = {
+        text: text and chosen.setdefault(key(text), alike.get(meaning(text), text))
+        for _, text in ranked
+    }
     merged = [text if text in apart else labels[text] for text in spellings]
     return categorical(Texts(merged, texts.codes), sort=True), _merge_notes(texts, merged)
 
@@ -76,28 +92,25 @@ def _filled(texts: Texts, blank: Mask) -> list[str]:
     return ["" if gone else text for text, gone in zip(texts.trimmed, blank.tolist(), strict=True)]
 
 
-def _known_by_key(known: Sequence[str]) -> dict[str, str]:
-    # A spreadsheet drops the zeros of "007", which is still that code if no other could be.
-    codes = [(label.lstrip("0") or "0", label) for label in known if label.isdecimal()]
-    claims = Counter(bare for bare, _ in codes)
-    unpadded = {bare: label for bare, label in codes if claims[bare] == 1}
-    return unpadded | {label_key(label): label for label in known}
+def _known_by_meaning(known: Sequence[str]) -> dict[str, str]:
+    """Only where no other label could be meant. A single letter may be a code of its own."""
+    meanings = {label: meaning(label) for label in known if len(label) > 1 or label.isdecimal()}
+    claims = Counter(meanings.values())
+    return {meant: label for label, meant in meanings.items() if claims[meant] == 1}
 
 
 def _merge_notes(texts: Texts, merged: list[str]) -> list[Note]:
-    spellings: dict[str, list[int]] = {}
-    for label, rows in zip(merged, texts.counts.tolist(), strict=True):
-        spellings.setdefault(label, []).append(rows)
-    varying = {label: rows for label, rows in spellings.items() if label and len(rows) > 1}
+    spellings: dict[str, Counter[str]] = {}
+    for label, text, times in zip(merged, texts.trimmed, texts.counts.tolist(), strict=True):
+        spellings.setdefault(label, Counter())[text] += times
+    varying = {label: rows.values() for label, rows in spellings.items() if label and len(rows) > 1}
     if not varying:
         return []
     changed = sum(sum(rows) - max(rows) for rows in varying.values())
 
     def sentence(labels: list[str]) -> str:
         which = f" of {quote_all(sorted(labels), 3)}" if labels else ""
-        return (
-            f"Spellings{which} that differ only in case, padding or a full stop were merged "
-            f"({count(changed, 'row')})."
-        )
+        return f"Different spellings{which} were merged ({count(changed, 'row')})."
 
-    return [Note.quoting({label: sum(rows) for label, rows in varying.items()}, sentence)]
+    note = Note.quoting({label: sum(rows) for label, rows in varying.items()}, sentence)
+    return [note.choice(changed, AS_LABELS, respells=True)]

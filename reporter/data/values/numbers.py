@@ -4,11 +4,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 import numpy as np
 
 from reporter.data.arrays import Floats
-from reporter.data.cells import EXACT_BELOW
 
 MARKS = (".", ",")
 OTHER_MARK = {".": ",", ",": "."}
@@ -21,13 +21,12 @@ _CURRENCY = (
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?:{_CURRENCY} ?)?(?P<inner>[-+(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?)"
-    rf"(?P<minus>-)? ?(?:{_CURRENCY}|%)?(?P<close>\))?"
+    rf"(?P<minus>-)? ?(?:{_CURRENCY}|(?P<percent>%))?(?P<close>\))?"
 )
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*")
-_PADDED = re.compile(r"0[0-9]+")
 _LONGEST = 400
 
 
@@ -64,12 +63,14 @@ def parse_number(text: str, mark: str) -> float:
         if _ACCOUNTING_ZERO.fullmatch(text):
             return 0.0
         return math.inf if _INFINITY.fullmatch(text) else math.nan
-    opening, sign, inner, digits, minus, closing = parts.groups()
+    opening, sign, inner, digits, minus, percent, closing = parts.groups()
     if bool(opening or inner == "(") != bool(closing):
         return math.nan
     if not (_GROUPED[mark].fullmatch(digits) or _PLAIN[mark].fullmatch(digits)):
         return math.nan
     value = float(digits.translate(_UNDRESS[mark]))
+    if percent:  # by its digits, since 7.1 / 100 is not 0.071
+        value = float(Decimal(repr(value)).scaleb(-2))
     return -value if closing or "-" in (sign, inner, minus) else value
 
 
@@ -100,11 +101,3 @@ def shown_mark(texts: Iterable[str], enough: int = 20) -> str | None:
             if len(votes) == enough:
                 break
     return max(MARKS, key=votes.count) if votes else None
-
-
-def is_code(text: str) -> bool:
-    """Whether digits would be lost in a float: leading zeros, or too many of them."""
-    if len(text) < len(str(EXACT_BELOW)):
-        return text.startswith("0") and _PADDED.fullmatch(text) is not None
-    digits = text.lstrip("+-")
-    return digits.isdecimal() and (digits.startswith("0") or float(digits) >= EXACT_BELOW)

@@ -14,7 +14,7 @@ from reporter.modeling.encoders import Term
 from reporter.modeling.model import Fits, Model, Training, usual_kind
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.records import BASELINE, Coefficients, Insides
-from reporter.wording import quote, shorten
+from reporter.wording import quote, told_apart
 
 MOST_ITERATIONS = 300
 # Too small to move a coefficient that the data settles; it picks among those the data does not.
@@ -64,6 +64,7 @@ def fit_logistic(training: Training) -> TrainedEstimator:
 def explain_coefficients(fits: Fits) -> Insides:
     target, privacy = fits.dataset.target, fits.privacy
     means: defaultdict[tuple[str, str], float] = defaultdict(float)
+    labels = told_apart(target.classes, 18)
     for fold in fits.predictors:
         estimator, terms = fold.trained.estimator, fold.encoder.terms()
         fewest = RARE_LEVEL * len(fold.trained_on)
@@ -71,8 +72,8 @@ def explain_coefficients(fits: Fits) -> Insides:
             suffix = ""
             if target.task == "multiclass":
                 # Counted from the end: a fold that saw only two classes has a row for the second.
-                label = target.classes[estimator.classes_[place - len(estimator.coef_)]]
-                suffix = f" → {quote(shorten(label, 18))}"
+                label = labels[estimator.classes_[place - len(estimator.coef_)]]
+                suffix = f" → {quote(label)}"
             for term, value in zip(terms, _centred(terms, row), strict=True):
                 if not (term.is_private(privacy) or 0 < term.rows < fewest):
                     means[term.name(privacy), suffix] += float(value) / len(fits.predictors)
@@ -83,10 +84,14 @@ def explain_coefficients(fits: Fits) -> Insides:
         unit = f"score for {quote(target.positive)}" if target.positive else quote(target.name)
     if (levels := fits.predictors[-1].encoder.levels) and levels.averages is not None:
         unit += ", counted from its series’ average,"
+    names = [name for name, _ in largest]
     found = Coefficients(
         model=fits.name,
         unit=unit,
-        terms=[shorten(name, 28) + suffix if suffix else name for name, suffix in largest],
+        terms=[
+            short + suffix if suffix else name
+            for (name, suffix), short in zip(largest, told_apart(names, 26), strict=True)
+        ],
         values=[means[name] for name in largest],
         total=len(means),
     )

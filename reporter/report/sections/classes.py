@@ -28,10 +28,10 @@ def confusion(result: RunResult, palette: Palette) -> Table | None:
             "which hides mistakes among them."
         )
         names, matrix = _pooled(names, matrix)
-    titles = [f"Predicted {short_quote(name)}" for name in names]
-    labels = [f"Really {short_quote(name)}" for name in names]
+    titles = [f"Predicted {short_quote(name, names)}" for name in names]
+    labels = [f"Really {short_quote(name, names)}" for name in names]
     if result.task == "multiclass":
-        titles = labels = [wording.shorten(name, 28) for name in names]
+        titles = labels = wording.told_apart(names, 28)
         if max(map(len, titles)) * len(names) > _ROOM_FOR_NAMES:
             titles = [str(number) for number in range(1, len(names) + 1)]
             labels = [f"{title}. {label}" for title, label in zip(titles, labels, strict=True)]
@@ -56,7 +56,7 @@ def per_class(result: RunResult, _: Palette) -> Table | None:
     rows = [
         [
             Cell(
-                wording.shorten(each.label, 44),
+                label,
                 TOO_FEW.lower() if each.rows < FEWEST_OF_A_CLASS else "",
             ),
             Cell(f"{each.rows:,}"),
@@ -68,7 +68,7 @@ def per_class(result: RunResult, _: Palette) -> Table | None:
                 for name in names
             ),
         ]
-        for each in shown
+        for each, label in zip(shown, wording.told_apart([c.label for c in shown], 44), strict=True)
     ]
     caption = "The largest classes first, each against all the rest, with 95% intervals."
     return Table(
@@ -125,8 +125,8 @@ def _mix_up(names: list[str], matrix: list[list[int]]) -> str:
     if not rows:
         return "No class was taken for another."
     return (
-        f"The commonest mistake was to take {short_quote(names[truth])} for "
-        f"{short_quote(names[said])} ({wording.count(rows, 'row')})."
+        f"The commonest mistake was to take {short_quote(names[truth], names)} for "
+        f"{short_quote(names[said], names)} ({wording.count(rows, 'row')})."
     )
 
 

@@ -167,16 +167,17 @@ def _series(
 
 def _lines(result: RunResult, series: list[_Series], *, steps: bool = False) -> list[Line]:
     widths = [LEADING, *[0.8] * len(series)] if result.task == "binary" else [1.2] * len(series)
+    labels = wording.told_apart([each.label for each in series], 24)
     return [
         Line(
             each.curve.x,
             each.curve.y,
             each.colour,
-            f"{wording.shorten(each.label, 24)} \u200e({wording.number(each.area.value, 2)})",
+            f"{label} \u200e({wording.number(each.area.value, 2)})",
             width,
             steps=steps,
         )
-        for each, width in zip(series, widths, strict=False)
+        for each, label, width in zip(series, labels, widths, strict=False)
     ]
 
 

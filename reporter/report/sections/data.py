@@ -39,8 +39,8 @@ def target(result: RunResult, palette: Palette) -> Bars | Plot | None:
     label, size = next((each for each in classes if each[0] == data.positive), classes[0])
     role = "the class of interest" if label == data.positive else "the largest class"
     return Bars(
-        f"{wording.percent(size / total)} of rows are {short_quote(label)}",
-        f"Rows for each value of {name}; {short_quote(label)} is {role}."
+        f"{wording.percent(size / total)} of rows are {short_quote(label, data.classes)}",
+        f"Rows for each value of {name}; {short_quote(label, data.classes)} is {role}."
         + left_over(len(rows), len(classes), "classes"),
         rows,
     )
@@ -76,13 +76,13 @@ def columns(result: RunResult, _: Palette) -> Table | None:
         caption = f"The target and the {which} columns.{rest} All are in result.json."
     rows = [
         cells(
-            wording.shorten(column.name, 54),
+            name,
             column.kind.capitalize(),
             f"{column.missing:,}",
             f"{column.distinct:,}",
             "Not shown" if data.excluded.get(column.name) == "identifier" else _values(column),
         )
-        for column in shown
+        for column, name in zip(shown, wording.told_apart([c.name for c in shown], 54), strict=True)
     ]
     caption += " The ends of a range are rounded where few rows have them."
     gaps = sum(column.missing > 0 for column in data.columns)
@@ -102,7 +102,7 @@ def _values(column: ColumnSummary) -> str:
         return _range_and_mean(column.min, column.max, column.mean or 0)
     if column.levels and column.kind == "category":
         level = max(column.levels, key=column.levels.__getitem__)
-        return f"Commonest: {short_quote(level)} ({column.levels[level]:,})"
+        return f"Commonest: {short_quote(level, list(column.levels))} ({column.levels[level]:,})"
     return "Not shown" if column.distinct else "All blank"
 
 

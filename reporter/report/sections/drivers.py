@@ -41,12 +41,12 @@ def importance(result: RunResult, palette: Palette) -> Bars | None:
 
 
 def _importance_heading(ranked: list[Importance]) -> str:
-    first = ranked[0]
+    first, names = ranked[0], [each.column for each in ranked]
     if first.value <= first.spread:
         return "No single column stands out"
     if len(ranked) > 1 and ranked[1].value > 0.7 * first.value:
-        return f"{short_quote(first.column)} and {short_quote(ranked[1].column)} matter most"
-    return f"{short_quote(first.column)} matters most"
+        return f"{short_quote(names[0], names)} and {short_quote(names[1], names)} matter most"
+    return f"{short_quote(names[0], names)} matters most"
 
 
 def weak_segments(result: RunResult, _: Palette) -> Table | None:
@@ -91,13 +91,14 @@ def _segment_table(result: RunResult, levels: list[SegmentScores]) -> Table:
     )
     shown = sorted(levels, key=lambda level: -level.rows)[:MOST_LEVELS]
     scores = [[level.scores.get(name, Estimate(value=None)) for name in names] for level in shown]
+    labels = wording.told_apart([level.level for level in shown])
     places = shared_places([row[0] for row in scores])
     rows = [
         [
-            *cells(wording.shorten(level.level), f"{level.rows:,}"),
+            *cells(label, f"{level.rows:,}"),
             *(score_cell(score, places) for score in row),
         ]
-        for level, row in zip(shown, scores, strict=True)
+        for level, label, row in zip(shown, labels, scores, strict=True)
     ]
     column = short_quote(levels[0].column)
     heading = f"{wording.capitalised(metric.label)} by {column}"

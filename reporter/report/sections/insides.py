@@ -93,7 +93,7 @@ def _weights(weights: Coefficients, result: RunResult, palette: Palette) -> Bars
     ]
     return Bars(
         f"{result.models[weights.model].label}: largest coefficients",
-        f"Largest: {wording.shorten(weights.terms[0], 48)}. Bars are the change in "
+        f"Largest: {wording.told_apart(weights.terms, 48)[0]}. Bars are the change in "
         f"{weights.unit} for a category, or for one standard deviation of a number."
         + left_over(len(rows), weights.total, "terms"),
         rows,
@@ -153,5 +153,6 @@ def tree(result: RunResult, palette: Palette) -> Diagram | None:
     caption = f"Read from the left to the answer on the right. One fold's tree, with {size}"
     if fitted.root.leaves > len(leaves):
         caption += f" and {fitted.depth} levels; only its first questions are drawn"
-    heading = f"The decision tree first asks whether {wording.shorten(forks[-1].question, 60)}"
+    first = wording.told_apart([fork.question for fork in forks], 60)[-1]
+    heading = f"The decision tree first asks whether {first}"
     return Diagram(heading, f"{caption}.", forks, leaves)

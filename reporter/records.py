@@ -177,6 +177,9 @@ class Alternative(Record):
 
     label: str  # "Without “boat”"
     score: Estimate
+    # Where a quicker model was retested in the winner's place: its phrase and its usual score.
+    stand_in: str | None = None
+    usual: Estimate | None = None
 
 
 class Doubt(Record):
@@ -302,6 +305,7 @@ class SegmentScores(Record):
 class Drivers(Record):
     importance_metric: str = ""
     importance: list[Importance] = []  # largest first
+    model: str | None = None  # that it was measured on
     note: str = ""  # what was measured on a sample, or why nothing was
     weak_segments: list[WeakSegment] = []
     segments: list[SegmentScores] = []
@@ -350,7 +354,21 @@ class Network(Record):
     converged: list[bool]
 
 
+class TellingWord(Record):
+    word: str
+    rows: int
+    label: str | None  # the positive class, or the commonest among those rows
+    outcome: float  # its share of those rows, or their mean
+
+
+class TellingWords(Record):
+    column: str
+    words: list[TellingWord]
+
+
 class Insides(Record):
+    blend: dict[str, float] = {}  # each member's share, largest first
+    words: list[TellingWords] = []
     coefficients: list[Coefficients] = []
     tree: Tree | None = None
     out_of_bag: list[OutOfBag] = []

@@ -40,11 +40,11 @@ def told_apart(names: Sequence[str], length: int = LONGEST_NAME) -> list[str]:
     short = [shorten(name, length) for name in names]
     if len(set(short)) == len(set(names)):
         return short
-    words = [re.findall(r"[^\W_]*[\W_]*", printable(name)[:LONGEST_HINT]) for name in names]
-    alike = [place for place, text in enumerate(short) if "…" in text]
-    shared = set.intersection(*(set(words[place]) for place in alike)) if alike else set()
-    for place in alike:
-        short[place] = _without_shared(words[place], shared, length)
+    words = [re.findall(r"[^\W_]+[\W_]*|[\W_]+", printable(name[:LONGEST_HINT])) for name in names]
+    for place, own in enumerate(map(set, words)):
+        alike = [other for other in words if len(own) <= 2 * len(own & set(other)) < 2 * len(own)]
+        if alike and "…" in short[place]:
+            short[place] = _without_shared(words[place], own.intersection(*alike), length)
     return short
 
 

@@ -42,7 +42,7 @@ from reporter.records import (
 )
 from reporter.verdict import reach_verdict
 
-_LIBRARIES = ("model-reporter", "scikit-learn", "pandas", "numpy", "scipy")
+_LIBRARIES = ("model-reporter", "scikit-learn", "lightgbm", "pandas", "numpy", "scipy")
 
 
 @dataclass(frozen=True)

@@ -146,7 +146,7 @@ def _require_usable(dataset: Dataset, checklist: Checklist, threshold: float | N
         leaks = [f"{f.title} {f.text}" for f in checklist.findings if f.severity == "critical"]
         raise InputError(
             f"No column is left to predict {target} from. Use a table with more columns of "
-            "numbers, dates or categories. Free text cannot be used.",
+            "numbers, dates, categories or sentences.",
             " ".join([f"Left out: {listing(reasons)}.", *leaks]),
         )
 

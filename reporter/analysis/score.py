@@ -37,7 +37,7 @@ def score_new_rows(
     if not refitter.evaluation.selection.has_signal:
         return _not_scored(f"No model is recommended, so scores for {source} could mislead.")
     progress.stage(f"Scoring {source}")
-    predictor = refitter.fitter.fit(dataset, refitter.winner.model)
+    predictor = refitter.final_model
     try:
         predictions = predictor if isinstance(predictor, Note) else predictor.predict(new)
     except Exception as error:  # noqa: BLE001 - the user's estimator can raise anything

@@ -35,6 +35,7 @@ class SharedOptions(TypedDict, total=False):
     keep: Columns
     id: Columns
     category: Columns
+    text: Columns
     group: str | None
     time: str | None
     series: Columns

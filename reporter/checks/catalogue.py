@@ -33,7 +33,6 @@ from reporter.checks import (
     suspected_leak,
     target_leak,
     time_order,
-    unread_text,
     weak_segment,
 )
 from reporter.checks.check import Answer, Check, Reply
@@ -52,7 +51,6 @@ DATA_CHECKS: tuple[Check[Dataset], ...] = (
     constant_column.check,
     ambiguous_dates.check,
     identifier.check,
-    unread_text.check,
     target_leak.check,
     mostly_blank.check,
     duplicate_rows.check,

@@ -12,21 +12,21 @@ from reporter.wording import listing, quote
 MEASURED = 0.4
 
 
-@declare("identifier", "Is a column an identifier or free text?")
+@declare("identifier", "Is a column an identifier?")
 def check(dataset: Dataset) -> Reply:
     reasons = {
         name: reason
         for name in dataset.doubtable
         if (reason := identifies(name, dataset.frame[name], dataset.kinds[name]))
-        and name != dataset.time
+        and name not in (dataset.time, *dataset.texts)
         and not (reason == LONG_NUMBER and _follows_target(name, dataset))
     }
     if not reasons:
         return PASSED
     several = len(reasons) > 1
-    # The models cannot read words, so keeping text would only hide that it went unused.
-    advice = " If a number here is a measurement, add --keep with its name."
-    advice *= any(dataset.kinds[name] == "number" for name in reasons)
+    kinds = {dataset.kinds[name] for name in reasons}
+    advice = " If a number here is a measurement, add --keep with its name." * ("number" in kinds)
+    advice += " To learn from a column's words, add --text with its name." * ("text" in kinds)
     finding = Finding(
         code="identifier",
         is_choice=True,

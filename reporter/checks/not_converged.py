@@ -9,7 +9,9 @@ from reporter.wording import listing
 @declare("not_converged", "Did a model stop before it had converged?")
 def check(refitter: Refitter) -> Reply:
     iterative = [
-        v for v in refitter.cross_validation.models.values() if v.predictors[0].trained.iterations
+        v
+        for v in refitter.cross_validation.models.values()
+        if any(f.trained.iterations for f in v.predictors)
     ]
     if not iterative:
         return Answer(not_applicable="No model here reports on its convergence.")

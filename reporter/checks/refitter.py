@@ -7,14 +7,18 @@ import numpy as np
 
 from reporter.data.arrays import Ints
 from reporter.data.dataset import Dataset
+from reporter.data.privacy import Note
 from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter
+from reporter.modeling.final import final_model
 from reporter.modeling.importance import PermutationImportance
 from reporter.modeling.model import Model
+from reporter.modeling.predictor import Ensemble
 from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
+from reporter.modeling.stacking import calibrated
 from reporter.records import Alternative, Doubt, Estimate, Finding
 from reporter.wording import number, option, quote_all, score
 
@@ -32,6 +36,8 @@ class Retest:
     skill: float
     usual_skill: float  # on the same rows, tested the usual way
     clearly_lower: bool  # the loss is beyond noise
+    stand_in: Model | None
+    usual_score: Estimate  # of the stand-in, or else the headline
 
     @property
     def share_lost(self) -> float:
@@ -59,6 +65,7 @@ class Retest:
 class Refitter:
     evaluation: Evaluation
     cross_validation: CrossValidation
+    examined: CrossValidated  # the winner, or a quicker model in its place
     importance: PermutationImportance | None  # None without signal
     fitter: Fitter
     plan: SplitPlan
@@ -72,6 +79,15 @@ class Refitter:
     @property
     def winner(self) -> CrossValidated:
         return self.cross_validation.models[self.evaluation.selection.winner]
+
+    @property
+    def stand_in(self) -> Model | None:
+        return None if self.examined is self.winner else self.examined.model
+
+    @cached_property
+    def final_model(self) -> Ensemble | Note:
+        winner = self.evaluation.selection.winner
+        return final_model(self.dataset, self.cross_validation, winner, self.fitter)
 
     @cached_property
     def sample(self) -> Dataset:
@@ -100,9 +116,9 @@ class Refitter:
         return self._without[columns]
 
     def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
-        """Scores the winner on `changed`, beside its score on the same rows of `usual`."""
-        model, whole = self.winner.model, len(usual) == len(self.dataset)
-        known = self.evaluation.rows, self.winner.held_out
+        """Scores the examined model on `changed`, beside its score on the same rows of `usual`."""
+        model, whole = self.examined.model, len(usual) == len(self.dataset)
+        known = self.evaluation.rows, self.examined.held_out
         # A frozen model cannot learn from the changed rows.
         if model.frozen or (before := known if whole else self._held_out(usual, model)) is None:
             return None
@@ -139,6 +155,10 @@ class Refitter:
             skill=skills["changed"],
             usual_skill=skills["usual"],
             clearly_lower=paired.lead("usual", "changed", selection.skill.metric)[0] > 0,
+            stand_in=self.stand_in,
+            usual_score=self.evaluation.score(self.stand_in.name)
+            if self.stand_in
+            else selection.headline,
         )
 
     def _held_out(self, dataset: Dataset, model: Model) -> tuple[Ints, Predictions] | None:
@@ -146,6 +166,8 @@ class Refitter:
             return None
         fitted = self.fitter.cross_validate(dataset, splits, [model])
         validated = fitted.models.get(model.name)
+        if validated and self.cross_validation.models[model.name].calibrator:
+            validated = calibrated(fitted, validated, self.fitter.options.threshold)
         return None if validated is None else (fitted.rows, validated.held_out)
 
     def _intervals(self, dataset: Dataset, rows: Ints, models: dict[str, Predictions]) -> Intervals:
@@ -153,11 +175,12 @@ class Refitter:
 
     def both_scores(self, retest: Retest, usual: str, changed: str) -> str:
         """'AUC is 0.99 with it and 0.87 without'."""
-        selection = self.evaluation.selection
-        before, after = score(selection.headline), score(retest.score)
+        before, after = score(retest.usual_score), score(retest.score)
         if before == after:
-            before, after = number(selection.headline.value), number(retest.score.value)
-        return f"{selection.metric.label} is {before} {usual} and {after} {changed}"
+            before, after = number(retest.usual_score.value), number(retest.score.value)
+        label = self.evaluation.selection.metric.label
+        label = f"for {retest.stand_in.phrase}, {label}" if retest.stand_in else label
+        return f"{label} is {before} {usual} and {after} {changed}"
 
 
 def doubt_as_leak(refitter: Refitter, columns: list[str], retest: Retest, seen: str) -> Finding:
@@ -185,4 +208,7 @@ def doubt_as_leak(refitter: Refitter, columns: list[str], retest: Retest, seen: 
 
 
 def alternative(label: str, retest: Retest) -> Alternative:
-    return Alternative(label=label, score=retest.score)
+    if retest.stand_in is None:
+        return Alternative(label=label, score=retest.score)
+    phrase, usual = retest.stand_in.phrase, retest.usual_score
+    return Alternative(label=label, score=retest.score, stand_in=phrase, usual=usual)

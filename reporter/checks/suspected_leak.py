@@ -6,11 +6,13 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.refitter import CANNOT_RETEST, LEADING_COLUMNS, Refitter, doubt_as_leak
+from reporter.data.arrays import Numbers
 from reporter.data.clocks import find_clocks
 from reporter.data.identifiers import MANY_VALUES
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.modeling.splits import Split, possible_splits
+from reporter.modeling.words import learn_words
 from reporter.records import OutputKind
 
 SKILL_ALONE = 0.9
@@ -79,7 +81,9 @@ def _skill_alone(refitter: Refitter, splits: list[Split], name: str) -> float:
     """The held-out skill of a small tree on this column, blanks included."""
     dataset = refitter.sample
     truth, classes = dataset.target.values, len(dataset.target.classes)
-    inputs = pd.factorize(dataset.frame[name], sort=True)[0][:, None]
+    inputs: Numbers = pd.factorize(dataset.frame[name], sort=True)[0][:, None]
+    if dataset.kinds[name] == "text":
+        inputs = learn_words(dataset.frame[name], dataset.target, splits)[1]
     tree_class = DecisionTreeClassifier if classes else DecisionTreeRegressor
     kind: OutputKind = "probability" if classes else "value"
     outputs = []

@@ -6,6 +6,7 @@ from scipy.special import gammaln
 
 from reporter.checks.arithmetic import find_formula
 from reporter.checks.check import Answer, Reply, declare
+from reporter.checks.restating import restates
 from reporter.data.arrays import Ints, Numbers
 from reporter.data.dataset import LEAK, Dataset
 from reporter.data.identifiers import MANY_VALUES
@@ -53,6 +54,9 @@ def check(dataset: Dataset) -> Reply:
     for how in dict.fromkeys(filter(None, cuts.values())):
         cut = [column for column in cuts if cuts[column] == how]
         findings.append(_finding(cut, f"{name} follows exactly from {how} {quote_all(cut)}."))
+    for column in columns:
+        if dataset.kinds[column] == "text" and restates(dataset.frame[column], target):
+            findings.append(_finding([column], f"The text in {quote(column)} states {name}."))
     return Answer(findings, leave_out=True)
 
 

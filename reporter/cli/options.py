@@ -30,8 +30,8 @@ FITTING: Group = {
     "target": _text("COL", "Column to predict, by name or position. Default: the last."),
     "models": _text(
         "A,B",
-        "linear, logistic, tree, bagging, forest, boosting, mlp, all, or "
-        "package.module:factory. Default: all but bagging.",
+        "linear, logistic, tree, spline, bagging, forest, boosting, kernel, mlp, blend, all, or "
+        "package.module:factory. Default: all that suit the table, but bagging.",
     ),
     "folds": _value(int, "N", "Cross-validation folds. Default: 5."),
     "holdout": _value(float, "SHARE", "Test on one share of the rows, such as 0.3."),
@@ -80,6 +80,7 @@ READING: Group = {
     "sheet": _text("NAME", "Sheet of a workbook."),
     "missing": _texts("TEXT", "Another spelling of a blank. Repeatable."),
     "category": _texts("COL", "Take a column as labels, such as a store number. Repeatable."),
+    "text": _texts("COL", "Take a column as words, and show the telling ones. Repeatable."),
     "dayfirst": _switch("--dayfirst/--monthfirst", "How to read a date like 01/02/2025."),
     "decimal": _text("MARK", "point or comma: how to read a number like 1.234."),
 }

@@ -21,7 +21,7 @@ _HINTS: dict[str, dict[str, tuple[object, str]]] = {
         "max_age_days": (8, "older data is reported to on_failure, not to the readers"),
     },
     "evaluation": {
-        "models": (["tree", "forest"], "default: all but bagging"),
+        "models": (["tree", "forest"], "default: all that suit the table"),
         "strict": (True, "exit 3 unless the verdict is signal and nothing got worse"),
     },
     "report": {

@@ -40,6 +40,7 @@ class DataSettings(Section):
     keep: tuple[str, ...] = ()
     id: tuple[str, ...] = ()
     category: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
     group: str | None = None
     time: str | None = None
     series: tuple[str, ...] = ()
@@ -53,7 +54,7 @@ class DataSettings(Section):
     @property
     def labels(self) -> tuple[str, ...]:
         """The columns to read as labels, exactly as typed."""
-        return (*self.id, *self.category)
+        return (*self.id, *self.category, *self.text)
 
     @property
     def evaluates(self) -> bool:

@@ -1,5 +1,6 @@
 """A table with its roles settled: the target, the features, and how rows belong together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -19,6 +20,13 @@ from reporter.records import ColumnKind
 from reporter.wording import quote
 
 BLANK_TARGET, LEAK = "blank target", "target_leak"
+_RIVAL_ROLES = (
+    ("--ignore", "--keep"),
+    ("--time", "--category"),
+    ("--time", "--text"),
+    ("--category", "--text"),
+    ("--id", "--text"),
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Dataset:
     dropped: dict[str, int] = field(default_factory=dict)  # reason: rows
     kept: frozenset[str] = frozenset()  # columns the user vouches for
     ids: tuple[str, ...] = ()  # columns that the user says name a row
+    texts: tuple[str, ...] = ()  # and those whose words may be shown
     notes: dict[str, list[Note]] = field(default_factory=dict)  # on how columns were read
     group: str | None = None
     groups: Ints | None = None  # rows with one number stay together; copies too
@@ -89,6 +98,7 @@ def build_dataset(
     ignored = [table.column(name, "--ignore") for name in settings.ignore]
     ids = [table.column(name, "--id") for name in settings.id]
     labelled = [table.column(name, "--category") for name in settings.category]
+    texts = [table.column(name, "--text") for name in settings.text]
     kept = [table.column(name, "--keep") for name in settings.keep]
     group = None if settings.group is None else table.column(settings.group, "--group")
     time = None if settings.time is None else _time_column(table, settings.time)
@@ -99,16 +109,25 @@ def build_dataset(
         )
     roles = [(group, "--group"), (time, "--time"), *((name, "--ignore") for name in ignored)]
     roles += [(name, "--series") for name in series] + [(name, "--id") for name in ids]
-    if time in labelled:
-        raise InputError(f"--time and --category both name {quote(time)}. Remove one of them.")
+    roles += [(name, "--text") for name in texts]
+    named: dict[str, Sequence[str | None]] = {
+        "--time": [time],
+        "--category": labelled,
+        "--text": texts,
+        "--id": ids,
+    }
+    named |= {"--ignore": ignored, "--keep": kept}
+    for first, second in _RIVAL_ROLES:
+        for name in sorted(set(named[first]) & set(named[second]), key=str):
+            raise InputError(
+                f"{first} and {second} both name {quote(str(name))}. Remove one of them."
+            )
     for name, option in roles:
         if name == target:
             raise InputError(
                 f"{option} names the target, {quote(target)}. Name another column there, "
                 "or another target with --target."
             )
-    if both := sorted(set(ignored) & set(kept)):
-        raise InputError(f"--ignore and --keep both name {quote(both[0])}. Remove one of them.")
 
     usable = table.frame[target].notna().to_numpy()
     dropped = {BLANK_TARGET: int((~usable).sum())}
@@ -125,6 +144,7 @@ def build_dataset(
         dropped={reason: rows for reason, rows in dropped.items() if rows},
         kept=frozenset(kept),
         ids=tuple(ids),
+        texts=tuple(texts),
         notes=_notes_that_matter(table, target, settings),
         task_assumed=settings.task is None,
         group=group,

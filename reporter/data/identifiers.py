@@ -1,12 +1,21 @@
 """Columns that name a row rather than describe it."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from reporter.data import names
 from reporter.records import ColumnKind
 
-FREE_TEXT = "text that is mostly distinct"
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_STREET = re.compile(
+    r"(?i)^(?=.*\d).*(?:\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|court|ct|place|blvd"
+    r"|boulevard|suite|apt|box|rue|via|calle)\b|stra(?:ß|ss)e\b|\b[A-Z]{2},? \d{5}\b)"
+)
+FREE_TEXT = "names or codes"
 LONG_NUMBER = "long numbers of one width"
 MANY_VALUES = 20
 FEWEST_ROWS = 15
@@ -24,7 +33,7 @@ def whole_numbers(values: "pd.Series[float]") -> bool:
 def identifies(name: str, values: "pd.Series[float]", kind: ColumnKind) -> str | None:
     """What kind of identifier the column is, if it is one."""
     if kind == "text":
-        return FREE_TEXT
+        return None if holds_words(name, values.cat.categories.tolist()) else FREE_TEXT
     if kind == "date" or (kind == "number" and not whole_numbers(values)):
         return None
     known = values.dropna()
@@ -55,7 +64,20 @@ def are_long_codes(name: str, values: "pd.Series[float]") -> bool:
     return width >= FEWEST_DIGITS and widths[width] >= (ONE_PADDED_WIDTH if padded else ONE_WIDTH)
 
 
-def holds_words(values: "pd.Series[str]") -> bool:
-    """Sentences, as opposed to names and codes."""
-    texts = values.cat.categories[:200]
-    return bool(np.mean([len(text.split()) for text in texts]) >= 3.5)
+def holds_words(name: str, texts: Sequence[str]) -> bool:
+    """Sentences and phrases, as opposed to names, addresses and codes."""
+    sample = [text[:500] for text in texts[:: 1 + len(texts) // 200]]
+    words = [WORD.findall(text) for text in sample]
+    plain = [word for each in words for word in each if word.isalpha()]
+    length = len(plain) / max(len(sample), 1)
+    if names.like_name(name) or length < 2.5 or len(plain) < 0.6 * sum(map(len, words)):
+        return False
+    if np.mean([" " not in text.strip() and text.isascii() for text in sample]) > 0.5:
+        return False  # links, paths and email addresses
+    if length < 12 and np.mean([bool(_STREET.search(text)) for text in sample]) > 0.5:
+        return False
+    # Names have capitals. Where case says nothing, only length can tell.
+    capitals = np.mean([word.istitle() for word in plain])
+    one_case = capitals == 0 and (all(map(str.isupper, plain)) or len(plain[0]) == 1)
+    unremarked = capitals > 0.6 or one_case or (capitals == 0 and length < 3.5)
+    return bool(length >= 5.5 or not unremarked or names.like_remark(name))

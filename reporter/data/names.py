@@ -26,6 +26,11 @@ _PERSONAL = re.compile(f"{_PEOPLE}|{_CONTACT}|.*name|address")
 _SUBJECT = re.compile(
     f"{_PEOPLE}|child|player|worker|rater|athlete|household|firm|company|animal|rat|mouse|dog|cow"
 )
+_PERSON = re.compile(f"{_PEOPLE}|contact|passenger|owner|author|company")
+_ADDRESS = re.compile("addr(ess)?[0-9]?|street|url|link|path")
+_REMARK = re.compile(
+    "(text|comment|note|remark|description|review|message|feedback|summary|reason|title|subject)s?"
+)
 _KIND = re.compile("type|category|kind|class|grade|level|age|hour|week|month|day|year")
 _AMOUNT = re.compile(
     "(revenue|sale|amount|amt|price|cost|income|profit|turnover|balance|budget|value|total|asset"
@@ -62,6 +67,17 @@ def like_id(name: str) -> bool:
 
 def like_personal(name: str) -> bool:
     return _has(name, _PERSONAL)
+
+
+def like_name(name: str) -> bool:
+    """Of a person or a place. A product's name describes it."""
+    words = words_of(name)
+    personal = len(words) == 1 or _has(name, _PERSON) or words[0] in ("full", "first", "last")
+    return bool(_ADDRESS.fullmatch(words[-1]) or (words[-1].endswith("name") and personal))
+
+
+def like_remark(name: str) -> bool:
+    return _has(name, _REMARK)
 
 
 def like_contact(name: str) -> bool:

@@ -44,7 +44,7 @@ class Predictions:
     def task(self) -> Task:
         return "regression" if not self.classes else "binary" if self.classes == 2 else "multiclass"
 
-    def take(self, rows: Rows) -> Self:
+    def take(self, rows: Rows | slice) -> Self:
         return replace(
             self,
             truth=self.truth[rows],
@@ -52,6 +52,10 @@ class Predictions:
             scores=None if self.scores is None else self.scores[rows],
             labels=None if self.labels is None else self.labels[rows],
         )
+
+    def rescored(self, scores: Floats, kind: OutputKind, threshold: float | None) -> Self:
+        rows = {"truth": self.truth, "fold": self.fold}
+        return self.from_output(scores, kind, **rows, classes=self.classes, threshold=threshold)
 
     def against_rest(self, label: int) -> Self:
         """One class of many as a two-class problem."""

@@ -1,20 +1,25 @@
 """Fits every model in every fold, and gathers their held-out predictions."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Floats, Ints, Mask
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
 from reporter.evaluation.predictions import Predictions
-from reporter.modeling.fold import FitTask, Fold, FoldOutput
-from reporter.modeling.model import Model
+from reporter.modeling.calibrator import Calibrator
+from reporter.modeling.fold import FitOptions, FitTask, Fold, FoldOutput
+from reporter.modeling.model import Model, Tuned
 from reporter.modeling.predictor import Predictor
-from reporter.modeling.splits import Split
+from reporter.modeling.splits import Split, SplitPlan, possible_splits
+from reporter.modeling.words import NO_WORDS, WordScores
 from reporter.progress import Progress
 from reporter.runtime import Workers
+
+PRELIMINARY = -1  # the fold of rows that are held out only to learn from
 
 
 @dataclass(frozen=True)
@@ -22,24 +27,37 @@ class CrossValidated:
     """One model over all folds."""
 
     model: Model
-    predictors: list[Predictor]  # by fold
-    held_out: Predictions
+    predictors: list[Predictor]  # by fold; a blend has none of its own
+    lessons: Predictions  # the preliminary fold's predictions, if there is one, then the held-out
     training: Predictions  # on a sample of each fold's own training rows
+    shares: dict[str, float] = field(default_factory=dict)  # of a blend's members, for new rows
+    calibrator: Calibrator | None = None  # for new rows
+
+    @property
+    def held_out(self) -> Predictions:
+        return self.lessons.take(slice(np.count_nonzero(self.lessons.fold == PRELIMINARY), None))
 
 
 @dataclass(frozen=True)
 class CrossValidation:
     splits: list[Split]
     rows: Ints  # the tested positions in the dataset, in the order of the predictions
+    in_time_order: bool
     models: dict[str, CrossValidated]
     failures: dict[str, Note]
+
+    def before(self, fold: int, lessons: Predictions) -> Mask:
+        """The held-out rows from which a fold's blend and calibration may be learned."""
+        return np.asarray(lessons.fold < fold if self.in_time_order else lessons.fold != fold)
+
+    def with_model(self, validated: CrossValidated) -> "CrossValidation":
+        return replace(self, models=self.models | {validated.model.name: validated})
 
 
 @dataclass(frozen=True)
 class Fitter:
     workers: Workers
-    seed: int
-    threshold: float
+    options: FitOptions
 
     def cross_validate(
         self,
@@ -47,42 +65,70 @@ class Fitter:
         splits: list[Split],
         models: Sequence[Model],
         progress: Progress | None = None,
+        *,
+        preliminary: bool = False,
     ) -> CrossValidation:
-        # Later models are slower, so starting them first leaves no core waiting at the end.
-        order = list(reversed(models))
-        outputs: dict[str, list[FoldOutput]] = {model.name: [] for model in models}
-        failures: dict[str, Note] = {}
-        results = self.workers(self._tasks(dataset, splits, order))
-        for result, model in zip(results, order * len(splits), strict=True):
-            if isinstance(result, Note):
-                failures.setdefault(model.name, result)
-            else:
-                outputs[model.name].append(result)
-            if progress:
-                progress.advance()
+        """With `preliminary`, a fold with no others to learn from gets one in its training rows."""
+        in_time_order = dataset.periods is not None
+        first = splits[0].train
+        extra = []
+        if preliminary and (in_time_order or len(splits) == 1):
+            inner = possible_splits(dataset.take(first), SplitPlan(1, 0.25, self.options.seed))
+            extra = [Split(first[each.train], first[each.test]) for each in inner]
+        outputs, failures = self._fit(dataset, [*splits, *extra], models, progress)
         validated = {
-            model.name: _gather(dataset, splits, model, outputs[model.name])
+            model.name: _gather(dataset, splits, extra, model, outputs[model.name])
             for model in models
             if model.name not in failures
         }
         rows = np.sort(np.concatenate([split.test for split in splits]))
-        return CrossValidation(splits, rows, validated, failures)
+        return CrossValidation(splits, rows, in_time_order, validated, failures)
 
-    def fit(self, dataset: Dataset, model: Model) -> Predictor | Note:
+    def fit(self, dataset: Dataset, models: Sequence[Model]) -> list[Predictor] | Note:
         """On all rows, or why it could not."""
-        features = dataset.features_frame()
-        fold = Fold(dataset, features, np.arange(len(dataset)), self.seed, self.threshold)
-        (result,) = self.workers([fold.task(model, features.head(1))])
-        return result if isinstance(result, Note) else result.predictor
+        everything = Split(np.arange(len(dataset)), np.arange(1))
+        outputs, failures = self._fit(dataset, [everything], models, None)
+        return next(iter(failures.values()), None) or [outputs[m.name][0].predictor for m in models]
 
-    def _tasks(
-        self, dataset: Dataset, splits: list[Split], models: list[Model]
-    ) -> Iterator[FitTask]:
-        features = dataset.features_frame()
-        for split in splits:
-            fold = Fold(dataset, features, split.train, self.seed, self.threshold)
-            tested = features.take(split.test)
-            yield from (fold.task(model, tested) for model in models)
+    def _fit(
+        self,
+        dataset: Dataset,
+        splits: list[Split],
+        models: Sequence[Model],
+        progress: Progress | None,
+    ) -> tuple[dict[str, list[FoldOutput]], dict[str, Note]]:
+        features, words = dataset.features_frame(), list[WordScores]()
+        # Later models are slower, so starting them first leaves no core waiting at the end.
+        order = list(reversed(models))
+        outputs: dict[str, list[FoldOutput]] = {model.name: [] for model in models}
+        failures: dict[str, Note] = {}
+
+        def tasks(numbers: Iterable[int], tuned: dict[str, Tuned]) -> Iterator[FitTask]:
+            for number in numbers:
+                fold = Fold(dataset, features, splits[number], self.options)
+                words.append(fold.words)
+                yield from (fold.task(each, number, tuned.get(each.name, {})) for each in order)
+
+        def later_results() -> Iterator[FoldOutput | Note]:
+            tuned = {name: each[0].tuned for name, each in outputs.items() if each}
+            yield from self.workers(tasks(range(ahead, len(splits)), tuned))
+
+        # The first fold tunes for the rest, unless they are later in time and so much larger.
+        shares = dataset.periods is None and any(model.tune for model in models)
+        ahead = 1 if shares else len(splits)
+        results = chain(self.workers(tasks(range(ahead), {})), later_results())
+        for place, result in enumerate(results):
+            model, own_words = order[place % len(order)], words[place // len(order)]
+            if isinstance(result, Note):
+                failures.setdefault(model.name, result)
+            else:
+                # Workers get the words' scores, and are spared the vocabulary.
+                own_words = NO_WORDS if model.layout == "raw" else own_words
+                predictor = replace(result.predictor, words=own_words)
+                outputs[model.name].append(replace(result, predictor=predictor))
+            if progress:
+                progress.advance()
+        return outputs, failures
 
 
 def pooled(
@@ -96,17 +142,24 @@ def pooled(
 
 
 def _gather(
-    dataset: Dataset, splits: list[Split], model: Model, outputs: list[FoldOutput]
+    dataset: Dataset,
+    splits: list[Split],
+    preliminary: list[Split],
+    model: Model,
+    outputs: list[FoldOutput],
 ) -> CrossValidated:
-    predictors = [output.predictor for output in outputs]
+    scored = outputs[: len(splits)]
+    predictors = [output.predictor for output in scored]
 
     def in_order(rows: list[Ints], parts: list[Floats]) -> Predictions:
         predictions = pooled(predictors, dataset, rows, np.concatenate(parts))
-        return predictions.take(np.argsort(np.concatenate(rows), kind="stable"))
+        fold = np.where(predictions.fold < len(splits), predictions.fold, PRELIMINARY)
+        order = np.lexsort((np.concatenate(rows), fold != PRELIMINARY))
+        return replace(predictions, fold=fold).take(order)
 
     return CrossValidated(
         model,
         predictors,
-        in_order([split.test for split in splits], [output.tested for output in outputs]),
-        in_order([output.seen_rows for output in outputs], [output.seen for output in outputs]),
+        in_order([split.test for split in (*splits, *preliminary)], [o.tested for o in outputs]),
+        in_order([output.seen_rows for output in scored], [output.seen for output in scored]),
     )

@@ -22,7 +22,7 @@ def with_effect(
     values = features[column := entry.column]
     categorical = isinstance(values.dtype, pd.CategoricalDtype)
     bands = _common_levels(values, privacy) if categorical else _bands(values)
-    if len(bands) < 2 or model.trained.kind == "label":
+    if len(bands) < 2 or model.kind == "label":
         return entry
     rows = np.arange(0, len(features), 1 + len(features) // MOST_ROWS)
     stacked = features.take(np.tile(rows, len(bands)))

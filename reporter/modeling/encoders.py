@@ -19,11 +19,11 @@ from reporter.wording import LONGEST_HINT, shorten
 # "wide" has a column for each level; "compact", for ensembles of trees, one code for each category.
 Layout = Literal["wide", "compact", "raw"]
 
-MOST_CODES = 250  # boosting takes at most 255 levels
+MOST_CODES = 250
 MOST_INDICATORS = 50
 INDICATOR_BUDGET = 400
 # Keeps float32 arithmetic finite, whatever a later row holds.
-MOST_DEVIATIONS = 1e6
+LARGEST_INPUT = 1e18
 # Over less time, a month cannot be told from the trend, and spoils a forecast.
 SEASONS = pd.Timedelta(days=540)
 EPOCH = pd.Timestamp("1970-01-01").as_unit("us")  # nanoseconds would end in 2262
@@ -67,14 +67,15 @@ class Term:
 class NumberEncoder:
     """Numbers, and dates as days: centred on the median, which also fills blanks, and scaled."""
 
-    def __init__(self, frame: pd.DataFrame) -> None:
+    def __init__(self, frame: pd.DataFrame, target: Numbers | None) -> None:
         self._numeric, self._dates = _of_kind(frame, "f"), _of_kind(frame, "M")
         numbers = self._values(frame)
         blank = np.isnan(numbers)
         self._with_blanks = blank.any(axis=0)
         self._centre = np.nan_to_num(np.nanmedian(numbers, axis=0))
         filled = np.where(blank, self._centre, numbers) - self._centre
-        deviation = filled.std(axis=0)
+        self._fences = _fences(filled, target)
+        deviation = np.clip(filled, *self._fences).std(axis=0)
         self._scale = np.where((deviation > 0) & np.isfinite(deviation), deviation, np.inf)
         # One wild value would squeeze the rest below the resolution at which trees split.
         typical = np.median(np.abs(filled), axis=0)
@@ -89,9 +90,11 @@ class NumberEncoder:
         blank = np.isnan(numbers)
         numbers -= self._centre
         numbers[blank] = 0
-        numbers /= self._scale if layout == "wide" else self._typical
-        limit = MOST_DEVIATIONS if layout == "wide" else MOST_DEVIATIONS**3
-        return [np.clip(numbers, -limit, limit, out=numbers), blank[:, self._with_blanks]]
+        if layout == "wide":
+            numbers = np.clip(numbers, *self._fences, out=numbers) / self._scale
+        else:
+            numbers = np.clip(numbers / self._typical, -LARGEST_INPUT, LARGEST_INPUT)
+        return [numbers, blank[:, self._with_blanks]]
 
     def unordered(self) -> list[bool]:
         return [False] * (len(self._centre) + self._with_blanks.sum())
@@ -102,6 +105,27 @@ class NumberEncoder:
             Term(name, centre=centre, scale=scale, is_date=name in self._dates)
             for name, centre, scale in zip(names, self._centre, self._scale, strict=True)
         ] + [Term(name, blank=True) for name in compress(names, np.ravel(self._with_blanks))]
+
+
+def _fences(numbers: Floats, target: Numbers | None) -> tuple[Floats, Floats]:
+    """Where values are cut off, so that one wild row cannot wreck a linear model.
+
+    They stand a range beyond the middle 98% of a column; or beyond all of it, where that middle is
+    one value or the target follows the column's tails.
+    """
+    ordered = np.sort(numbers[:: 1 + len(numbers) // 20_000], axis=0)
+    trimmed = -(-len(ordered) // 100) * (len(ordered) >= 20)
+    low, high = ordered[trimmed], ordered[len(ordered) - 1 - trimmed]
+    whole = low == high
+    if target is not None:
+        clipped = np.clip(numbers, 2 * low - high, 2 * high - low)
+        with np.errstate(all="ignore"):
+            before, after = (
+                abs((target - target.mean()) @ n) / n.std(0) for n in (numbers, clipped)
+            )
+        whole |= before > 1.02 * after
+    low, high = np.where(whole, numbers.min(0), low), np.where(whole, numbers.max(0), high)
+    return 2 * low - high, 2 * high - low
 
 
 class CategoryEncoder:
@@ -147,9 +171,13 @@ class CategoryEncoder:
 class Encoder:
     """From source columns to a model's inputs."""
 
-    def __init__(self, frame: pd.DataFrame, levels: SeriesLevels | None = None) -> None:
+    def __init__(
+        self, frame: pd.DataFrame, target: Numbers | None, levels: SeriesLevels | None = None
+    ) -> None:
+        """`target` is a number to predict."""
         self.levels = levels
         frame = levels.attach(frame) if levels else frame
+        self.numbers = len(_of_kind(frame, "f") + _of_kind(frame, "M"))
         fields = [(name, "") for name in _of_kind(frame, "O")] + [
             (name, part)
             for name in _of_kind(frame, "M")
@@ -157,7 +185,7 @@ class Encoder:
             if part != "month" or frame[name].max() - frame[name].min() > SEASONS
         ]
         indicators = int(np.clip(INDICATOR_BUDGET // max(1, len(fields)), 8, MOST_INDICATORS))
-        self._parts: list[NumberEncoder | CategoryEncoder] = [NumberEncoder(frame)]
+        self._parts: list[NumberEncoder | CategoryEncoder] = [NumberEncoder(frame, target)]
         self._parts += [CategoryEncoder(frame, *field, indicators) for field in fields]
 
     def transform(self, frame: pd.DataFrame, layout: Layout) -> Any:

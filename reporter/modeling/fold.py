@@ -11,24 +11,34 @@ import sklearn
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
-from reporter.modeling.encoders import Encoder, Layout
+from reporter.modeling.encoders import Encoder
 from reporter.modeling.levels import SeriesLevels
-from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Training
+from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Training, Tuned
 from reporter.modeling.models.linear import fit_baseline
 from reporter.modeling.predictor import Predictor, TrainedEstimator
-from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
+from reporter.modeling.splits import Split, SplitPlan, possible_splits, sample_rows
+from reporter.modeling.words import NO_WORDS, WordScores, learn_words, with_scores
 from reporter.records import BASELINE
 
 MOST_TRAINING_CELLS = 20_000_000
 # Below this, one inner split is too few rows to tune on.
 SMALL_TABLE = 600
-TRAINING_SCORE_ROWS = 1000
+TRAINING_SCORE_ROWS = 400
+MOST_TEXTS = 30_000
 CLOCK = 0.9  # a column that correlates this well with time tells the time
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    seed: int = 0
+    threshold: float = 0.5
+    median: bool = False
 
 
 @dataclass(frozen=True)
 class FoldOutput:
     predictor: Predictor
+    tuned: Tuned
     tested: Floats
     seen: Floats  # for a sample of its own training rows
     seen_rows: Ints
@@ -51,11 +61,13 @@ class FitTask:
         fit = fit_baseline if nothing_to_learn and not model.custom else model.fit
         try:
             with sklearn.config_context(skip_parameter_validation=not model.custom):
+                if model.tune and not (training.tuned or nothing_to_learn):
+                    training = replace(training, tuned=model.tune(training))
                 predictor = self.complete(fit(training))
                 tested, seen = predictor.output(self.tested), predictor.output(self.seen)
         except Exception as error:  # noqa: BLE001 - one model's failure must not cost the report
             return failure_note(error)
-        return FoldOutput(predictor, tested, seen, self.seen_rows)
+        return FoldOutput(predictor, training.tuned, tested, seen, self.seen_rows)
 
 
 def failure_note(error: Exception) -> Note:
@@ -71,52 +83,80 @@ def failure_note(error: Exception) -> Note:
 
 class Fold:
     def __init__(
-        self, dataset: Dataset, features: pd.DataFrame, rows: Ints, seed: int, threshold: float
+        self, dataset: Dataset, features: pd.DataFrame, split: Split, options: FitOptions
     ) -> None:
-        self._roles = replace(dataset, frame=features[[]])
-        self._features, self._seed, self._threshold = features, seed, threshold
+        self._roles, self._options = replace(dataset, frame=features[[]]), options
         self._schema = dataset.schema.only(dataset.features)
-        self._rows = self._sample(rows, MOST_TRAINING_ROWS)
-        self._encoder = self._series_encoder = Encoder(features.take(self._rows))
-        if dataset.series and set(dataset.series) <= set(dataset.features):
-            target = None if dataset.target.classes else dataset.target.values[rows]
-            levels = SeriesLevels.learn(features[list(dataset.series)].take(rows), target)
-            self._series_encoder = Encoder(features.take(self._rows), levels)
+        self._rows = self._sample(split.train, MOST_TRAINING_ROWS)
+        self._source = features.take(self._rows), features.take(split.test)
+        self.words, training = self._read_words(self._source[0])
+        self._scored = training, self.words.attach(self._source[1])
+        target = None if dataset.target.classes else dataset.target.values
+        own = None if target is None else target[self._rows]
+        self._never_negative = own is not None and own.min() >= 0
+        self._encoder = self._series_encoder = Encoder(training, own)
+        if dataset.series and set(dataset.series) <= set(training):
+            keys = features[list(dataset.series)].take(split.train)
+            levels = SeriesLevels.learn(keys, None if target is None else target[split.train])
+            self._series_encoder = Encoder(training, own, levels)
         self._widest = len(self._series_encoder.terms())
         self._trainings: dict[object, tuple[Training, Ints]] = {}
 
-    def task(self, model: Model, tested: pd.DataFrame) -> FitTask:
+    def task(self, model: Model, number: int, tuned: Tuned) -> FitTask:
+        """Each fold's number varies the seed, so that the mean of their models gains the most."""
         encoder = self._encoder if model.custom or model.name == BASELINE else self._series_encoder
-        width = self._widest if model.layout == "wide" else self._features.shape[1]
+        features, tested = self._source if model.layout == "raw" else self._scored
+        width = self._widest if model.layout == "wide" else features.shape[1]
         most = min(model.most_rows, len(self._rows), MOST_TRAINING_CELLS // max(width, 1))
         periods = self._roles.periods if model.stepwise else None
         if (key := (encoder, model.layout, most, periods is None)) not in self._trainings:
-            rows = self._sample(self._rows, most)
-            self._trainings[key] = self._training(rows, encoder, model.layout), rows
+            places: Ints = np.searchsorted(self._rows, self._sample(self._rows, most))
+            training = self._training(features.take(places), self._rows[places], encoder, model)
+            self._trainings[key] = training, places
             if periods is not None:
-                _stop_clocks(self._trainings[key][0].inputs, periods[rows])
-        training, rows = self._trainings[key]
-        complete = partial(
-            Predictor, self._schema, encoder, model.layout, training.classes, self._threshold, rows
-        )
-        seen = rows[:: 1 + len(rows) // TRAINING_SCORE_ROWS]
-        return FitTask(model, training, complete, seen, self._features.take(seen), tested)
+                _stop_clocks(training.inputs, periods[self._rows[places]])
+        training, places = self._trainings[key]
+        seed = (training.seed + (0 if model.custom else number)) % 2**32
+        floored = self._never_negative and not model.custom
+        common = (self._schema, training.classes, self._options.threshold, encoder, model.layout)
+        complete = partial(Predictor, *common, floored, self._rows[places])
+        seen = places[:: 1 + len(places) // TRAINING_SCORE_ROWS]
+        training = replace(training, seed=seed, tuned=tuned)
+        return FitTask(model, training, complete, self._rows[seen], features.take(seen), tested)
 
     def _sample(self, rows: Ints, most: int) -> Ints:
         if len(rows) <= most:
             return rows
-        return rows[sample_rows(self._roles.take(rows), most, self._seed)]
+        return rows[sample_rows(self._roles.take(rows), most, self._options.seed)]
 
-    def _training(self, rows: Ints, encoder: Encoder, layout: Layout) -> Training:
-        holdout = None if len(rows) < SMALL_TABLE else 0.1 if len(rows) > 4 * LARGE_TABLE else 0.2
-        roles, features = self._roles.take(rows), self._features.take(rows)
+    def _read_words(self, features: pd.DataFrame) -> tuple[WordScores, pd.DataFrame]:
+        if not (columns := [name for name, kind in self._schema.kinds.items() if kind == "text"]):
+            return NO_WORDS, features
+        rows = self._sample(self._rows, MOST_TEXTS)
+        roles, learned = self._roles.take(rows), np.isin(self._rows, rows)
+        splits, models = possible_splits(roles, SplitPlan(seed=self._options.seed)), []
+        for name in columns:
+            model, held_out = learn_words(features[name][learned], roles.target, splits)
+            scores = np.empty((len(features), held_out.shape[1]))
+            scores[learned], scores[~learned] = held_out, model.scores(features[name][~learned])
+            features = with_scores(features, model, scores)
+            models.append(model)
+        return WordScores(tuple(models)), features
+
+    def _training(
+        self, features: pd.DataFrame, rows: Ints, encoder: Encoder, model: Model
+    ) -> Training:
+        holdout = None if len(rows) < SMALL_TABLE else 0.1 if len(rows) > 4 * LARGE_TABLE else 0.25
+        roles, seed = self._roles.take(rows), self._options.seed
         return Training(
-            inputs=encoder.transform(features, layout),
+            inputs=encoder.transform(features, model.layout),
             target=roles.target.values - encoder.offset(features),
             classes=len(roles.target.classes),
-            inner=possible_splits(roles, SplitPlan(3, holdout, self._seed)),
+            inner=possible_splits(roles, SplitPlan(3, holdout, seed)),
             unordered=encoder.unordered(),
-            seed=self._seed,
+            numbers=encoder.numbers,
+            seed=seed,
+            median=self._options.median,
         )
 
 

@@ -23,7 +23,7 @@ from reporter.records import Importance
 MOST_COLUMNS = 60
 MOST_SHUFFLES = 5
 # Shuffled rows for each column. A small table is shuffled several times.
-FEWEST_ROWS, MOST_ROWS = 400, 5000
+FEWEST_ROWS, SLOW_ROWS, MOST_ROWS = 400, 1000, 3000
 DRAWS = 60
 
 
@@ -43,20 +43,20 @@ def shuffle_columns(
     fitter: Fitter,
     selection: Selection,
 ) -> PermutationImportance:
-    skill, metric = selection.skill, selection.metric
+    skill, metric, seed = selection.skill, selection.metric, fitter.options.seed
     if metric.one_sided:
         metric = skill.metric
     elif selection.heavy_tail:
         metric = MAE
-    columns = _candidates(dataset, fitter.seed)
-    most = max(FEWEST_ROWS, MOST_ROWS // len(splits))
-    tested = [s.test[sample_rows(dataset.take(s.test), most, fitter.seed)] for s in splits]
+    columns = _candidates(dataset, seed)
+    most = max(FEWEST_ROWS // 2, (SLOW_ROWS if winner.model.slow else MOST_ROWS) // len(splits))
+    tested = [s.test[sample_rows(dataset.take(s.test), most, seed)] for s in splits]
     distinct = sum(map(len, tested))
     shuffles = int(np.clip(-(-FEWEST_ROWS // distinct), 1, MOST_SHUFFLES))
     by_fold = [np.tile(rows, shuffles) for rows in tested]
     features = dataset.features_frame()
     tasks = [
-        partial(_predict_shuffled, model, features.take(rows), columns, fitter.seed)
+        partial(_predict_shuffled, model, features.take(rows), columns, seed)
         for model, rows in zip(winner.predictors, by_fold, strict=True)
     ]
     outputs = np.concatenate(list(fitter.workers(tasks)), axis=1)
@@ -64,7 +64,7 @@ def shuffle_columns(
     intact, *shuffled = (pooled(winner.predictors, dataset, by_fold, output) for output in outputs)
 
     by_column = dict(zip(columns, shuffled, strict=True))
-    importance = _importance(metric, intact, by_column, Weights.bootstrap(rows, fitter.seed, DRAWS))
+    importance = _importance(metric, intact, by_column, Weights.bootstrap(rows, seed, DRAWS))
     skill_left = skill.of(by_column[importance[0].column]) / max(skill.of(intact), 1e-9)
     note = _note(distinct, len(winner.held_out.truth), len(columns), len(dataset.features))
     usual, spread = RMSE.value(intact), float(intact.truth.std()) or 1

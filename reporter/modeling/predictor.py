@@ -1,4 +1,4 @@
-"""A fitted model that takes source rows. Folds and --predict use the same."""
+"""From source rows to predictions. Folds and `--predict` use the same classes."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,10 @@ from reporter.data.arrays import Floats, Ints, Numbers
 from reporter.data.schema import Schema
 from reporter.data.table import Table
 from reporter.evaluation.predictions import Predictions
+from reporter.modeling.calibrator import Calibrator
 from reporter.modeling.encoders import Encoder, Layout
+from reporter.modeling.scales import TargetScale
+from reporter.modeling.words import NO_WORDS, WordScores
 from reporter.records import Curve, OutputKind
 
 CELLS_PER_CHUNK = 1_000_000
@@ -22,8 +25,7 @@ class TrainedEstimator:
     settings: str  # may name `parameters` in braces
     kind: OutputKind
     parameters: dict[str, float] = field(default_factory=dict)
-    centre: float = 0  # undoes the scaling of a numeric target
-    scale: float = 1
+    scale: TargetScale = field(default_factory=TargetScale)  # on which it predicts a number
     margins: bool = False  # its scores turn positive at zero, as a support vector machine's do
     iterations: int = 0
     converged: bool = True
@@ -39,22 +41,81 @@ class TrainedEstimator:
             probabilities /= probabilities.sum(axis=1, keepdims=True)
             return probabilities[:, 1] if classes == 2 else probabilities
         if self.margins:
-            return np.asarray(self.estimator.decision_function(inputs), dtype=float)
+            return self._margins(inputs, classes)
         values = np.asarray(self.estimator.predict(inputs), dtype=float).reshape(len(inputs))
-        return np.asarray(values * self.scale + self.centre)
+        return self.scale.undo(values)
+
+    def _margins(self, inputs: Any, classes: int) -> Floats:
+        margins = np.asarray(self.estimator.decision_function(inputs), dtype=float)
+        if classes == 2:
+            return margins
+        seen = margins if margins.ndim == 2 else np.column_stack([-margins, margins])
+        every = np.repeat(
+            2 * seen.min(axis=1, keepdims=True) - seen.max(axis=1)[:, None], classes, 1
+        )
+        every[:, self.estimator.classes_] = seen
+        return every
 
 
 @dataclass(frozen=True)
-class Predictor:
+class _Scorer:
     schema: Schema  # of the columns that it takes
-    encoder: Encoder
-    layout: Layout
     classes: int
     threshold: float
-    trained_on: Ints  # positions in the dataset
-    trained: TrainedEstimator
+    calibrator: Calibrator | None = field(default=None, kw_only=True)
+
+    def uncalibrated(self, features: pd.DataFrame) -> Floats:
+        raise NotImplementedError
+
+    @property
+    def trained_as(self) -> TrainedEstimator:
+        raise NotImplementedError
+
+    @property
+    def kind(self) -> OutputKind:
+        return "probability" if self.calibrator else self.trained_as.kind
 
     def output(self, features: pd.DataFrame) -> Floats:
+        output = self.uncalibrated(features)
+        output = self.calibrator.apply(output) if self.calibrator else output
+        # Scores that differ only by rounding error would not be ranked alike after a trip to CSV.
+        return output.round(12) if self.classes else output
+
+    def predictions(self, output: Floats, truth: Numbers, fold: Ints) -> Predictions:
+        at_zero = self.trained_as.margins and not self.calibrator
+        return Predictions.from_output(
+            output,
+            self.kind,
+            truth=truth,
+            fold=fold,
+            classes=self.classes,
+            threshold=0.0 if at_zero else self.threshold,
+        )
+
+    def predict(self, table: Table) -> Predictions:
+        """For a table that was read through the schema, and whose truth is not known."""
+        unknown = np.zeros(len(table.frame), dtype=np.int64)
+        output = self.output(table.frame[list(self.schema.columns)])
+        return self.predictions(output, unknown, unknown)
+
+
+@dataclass(frozen=True)
+class Predictor(_Scorer):
+    """One estimator, with all that prepares its inputs."""
+
+    encoder: Encoder
+    layout: Layout
+    never_negative: bool
+    trained_on: Ints  # positions in the dataset
+    trained: TrainedEstimator
+    words: WordScores = NO_WORDS
+
+    @property
+    def trained_as(self) -> TrainedEstimator:
+        return self.trained
+
+    def uncalibrated(self, features: pd.DataFrame) -> Floats:
+        features = self.words.attach(features)
         step = max(1, CELLS_PER_CHUNK // max(features.shape[1], 40))
         chunks = (features.iloc[start : start + step] for start in range(0, len(features), step))
         inputs = (self.encoder.transform(chunk, self.layout) for chunk in chunks)
@@ -62,23 +123,22 @@ class Predictor:
         output += self.encoder.offset(features)
         if not np.isfinite(output).all():
             raise ValueError("it gave predictions that are not finite numbers")
-        # Scores that differ only by rounding error would not be ranked alike after a trip to CSV.
-        return output.round(12) if self.classes else output
+        return np.maximum(output, 0) if self.never_negative else output
 
-    def predictions(self, output: Floats, truth: Numbers, fold: Ints) -> Predictions:
-        threshold = 0.0 if self.trained.margins else self.threshold
-        return Predictions.from_output(
-            output,
-            self.trained.kind,
-            truth=truth,
-            fold=fold,
-            classes=self.classes,
-            threshold=threshold,
-        )
 
-    def predict(self, table: Table) -> Predictions:
-        """For a table that was read through the schema, and whose truth is not known."""
-        unknown = np.zeros(len(table.frame), dtype=np.int64)
-        return self.predictions(
-            self.output(table.frame[list(self.schema.columns)]), unknown, unknown
-        )
+@dataclass(frozen=True)
+class Ensemble(_Scorer):
+    """A weighted mean: of a blend's members, of the folds' models, or of both."""
+
+    members: list[Predictor]
+    weights: Floats
+
+    @property
+    def trained_as(self) -> TrainedEstimator:
+        return min((member.trained for member in self.members), key=lambda each: each.is_guess)
+
+    def uncalibrated(self, features: pd.DataFrame) -> Floats:
+        scorers = {id(member.words): member.words for member in self.members}
+        scored = {key: words.attach(features) for key, words in scorers.items()}
+        outputs = (member.uncalibrated(scored[id(member.words)]) for member in self.members)
+        return np.asarray(sum(map(np.multiply, outputs, self.weights)))

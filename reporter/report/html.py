@@ -37,6 +37,8 @@ CHARTS = (
     regression.residuals,
     regression.within_error,
     drivers.importance,
+    insides.blend,
+    insides.words,
     insides.coefficients,
     insides.pruning,
     insides.out_of_bag,

@@ -55,10 +55,13 @@ def question(result: RunResult) -> Question | None:
     text = f"{them} highest in the model. If {one} is recorded afterwards, the score is too high."
     label = result.metrics[result.verdict.metric].label
     for found in result.findings:
-        if found.code == "dominant_column" and found.alternative:
-            text += (
-                f" {found.alternative.label}, {label} is {wording.score(found.alternative.score)}."
-            )
+        if found.code == "dominant_column" and (other := found.alternative):
+            change = f"{label} is"
+            if other.usual:
+                change = (
+                    f"the {label} of {other.stand_in} goes from {wording.score(other.usual)} to"
+                )
+            text += f" {other.label}, {change} {wording.score(other.score)}."
     return Question(f"{verb} {names} known before the outcome?", text)
 
 

@@ -54,8 +54,10 @@ def reach_verdict(
 def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
     selection, doubt, other = evaluation.selection, finding.doubt, finding.alternative
     assert doubt and other
+    best = f"The best {selection.metric.label} here is {score(selection.headline)}"
+    if other.usual:
+        best += f", and that of {other.stand_in}, which was tested again, is {score(other.usual)}"
     return f"Do not rely on this score yet: {doubt.reason}.", [
-        f"The best {selection.metric.label} here is {score(selection.headline)}. "
-        f"{capitalised(other.label)}, that becomes {score(other.score)}.",
+        f"{best}. {capitalised(other.label)}, that becomes {score(other.score)}.",
         f"{doubt.condition} go by the second score, and run again with {doubt.options}.",
     ]

@@ -42,6 +42,7 @@ def read_columns(
         options,
         missing,
         labelled,
+        frozenset() if schema else find_columns(options.text, names),
         vouched,
         decimal=_agreed([*grid.decimal_marks, *(each.decimal for each in inferences.values())]),
         dayfirst=_agreed(inferred.dayfirst for inferred in inferences.values()),

@@ -27,6 +27,7 @@ class Context:
     options: DataSettings
     missing: frozenset[str]
     labelled: frozenset[str]  # columns to take as labels, exactly as typed
+    texts: frozenset[str]  # those of them to take as words
     vouched: frozenset[str]  # columns in which no value stands for another
     decimal: str | None  # where the columns that show one agree
     dayfirst: bool | None  # likewise

@@ -7,6 +7,8 @@ import numpy as np
 from reporter.data import names
 from reporter.data.arrays import Mask
 from reporter.data.cells import Texts, as_texts
+from reporter.data.identifiers import holds_words
+from reporter.data.limits import MAX_CLASSES
 from reporter.data.privacy import Note
 from reporter.data.schema import ColumnSchema, Conventions
 from reporter.data.values import labels
@@ -37,7 +39,9 @@ def label_column(
     if earlier:
         is_text = earlier.kind == "text"
     else:
-        is_text = labels.is_free_text(texts.pick(~blank), texts.counts[~blank].sum())
+        written = texts.pick(~blank)
+        is_text = name in context.texts or labels.is_free_text(written, texts.counts[~blank].sum())
+        is_text |= not as_typed and len(written) > MAX_CLASSES and holds_words(name, written)
     if is_text:
         return Column("text", labels.free_text(texts, blank), notes, conventions)
     if as_typed and not earlier:

@@ -8,19 +8,28 @@ from reporter.config.settings import EvaluationSettings
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError, suggestion
 from reporter.evaluation.metrics import Metric
+from reporter.modeling.estimators import import_lightgbm
 from reporter.modeling.model import Model
-from reporter.modeling.models import cart, ensembles, linear, network
+from reporter.modeling.models import boosting, cart, forest, kernel, linear, network, spline
 from reporter.modeling.models.custom import custom_model, import_estimator
 from reporter.records import BASELINE
+
+# It is put together from the others' predictions, in modeling/stacking.py, and fits nothing.
+BLEND = Model(
+    "Blend", "the blend", "blend", linear.fit_baseline, "compact", slow=True, memorises=True
+)
 
 MODELS = (
     linear.LEAST_SQUARES,
     linear.LOGISTIC,
     cart.TREE,
-    ensembles.BAGGING,
-    ensembles.FOREST,
-    ensembles.BOOSTING,
+    spline.SPLINE,
+    forest.BAGGING,
+    forest.FOREST,
+    boosting.BOOSTING,
+    kernel.KERNEL,
     network.NETWORK,
+    BLEND,
 )
 
 
@@ -44,9 +53,14 @@ def choose_models(
                 f"The model “{name}” does not suit a {task} target. Choose --models from: "
                 f"{', '.join(model.name for model in suitable)}."
             )
-    if not names and not estimators:
-        wanted = {model.name for model in suitable if model.by_default}
+    usual = {m.name for m in suitable if m.by_default is None or m.by_default(dataset)}
+    # Least squares gives no probabilities to blend.
+    members = wanted - {BLEND.name, BASELINE} - ({"linear"} if dataset.target.classes else set())
+    if not (names or estimators) or (BLEND.name in wanted and len(members) < 2):
+        wanted |= usual
     chosen = [model for model in suitable if wanted & {model.name, "all"}]
+    if boosting.BOOSTING in chosen:
+        import_lightgbm()
 
     imported = {name: import_estimator(name, folder) for name in names if ":" in name}
     for name, estimator in (imported | dict(estimators)).items():

@@ -8,8 +8,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from reporter.data.arrays import Floats, Ints, Numbers
 from reporter.data.privacy import Privacy, rounded
 from reporter.modeling.encoders import Term
-from reporter.modeling.model import Fits, Model, Training, standardised, usual_kind
+from reporter.modeling.model import Fits, Model, Training, Tuned, usual_kind
 from reporter.modeling.predictor import TrainedEstimator
+from reporter.modeling.scales import TargetScale
 from reporter.records import Curve, Insides, Tree, TreeNode
 from reporter.wording import exactly, number, percent, quote
 
@@ -18,36 +19,48 @@ MOST_DEPTH, DRAWN_DEPTH = 12, 3
 PENALTIES = np.geomspace(1, 1e-5, 31)
 
 
-def fit_tree(training: Training) -> TrainedEstimator:
-    target, centre, scale = standardised(training)
-    leaf = int(np.clip(training.rows // 30, 1, max(5, training.rows // 1000)))
+def _tree(training: Training, penalty: float = 0) -> Any:
+    target = training.scaled()[0]
     tree_class = DecisionTreeClassifier if training.classes else DecisionTreeRegressor
-    options = {"max_depth": MOST_DEPTH, "min_samples_leaf": leaf, "random_state": training.seed}
-    settings = "Depth at most {max_depth}, leaves of at least {min_leaf} rows"
+    return tree_class(
+        max_depth=MOST_DEPTH,
+        min_samples_leaf=int(np.clip(training.rows // 30, 1, max(5, training.rows // 1000))),
+        ccp_alpha=penalty * _impurity(target, training.classes),
+        random_state=training.seed,
+    ).fit(training.inputs, target, training.weights)
 
+
+def tune_tree(training: Training) -> Tuned:
     losses, leaves = [], []
-    for split in training.inner:
-        grown = tree_class(**options).fit(training.inputs[split.train], target[split.train])
+    for fitting, judging in training.trials():
+        grown, scale = _tree(fitting), fitting.scaled()[1]
         stop, sizes = _prunings(grown.tree_)
-        nodes = stop[grown.apply(training.inputs[split.test])]
-        losses.append(_losses(grown, nodes, target[split.test], training.classes))
+        losses.append(_losses(grown, stop[grown.apply(judging.inputs)], judging, scale))
         leaves.append(sizes)
+    if not losses:
+        return {}
+    loss = np.concatenate(losses)
+    mean = loss.mean(axis=0)
+    error = (loss - loss[:, [mean.argmin()]]).std(axis=0) / np.sqrt(len(loss))
+    size, first = np.unique(np.mean(leaves, axis=0).round(), return_index=True)
+    shown = mean if training.classes else np.sqrt(mean)
+    return {
+        "penalty": PENALTIES[np.argmax(mean <= mean.min() + error)],
+        "curve": Curve(x=size.tolist(), y=shown[first].tolist()),
+    }
 
-    alpha, curve = 0.0, None
-    if losses:
-        loss = np.concatenate(losses)
-        mean = loss.mean(axis=0)
-        error = (loss - loss[:, [mean.argmin()]]).std(axis=0) / np.sqrt(len(loss))
-        smallest_as_good = int(np.argmax(mean <= mean.min() + error))
-        alpha = PENALTIES[smallest_as_good] * _impurity(target, training.classes)
-        size, first = np.unique(np.mean(leaves, axis=0).round(), return_index=True)
-        shown = mean if training.classes else np.sqrt(mean) * scale
-        curve = Curve(x=size.tolist(), y=shown[first].tolist())
-        settings += ", pruned by the one-standard-error rule"
-    parameters = {"max_depth": MOST_DEPTH, "min_leaf": leaf, "penalty": alpha}
-    estimator = tree_class(ccp_alpha=alpha, **options).fit(training.inputs, target)
+
+def fit_tree(training: Training) -> TrainedEstimator:
+    tree = _tree(training, training.tuned.get("penalty", 0))
+    settings = "Depth at most {max_depth}, leaves of at least {min_leaf} rows"
+    settings += ", pruned by the one-standard-error rule" if training.tuned else ""
     return TrainedEstimator(
-        estimator, settings, usual_kind(training), parameters, centre, scale, pruning=curve
+        tree,
+        settings,
+        usual_kind(training),
+        {"max_depth": MOST_DEPTH, "min_leaf": tree.min_samples_leaf, "penalty": tree.ccp_alpha},
+        training.scaled()[1],
+        pruning=training.tuned.get("curve"),
     )
 
 
@@ -79,11 +92,11 @@ def _prunings(tree: Any) -> tuple[Ints, Floats]:
     return stop, leaves[0]
 
 
-def _losses(grown: Any, nodes: Ints, truth: Numbers, classes: int) -> Floats:
+def _losses(grown: Any, nodes: Ints, judging: Training, scale: TargetScale) -> Floats:
     """Squared errors, or wrong labels with every class counting alike, so a rare one matters."""
-    value = grown.tree_.value[:, 0, :]
-    if not classes:
-        return np.asarray((value[nodes, 0] - truth[:, None]) ** 2)
+    value, truth = grown.tree_.value[:, 0, :], judging.target
+    if not judging.classes:
+        return np.asarray((scale.undo(value[nodes, 0]) - truth[:, None]) ** 2)
     labels = grown.classes_[(value / value[0]).argmax(axis=1)]
     rows = np.bincount(truth)
     weights = len(truth) / np.count_nonzero(rows) / rows[truth]
@@ -107,9 +120,7 @@ def explain_tree(fits: Fits) -> Insides:
             prediction = f"{quote(label)} ({percent(strength)})"
         else:
             strength = float((values[node, 0] - values.min()) / (np.ptp(values) or 1))
-            prediction = number(
-                rounded(values[node, 0] * fold.trained.scale + fold.trained.centre).item()
-            )
+            prediction = number(rounded(fold.trained.scale.undo(values[node, 0])).item())
             if fold.encoder.levels and fold.encoder.levels.averages is not None:
                 prediction = f"{prediction} from its average"
         branches: dict[str, Any] = {}
@@ -161,6 +172,7 @@ TREE = Model(
     fit_tree,
     "wide",
     explain_tree,
+    tune_tree,
     most_rows=50_000,
     stepwise=True,
 )

@@ -70,7 +70,9 @@ def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | 
             f"The model “{name}” is not a {needed}, which this target needs. "
             "Give one, or set --task."
         )
-    if cut_option and not (undecided or hasattr(estimator, "predict_proba")):
+    frozen = isinstance(estimator, FrozenEstimator) or _has_frozen_part(estimator)
+    has_margins = hasattr(estimator, "decision_function") and not frozen
+    if cut_option and not (undecided or has_margins or hasattr(estimator, "predict_proba")):
         raise InputError(
             f"{cut_option} cuts probabilities, and the model “{name}” gives none. Wrap it in "
             "scikit-learn's CalibratedClassifierCV, or leave the option out."
@@ -80,7 +82,7 @@ def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | 
     if isinstance(estimator, FrozenEstimator):
         kind = _kind(estimator, len(dataset.target.classes))
         return custom(FrozenModel.of(name, estimator, dataset, kind).fitted, "raw", frozen=True)
-    if _has_frozen_part(estimator):
+    if frozen:
         return custom(partial(_fit, estimator), "raw", frozen=True)
     plain_numbers = all(
         dataset.kinds[column] == "number" and not dataset.frame[column].hasnans
@@ -137,7 +139,9 @@ def _kind(estimator: Any, classes: int) -> OutputKind:
         return "value"
     if hasattr(estimator, "predict_proba"):
         return "probability"
-    return "score" if classes == 2 and hasattr(estimator, "decision_function") else "label"
+    # One-against-one margins are not a column for each class.
+    by_class = classes == 2 or getattr(estimator, "decision_function_shape", "") != "ovo"
+    return "score" if by_class and hasattr(estimator, "decision_function") else "label"
 
 
 @dataclass(frozen=True)
@@ -176,7 +180,8 @@ class FrozenModel:
         return self.estimator.predict_proba(inputs[self.columns])
 
     def decision_function(self, inputs: pd.DataFrame) -> Any:
-        return self.estimator.decision_function(inputs[self.columns]) * (2 * self.classes_[1] - 1)
+        margins = self.estimator.decision_function(inputs[self.columns])
+        return margins if margins.ndim == 2 else margins * np.sign(np.diff(self.classes_))
 
     def predict(self, inputs: pd.DataFrame) -> Any:
         output = self.estimator.predict(inputs[self.columns])

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from reporter.data.arrays import Floats
+from reporter.data.arrays import Floats, Ints
 from reporter.modeling.encoders import Term
+from reporter.modeling.estimators import Linear
 from reporter.modeling.model import Fits, Model, Training, usual_kind
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.records import BASELINE, Coefficients, Insides
@@ -23,36 +24,48 @@ MOST_COEFFICIENTS = 12
 RARE_LEVEL = 0.01  # its coefficient is mostly noise, and would crowd out the rest
 
 
-def fit_baseline(training: Training) -> TrainedEstimator:
-    estimator = DummyClassifier() if training.classes else DummyRegressor()
-    settings = "Always predicts the " + ("class frequencies" if training.classes else "mean")
+def plain(estimator: Any, classes: Ints) -> Linear:
+    coefficients = np.atleast_2d(estimator.coef_).T.astype(float)
+    return Linear(classes, coefficients, np.atleast_1d(estimator.intercept_).astype(float))
+
+
+def _constant(training: Training, output: Floats, what: str) -> TrainedEstimator:
+    estimator = Linear(training.seen_classes, np.zeros((training.columns, len(output))), output)
     return TrainedEstimator(
-        estimator.fit(training.inputs, training.target),
-        settings,
-        usual_kind(training),
-        is_guess=True,
+        estimator, f"Always predicts the {what}", usual_kind(training), is_guess=True
     )
+
+
+def fit_baseline(training: Training) -> TrainedEstimator:
+    if not training.classes:
+        mean = np.average(training.target, weights=training.weights)
+        return _constant(training, np.array([mean]), "mean")
+    rows = np.bincount(training.target, training.weights, training.classes)
+    every = replace(training, target=np.arange(training.classes))
+    logs = np.log(np.maximum(rows, 1e-300))
+    return _constant(every, np.diff(logs) if len(logs) == 2 else logs, "class frequencies")
 
 
 def fit_median(training: Training) -> TrainedEstimator:
     """The best blind guess where errors count by their size, not its square."""
-    estimator = DummyRegressor(strategy="median").fit(training.inputs, training.target)
-    return TrainedEstimator(estimator, "Always predicts the median", "value", is_guess=True)
+    return _constant(training, np.array([np.median(training.target)]), "median")
 
 
 def fit_least_squares(training: Training) -> TrainedEstimator:
-    estimator = Ridge(alpha=TIE_BREAKING_PENALTY, copy_X=False)
-    estimator.fit(training.inputs.astype(float), training.target.astype(float))
+    ridge = Ridge(alpha=TIE_BREAKING_PENALTY, copy_X=False)
+    ridge.fit(training.inputs.astype(float), training.target.astype(float), training.weights)
+    estimator = plain(ridge, training.seen_classes)
     if training.classes:
         return TrainedEstimator(estimator, "Fitted to 0 and 1, and cut at the threshold", "score")
     return TrainedEstimator(estimator, "On standardised columns", "value")
 
 
 def fit_logistic(training: Training) -> TrainedEstimator:
-    estimator = LogisticRegression(max_iter=MOST_ITERATIONS).fit(training.inputs, training.target)
+    estimator = LogisticRegression(max_iter=MOST_ITERATIONS)
+    estimator.fit(training.inputs, training.target, training.weights)
     iterations = int(estimator.n_iter_.max())
     return TrainedEstimator(
-        estimator,
+        plain(estimator, training.seen_classes),
         "L2 penalty with C = {C:g}, on standardised columns",
         "probability",
         {"C": 1},  # scikit-learn's default, which from 1.10 it calls alpha
@@ -68,11 +81,11 @@ def explain_coefficients(fits: Fits) -> Insides:
     for fold in fits.predictors:
         estimator, terms = fold.trained.estimator, fold.encoder.terms()
         fewest = RARE_LEVEL * len(fold.trained_on)
-        for place, row in enumerate(np.atleast_2d(estimator.coef_)):
+        for place, row in enumerate(estimator.coefficients.T):
             suffix = ""
             if target.task == "multiclass":
                 # Counted from the end: a fold that saw only two classes has a row for the second.
-                label = labels[estimator.classes_[place - len(estimator.coef_)]]
+                label = labels[estimator.classes_[place - len(estimator.intercept)]]
                 suffix = f" → {quote(label)}"
             for term, value in zip(terms, _centred(terms, row), strict=True):
                 if not (term.is_private(privacy) or 0 < term.rows < fewest):

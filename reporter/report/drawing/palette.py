@@ -15,8 +15,18 @@ MUTED = "#5d6875"
 GREY = "#9aa3ae"
 GRID = "#e6e9ed"
 DOUBT = "#b45309"
-# Okabe and Ito's colour-blind-safe set without its faint yellow, and two of Paul Tol's.
-_SAFE = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#882255", "#999933", "#0072b2")
+# Okabe and Ito's colour-blind-safe set without its faint yellow, and five of Paul Tol's.
+_SAFE: tuple[str, ...] = (
+    "#e69f00",
+    "#56b4e9",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#882255",
+    "#999933",
+    "#0072b2",
+)
+_SAFE += ("#332288", "#44aa99", "#661100")
 _BRIGHTEST_TEXT = 115  # on white, as luma from 0 to 255
 
 

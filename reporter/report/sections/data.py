@@ -12,7 +12,7 @@ MOST_CLASSES = 8
 MOST_COLUMNS = 12
 MOST_NAMES = 12
 _REASONS = {
-    "identifier": "Identifies rows, or is free text",
+    "identifier": "Identifies rows",
     "target_leak": "Gives the answer away",
     "constant_column": "The same in every row, or all blank",
     "ignored": "Ignored on request",

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from reporter import wording
-from reporter.records import Coefficients, RunResult, TreeNode
+from reporter.records import Coefficients, RunResult, TellingWords, TreeNode
 from reporter.report.drawing.palette import GREY, Palette, tint
 from reporter.report.drawing.plot import Line, Plot, dots, reference
 from reporter.report.drawing.rows import Bars, Row, left_over, places_of_largest
@@ -156,3 +156,40 @@ def tree(result: RunResult, palette: Palette) -> Diagram | None:
     first = wording.told_apart([fork.question for fork in forks], 60)[-1]
     heading = f"The decision tree first asks whether {first}"
     return Diagram(heading, f"{caption}.", forks, leaves)
+
+
+def blend(result: RunResult, palette: Palette) -> Bars | None:
+    if not (shares := result.insides.blend):
+        return None
+    rows = [
+        Row(result.models[name].label, share, wording.percent(share), palette.models[name])
+        for name, share in shares.items()
+    ]
+    caption = (
+        "Each member's share of the blend's prediction for new rows. When the blend was scored, "
+        "each fold's shares were learned without that fold's rows."
+    )
+    return Bars(f"{rows[0].label} has the largest share of the blend", caption, rows)
+
+
+def words(result: RunResult, palette: Palette) -> list[Bars]:
+    return [_telling(each, result, palette) for each in result.insides.words]
+
+
+def _telling(found: TellingWords, result: RunResult, palette: Palette) -> Bars:
+    figure = wording.number if result.task == "regression" else wording.percent
+    many = result.task == "multiclass"
+    rows = [
+        Row(
+            f"{each.word} → {each.label}" if many else each.word,
+            each.outcome,
+            figure(each.outcome),
+            tint(palette.legible_accent, 0.75),
+        )
+        for each in sorted(found.words, key=lambda each: -each.outcome)
+    ]
+    what = f"mean {wording.quote(result.data.target)}"
+    if result.task != "regression":
+        what = f"share of {'that class' if many else wording.quote(result.data.positive or '')}"
+    caption = f"The observed {what} among the rows that have the word, which are 20 or more."
+    return Bars(f"Telling words in {wording.quote(found.column)}", caption, rows)

@@ -1,23 +1,19 @@
-"""Bagging, the random forest and boosting, with settings that follow the table's size."""
+"""Bagging and the random forest, with settings that follow the table's size."""
 
 import math
 from functools import partial
 
 import numpy as np
-from sklearn.ensemble import (
-    HistGradientBoostingClassifier,
-    HistGradientBoostingRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-)
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from reporter.data.dataset import Dataset
 from reporter.evaluation.curves import thinned
-from reporter.modeling.model import LARGE_TABLE, Fits, Model, Training, standardised, usual_kind
+from reporter.modeling.model import LARGE_TABLE, Fits, Model, Training, usual_kind
 from reporter.modeling.predictor import Predictor, TrainedEstimator
 from reporter.records import Curve, Insides, OutOfBag
 
-FOREST_TREES = 100
+FOREST_TREES = 50
+ROWS_PER_TREE = 2000  # of a table that is not large
 BAGGED_TREES = 40
 MOST_ROWS_PER_TREE = 10_000
 # Past this many columns, a split looks at a random part of them.
@@ -38,8 +34,8 @@ def fit_forest(training: Training) -> TrainedEstimator:
 
 
 def _fit_trees(training: Training, trees: int, columns: int) -> TrainedEstimator:
-    target, centre, scale = standardised(training)
-    rows, leaf = training.rows, 1 if training.classes else 2
+    target, scale = training.scaled()
+    rows, leaf = min(training.rows, ROWS_PER_TREE), 1 if training.classes else 2
     if training.large:
         rows = int(np.clip(rows // 4, LARGE_TABLE, MOST_ROWS_PER_TREE))
         leaf = 3 if rows == LARGE_TABLE else 5
@@ -58,48 +54,10 @@ def _fit_trees(training: Training, trees: int, columns: int) -> TrainedEstimator
         "split; smallest leaf {min_leaf}"
     )
     sizes = {"trees": trees, "rows": rows, "columns": columns, "inputs": training.columns}
-    estimator.fit(training.inputs, target)
+    estimator.fit(training.inputs, target, training.weights)
     return TrainedEstimator(
-        estimator, settings, usual_kind(training), {**sizes, "min_leaf": leaf}, centre, scale
+        estimator, settings, usual_kind(training), {**sizes, "min_leaf": leaf}, scale
     )
-
-
-def fit_boosting(training: Training) -> TrainedEstimator:
-    target, centre, scale = standardised(training)
-    trees_per_round = training.classes if training.classes > 2 else 1
-    rounds = int(np.clip((600 if training.large else 200) // trees_per_round, 20, 200))
-    rounds = rounds if training.large else min(rounds, 60)
-    leaves = 31 if training.large else 12 if training.rows > 1000 else 6
-    booster_class = (
-        HistGradientBoostingClassifier if training.classes else HistGradientBoostingRegressor
-    )
-    estimator = booster_class(
-        learning_rate=0.15,
-        max_iter=rounds,
-        max_leaf_nodes=leaves,
-        min_samples_leaf=int(np.clip(training.rows // 10, 2, 20)),
-        l2_regularization=1,
-        max_bins=255 if training.large or training.unordered.any() else 32,
-        categorical_features=training.unordered if training.unordered.any() else None,
-        early_stopping=False,
-        n_iter_no_change=5,
-        tol=1e-4,
-        random_state=training.seed,
-    )
-    inputs = training.inputs
-    if training.large and training.inner:
-        split = training.inner[0]
-        # The validation rows may hold no class that the others lack.
-        test = split.test[np.isin(target[split.test], target[split.train]) | (not training.classes)]
-        estimator.set_params(early_stopping=True).fit(
-            inputs[split.train], target[split.train], X_val=inputs[test], y_val=target[test]
-        )
-    else:
-        estimator.fit(inputs, target)
-    settings = "{rounds} rounds at rate {rate}, trees of up to {leaves} leaves"
-    settings += ", stopped early" if estimator.n_iter_ < rounds else ""
-    parameters = {"rounds": estimator.n_iter_, "rate": estimator.learning_rate, "leaves": leaves}
-    return TrainedEstimator(estimator, settings, usual_kind(training), parameters, centre, scale)
 
 
 def explain_out_of_bag(fits: Fits) -> Insides:
@@ -112,6 +70,8 @@ def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
     """A row is out of a bag only if its whole group is: else a copy would give it away."""
     if dataset.periods is not None:
         return None, "No out-of-bag error: trees would have seen rows that come later in time."
+    if fold.words.models:
+        return None, "No out-of-bag error: the word model has seen every training row."
     classes = bool(dataset.target.classes)
     forest, trained_on = fold.trained.estimator, fold.trained_on
     group = trained_on if dataset.groups is None else dataset.groups[trained_on]
@@ -132,15 +92,19 @@ def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
         if classes:
             errors.append(np.mean(forest.classes_[votes[voted].argmax(axis=1)] != truth[voted]))
         else:
-            values = votes[voted, 0] / voters[voted] * fold.trained.scale + fold.trained.centre
+            values = fold.trained.scale.undo(votes[voted, 0] / voters[voted])
             errors.append(np.sqrt(np.mean((values - truth[voted]) ** 2)))
     trees = np.flatnonzero(counts.any(axis=1))
     note = "A row counts as unseen only by trees that drew none of its copies or its group."
     return thinned(trees + 1, np.array(errors)[trees]), "" if dataset.groups is None else note
 
 
-_trees = partial(Model, layout="compact", stepwise=True)
-_bagged = partial(_trees, explain=explain_out_of_bag, memorises=True)
-BAGGING = _bagged("Bagging", "bagging", "bagging", fit_bagging, by_default=False)
+def never(_: Dataset) -> bool:
+    return False
+
+
+_bagged = partial(
+    Model, layout="compact", explain=explain_out_of_bag, stepwise=True, memorises=True, slow=True
+)
+BAGGING = _bagged("Bagging", "bagging", "bagging", fit_bagging, by_default=never)
 FOREST = _bagged("Random forest", "the random forest", "forest", fit_forest)
-BOOSTING = _trees("Boosting", "boosting", "boosting", fit_boosting, fallback=True)

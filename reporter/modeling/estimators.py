@@ -1,0 +1,147 @@
+"""Fitted models as plain arrays. They predict in float64, so a batch's size moves no score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from reporter.data.arrays import Floats, Ints
+from reporter.errors import ReporterError
+from reporter.modeling.scales import SoftClip
+
+_KERNEL_CELLS = 2**16  # at a time, to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Plain:
+    """With the part of scikit-learn's interface that `TrainedEstimator` calls."""
+
+    classes_: Ints  # those that it was fitted to; none for a number
+
+    def raw(self, inputs: Floats) -> Floats:
+        """One column for a number or the log-odds of the second of two classes; else one each."""
+        raise NotImplementedError
+
+    def predict(self, inputs: Floats) -> Floats:
+        return self.raw(inputs)[:, 0]
+
+    def predict_proba(self, inputs: Floats) -> Floats:
+        return probabilities(self.raw(inputs))
+
+
+def probabilities(log_odds: Floats) -> Floats:
+    if log_odds.shape[1] == 1:
+        return np.asarray(special.expit(log_odds * [-1, 1]))
+    return special.softmax(log_odds, axis=1)
+
+
+@dataclass(frozen=True)
+class Linear(Plain):
+    coefficients: Floats  # inputs by outputs
+    intercept: Floats
+
+    def raw(self, inputs: Floats) -> Floats:
+        return np.asarray(inputs.astype(float) @ self.coefficients + self.intercept)
+
+
+@dataclass(frozen=True)
+class SplineBasis:
+    """The inputs, then quadratic B-splines with their knots at each curved column's quantiles."""
+
+    clip: SoftClip
+    curved: Ints
+    values: list[Floats]  # of each curved column, and their ranks from 0 to 1
+    ranks: list[Floats]
+    knots: int
+
+    def apply(self, inputs: Floats) -> Floats:
+        ranks = np.empty((len(inputs), len(self.curved), 1), dtype=inputs.dtype)
+        for place, column in enumerate(self.curved):
+            ranks[:, place, 0] = np.interp(inputs[:, column], self.values[place], self.ranks[place])
+        centres = np.arange(self.knots + 1, dtype=inputs.dtype) - 0.5
+        away = np.abs(ranks * (self.knots - 1) - centres).reshape(len(inputs), -1)
+        splines = np.where(away < 0.5, 0.75 - away**2, np.maximum(1.5 - away, 0) ** 2 / 2)
+        return np.column_stack([self.clip.apply(inputs), splines])
+
+
+@dataclass(frozen=True)
+class Splines(Linear):
+    basis: SplineBasis
+
+    def raw(self, inputs: Floats) -> Floats:
+        return super().raw(self.basis.apply(inputs.astype(float)))
+
+
+def distances(first: Floats, second: Floats, second_squares: Floats | None = None) -> Floats:
+    squares = (-2 * first) @ second.T
+    squares += np.einsum("ij,ij->i", first, first)[:, None]
+    squares += np.einsum("ij,ij->i", second, second) if second_squares is None else second_squares
+    # The floor keeps the root from magnifying rounding errors where two rows are the same.
+    return np.asarray(np.sqrt(np.maximum(squares, 1e-6, out=squares), out=squares))
+
+
+def similarity(distance: Floats, *, smooth: bool) -> Floats:
+    """Matérn's kernel of order 3/2, or else Laplace's."""
+    near = np.exp(-distance)
+    return near * (1 + distance) if smooth else near
+
+
+@dataclass(frozen=True)
+class Kernel(Linear):
+    clip: SoftClip
+    stretch: Floats  # of each input
+    rows: Floats  # the training rows, clipped and stretched
+    smooth: bool
+
+    def raw(self, inputs: Floats) -> Floats:
+        points, rows = self.clip.apply(inputs.astype(float)) * self.stretch, self.rows.astype(float)
+        squares = np.einsum("ij,ij->i", rows, rows)
+        step = max(_KERNEL_CELLS // len(rows), min(rows.shape[1], 256))
+        parts = (
+            distances(points[n : n + step], rows, squares) for n in range(0, len(points), step)
+        )
+        sums = [similarity(part, smooth=self.smooth) @ self.coefficients for part in parts]
+        return np.asarray(np.concatenate(sums) + self.intercept)
+
+
+@dataclass(frozen=True)
+class Layers(Linear):
+    """One hidden layer of rectified units."""
+
+    clip: SoftClip
+    hidden: Linear
+
+    def raw(self, inputs: Floats) -> Floats:
+        return super().raw(np.maximum(self.hidden.raw(self.clip.apply(inputs.astype(float))), 0))
+
+
+def import_lightgbm() -> Any:
+    try:
+        import lightgbm
+    except (ImportError, OSError) as error:
+        raise ReporterError(
+            "Boosting needs LightGBM and the OpenMP library, and could not load them. Run: "
+            "pip install lightgbm; then on Debian: apt-get install libgomp1, or on macOS: "
+            "brew install libomp. Or choose other --models.",
+            str(error),
+        ) from None
+    return lightgbm
+
+
+@dataclass(frozen=True)
+class Boosted(Plain):
+    text: str  # LightGBM's own format
+    logarithms: bool  # its trees add up the logarithm of a number
+
+    @cached_property
+    def _booster(self) -> Any:
+        return import_lightgbm().Booster(model_str=self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Boosted, (self.classes_, self.text, self.logarithms)
+
+    def raw(self, inputs: Floats) -> Floats:
+        sums = self._booster.predict(inputs, raw_score=True, num_threads=1, verbosity=-1)
+        return np.asarray(np.exp(sums) if self.logarithms else sums).reshape(len(inputs), -1)

@@ -1,0 +1,84 @@
+"""The scales on which models see a number to predict, and the numbers that predict it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from reporter.data.arrays import Floats, Numbers
+
+SKEWED = 1.0
+HEADROOM = 1.5  # times the largest value; an exponential can run away
+SOFT_LIMIT = 4  # standard deviations
+
+
+def is_skewed_amount(values: Numbers) -> bool:
+    centred = values - values.mean()
+    return bool(values.min() >= 0 and np.mean(centred**3) > SKEWED * centred.std() ** 3)
+
+
+def powers_for(values: Numbers) -> tuple[float, ...]:
+    """Box and Cox's, where 0 is the logarithm. No power spreads out a heap of zeros."""
+    return (1, 0.5, 0) if is_skewed_amount(values) and np.mean(values == 0) < 0.5 else (1,)
+
+
+@dataclass(frozen=True)
+class TargetScale:
+    centre: float = 0
+    spread: float = 1
+    power: float = 1
+    start: float = 0  # added before a logarithm
+    most: float = 0  # on the power's scale
+    # A mean on one scale is not the mean on another, nor the median.
+    ratio: float = 1
+    shift: float = 0
+
+    @classmethod
+    def of(cls, values: Numbers, power: float = 1) -> Self:
+        plain = cls(power=power, start=0 if power or values.min() > 0 else float(values.mean()))
+        raised = plain.apply(values)
+        most = float(plain.apply(np.array(HEADROOM * values.max())))
+        return replace(
+            plain, centre=float(raised.mean()), spread=float(raised.std()) or 1, most=most
+        )
+
+    def apply(self, values: Numbers) -> Floats:
+        raised = values**self.power if self.power else np.log(values + self.start)
+        return np.asarray((raised - self.centre) / self.spread)
+
+    def undo(self, scaled: Floats) -> Floats:
+        values = scaled * self.spread + self.centre
+        if self.power == 0:
+            values = np.exp(np.minimum(values, self.most)) - self.start
+        elif self.power != 1:
+            values = np.clip(values, 0, self.most) ** (1 / self.power)
+        return values * self.ratio + self.shift
+
+    def correction(self, predicted: Floats, truth: Numbers, *, median: bool) -> dict[str, float]:
+        """From held-out predictions, as in Duan's smearing."""
+        if median:
+            return {"ratio": 1, "shift": float(np.median(truth - predicted))}
+        biased = self.power != 1 and predicted.sum() > 0
+        return {"ratio": float(truth.sum() / predicted.sum()) if biased else 1, "shift": 0}
+
+
+@dataclass(frozen=True)
+class SoftClip:
+    """Draws in the tails of the leading columns, which are numbers, and standardises them again."""
+
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, inputs: Floats, numbers: int) -> Self:
+        clipped = cls(np.zeros(numbers), np.ones(numbers)).apply(inputs[:, :numbers])
+        spread = clipped.std(axis=0, dtype=float)
+        return cls(clipped.mean(axis=0, dtype=float), np.where(spread > 1e-9, spread, 1))
+
+    def apply(self, inputs: Floats) -> Floats:
+        clipped = inputs.copy()
+        numbers = clipped[:, : len(self.centre)]
+        numbers /= np.sqrt(1 + (numbers / SOFT_LIMIT) ** 2)
+        numbers -= self.centre
+        numbers /= self.spread
+        return clipped

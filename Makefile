@@ -4,12 +4,12 @@ BIN := $(VENV)/bin
 TABLES ?= 100
 PEERS := .venv-peers
 
-.PHONY: demo test lint simulate bench bench-peers install pango
+.PHONY: demo test lint simulate bench bench-peers install libraries
 
 demo: install  ## Reports on the three bundled tables, under output/
 	$(BIN)/reporter demo
 
-test: $(VENV)/.dev-installed pango
+test: $(VENV)/.dev-installed libraries
 	$(BIN)/pytest -q -n auto
 
 lint: $(VENV)/.dev-installed
@@ -19,19 +19,20 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/lint-imports
 
 simulate: $(VENV)/.dev-installed  ## Accuracy, interval coverage and false alarms
+	$(BIN)/python -m benchmarks.suite
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.change
 	$(BIN)/python -m benchmarks.simulate $(TABLES)
 
-bench: $(VENV)/.dev-installed pango  ## Speed and memory, beside a plain scikit-learn script
+bench: $(VENV)/.dev-installed libraries  ## Speed and memory, beside a plain scikit-learn script
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lifetime
 	$(BIN)/python -m benchmarks.speed
 
-bench-peers: $(VENV)/.dev-installed pango $(PEERS)/.installed  ## The same, and PyCaret
+bench-peers: $(VENV)/.dev-installed libraries $(PEERS)/.installed  ## The same, and PyCaret
 	$(BIN)/python -m benchmarks.speed --pycaret $(PEERS)/bin/python
 
-install: $(VENV)/.installed pango
+install: $(VENV)/.installed libraries
 
 $(BIN)/python:
 	@sh scripts/make-venv.sh "$(PYTHON)" "$(VENV)"
@@ -48,8 +49,8 @@ $(VENV)/.dev-installed: pyproject.toml | $(BIN)/python
 	@$(BIN)/python -m compileall -q reporter
 	@touch $@ $(VENV)/.installed
 
-pango:
-	@sh scripts/install-pango.sh "$(PYTHON)"
+libraries:
+	@sh scripts/install-libraries.sh "$(PYTHON)"
 
 $(PEERS)/.installed:
 	@echo "Installing PyCaret into $(PEERS)"

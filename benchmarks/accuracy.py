@@ -31,7 +31,7 @@ TARGETS = {
 }
 LEAST_AUC = {
     "titanic.csv": 0.84,
-    "adult.data": 0.92,
+    "adult.data": 0.927,
     "bank-additional.csv": 0.915,
     "mammography.csv": 0.93,
 }
@@ -63,7 +63,7 @@ def times(status, jobs):
 def figures():
     """Each as: what, measured, lowest allowed, highest allowed."""
     sonar = run_all((DATA / "sonar.all-data", {"seed": seed}) for seed in range(5))
-    yield "Sonar, best AUC, mean of five seeds", np.mean([best_auc(r) for r in sonar]), 0.92, 1
+    yield "Sonar, best AUC, mean of five seeds", np.mean([best_auc(r) for r in sonar]), 0.945, 1
     accuracy = np.mean([value(result, "mlp", "accuracy") for result in sonar])
     yield "Sonar, the network's accuracy, mean of five seeds", accuracy, 0.8, 1
 
@@ -71,6 +71,7 @@ def figures():
     results = dict(zip(TARGETS, run_all(jobs), strict=True))
     for name, least in LEAST_AUC.items():
         yield f"{name}, best AUC", best_auc(results[name]), least, 1
+    yield "bike-hour.csv, RMSE", results["bike-hour.csv"].verdict.value, 0, 38.5
     for name, published in PUBLISHED_MAE.items():
         error = value(results[name], "linear", "mae")
         yield f"{name}, least squares MAE", error, published - 0.015, published + 0.015

@@ -1,7 +1,7 @@
 """Does the headline interval hold the truth, is noise called noise, and is signal found?
 
-Runs the real pipeline on generated tables. The truth is the score that the winner, refitted on
-the whole table, gets on fresh rows from the same source.
+Runs the real pipeline on generated tables. The truth is the score that the model for new rows
+gets on fresh rows from the same source.
 
     python -m benchmarks.simulate [TABLES_OF_EACH_KIND] [PART_OF_A_KIND'S_NAME]
 """
@@ -18,15 +18,18 @@ from sklearn.metrics import mean_absolute_error, roc_auc_score, root_mean_square
 
 import reporter
 from benchmarks import sources
-from reporter.config.settings import DataSettings
-from reporter.data.dataset import build_dataset
+from reporter.analysis.from_models import fit_models
+from reporter.analysis.plan import make_plan
+from reporter.config.options import settings_from_options
 from reporter.data.reading import read_table
 from reporter.data.table import Payload
-from reporter.modeling.cross_validation import Fitter
-from reporter.modeling.models import MODELS
+from reporter.history.store import History
+from reporter.progress import Progress
+from reporter.records import Classification
 from reporter.runtime import open_workers
+from reporter.verdict import reach_verdict
 
-LEAST_COVERAGE, MOST_FALSE_SIGNAL, LEAST_FOUND = 0.92, 0.05, 0.9
+LEAST_COVERAGE, MOST_FALSE_SIGNAL, LEAST_FOUND, MOST_BIAS = 0.92, 0.05, 0.9, 0.01
 SCORERS = {"roc_auc": roc_auc_score, "rmse": root_mean_squared_error, "mae": mean_absolute_error}
 
 
@@ -44,6 +47,7 @@ class Kind:
 def kinds():
     for task in ("two classes", "rare class", "regression"):
         yield Kind(task, partial(sources.independent, task=task))
+    yield Kind("two classes, with text", sources.with_text)
     yield Kind("MAE, skewed", partial(sources.independent, task="skewed"), {"metric": "mae"})
     yield Kind("AUC 0.95, 10 to 30 cases", sources.few_cases)
     blocks = [(count, "group") for count in (2, 3, 5, 12)] + [(n, "time") for n in (6, 12, 36)]
@@ -68,36 +72,37 @@ def kinds():
 
 
 def report(kind, seed, *, noise):
+    """The verdict, and a way to score its model on fresh rows, even where there is no signal."""
     frame, fresh = kind.source(np.random.default_rng([seed, noise, *kind.name.encode()]), noise)
     if kind.columns:
         columns = [f"p{number}" for number in range(kind.columns)]
-        return reporter.evaluate(frame, "y", columns, **kind.options), frame, fresh
-    # Vouching for the columns spares the retests, which change none of these figures.
-    return reporter.run(frame, "y", jobs=1, keep=list(frame), **kind.options), frame, fresh
-
-
-def refitted_scores(kind, frame, fresh, winner):
-    options = DataSettings(**{k: v for k, v in kind.options.items() if k != "metric"})
-    table = read_table(Payload(frame, "table", "table", None), options)
-    new = read_table(Payload(fresh, "fresh", "fresh", None), options, table.schema)
-    dataset = build_dataset(table, "y", options)
-    model = next(model for model in MODELS if model.name == winner)
+        verdict = reporter.evaluate(frame, "y", columns, **kind.options).verdict
+        return verdict, lambda: SCORERS[verdict.metric](fresh["y"], fresh[verdict.model])
+    settings = settings_from_options({"target": "y", **kind.options})
+    table = read_table(Payload(frame, "table", "table"), settings.data)
+    plan = make_plan(table, settings, History(), Progress())
     with open_workers(1, None, cells=frame.size, custom=False) as workers:
-        return Fitter(workers, 0, 0.5).fit(dataset, model).predict(new).scores
+        # The checks are spared, since they change none of these figures.
+        refitter = fit_models(plan, workers, Progress())
+        detail = Classification() if plan.dataset.target.classes else None
+        verdict = reach_verdict(refitter.evaluation, [], detail)
+        model = None if noise else refitter.final_model
+
+    def truth():
+        new = read_table(Payload(fresh, "fresh", "fresh"), settings.data, table.schema)
+        return SCORERS[verdict.metric](fresh["y"], model.predict(new).scores)
+
+    return verdict, truth
 
 
 def with_signal(kind, seed):
-    result, frame, fresh = report(kind, seed, noise=False)
-    verdict, truth = result.verdict, np.nan
-    if verdict.low is not None:
-        winner = verdict.model
-        scores = fresh[winner] if kind.columns else refitted_scores(kind, frame, fresh, winner)
-        truth = SCORERS[verdict.metric](fresh["y"], scores)
-    return {"truth": truth, **verdict.model_dump(include={"value", "low", "high", "status"})}
+    verdict, truth = report(kind, seed, noise=False)
+    figures = verdict.model_dump(include={"value", "low", "high", "status", "metric"})
+    return {"truth": np.nan if verdict.low is None else truth(), **figures}
 
 
 def called_signal(kind, seed):
-    return report(kind, seed, noise=True)[0].verdict.status != "no_signal"
+    return report(kind, seed, noise=True)[0].status != "no_signal"
 
 
 def measure(kind, tables, parallel):
@@ -114,6 +119,7 @@ def measure(kind, tables, parallel):
             bias = (shown["value"] - shown["truth"]).mean()
             cells |= {"holds": f"{coverage:.1%}", "bias": f"{bias:+.3f}"}
             met &= coverage >= LEAST_COVERAGE
+            met &= abs(bias) <= MOST_BIAS or set(shown["metric"]) != {"roc_auc"}
     if kind.with_noise:
         false = np.mean(parallel(delayed(called_signal)(kind, seed) for seed in range(tables)))
         cells["false"] = f"{false:.1%}"

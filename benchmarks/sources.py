@@ -29,6 +29,17 @@ def independent(rng, noise, task):
     return frame[:rows], frame[rows:]
 
 
+def with_text(rng, noise):
+    """A remark of eight words. Unless all is noise, one of them may lean with the outcome."""
+    frame = pd.concat(independent(rng, noise, "two classes")).iloc[: -FRESH_ROWS * 3 // 4]
+    vocabulary = np.array(["".join(rng.choice(list("aeilnorst"), 6)) for _ in range(300)])
+    words = rng.zipf(1.3, (len(frame), 8)) % len(vocabulary)
+    leans = rng.random(len(frame)) < (0 if noise else rng.uniform(0, 0.4))
+    words[leans, 0] = 20 + 5 * frame["y"][leans] + rng.integers(5, size=leans.sum())
+    frame["remark"] = [" ".join(row) for row in vocabulary[words]]
+    return frame[: -FRESH_ROWS // 4], frame[-FRESH_ROWS // 4 :]
+
+
 def few_cases(rng, noise, columns=0):
     """Of 300 rows. The first column alone has an AUC of 0.95."""
     cases = rng.integers(10, 31)

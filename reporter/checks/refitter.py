@@ -120,20 +120,33 @@ class Refitter:
         model, whole = self.examined.model, len(usual) == len(self.dataset)
         known = self.evaluation.rows, self.examined.held_out
         # A frozen model cannot learn from the changed rows.
-        if model.frozen or (before := known if whole else self._held_out(usual, model)) is None:
+        if model.frozen or (before := known if whole else self._usual(usual)) is None:
             return None
-        retest = self._compare(usual, before, changed, model)
+        retest = self._best(usual, before, changed, [model])
         if retest is None or not retest.notable:
             return retest
         # The fall may be the winner's own weakness, where another model would take its place.
         others = [v.model for v in self.cross_validation.models.values() if v.model.fallback]
-        opinions = (self._compare(usual, before, changed, m) for m in others if m is not model)
-        return max([retest, *filter(None, opinions)], key=lambda retest: retest.skill)
+        opinion = self._best(usual, before, changed, [m for m in others if m is not model])
+        return max(filter(None, [retest, opinion]), key=lambda retest: retest.skill)
 
-    def _compare(
-        self, usual: Dataset, before: tuple[Ints, Predictions], changed: Dataset, model: Model
+    def _usual(self, usual: Dataset) -> tuple[Ints, Predictions] | None:
+        if usual is not self.sample:
+            return self._held_out(usual, [self.examined.model])
+        return self._on_sample
+
+    @cached_property
+    def _on_sample(self) -> tuple[Ints, Predictions] | None:
+        return self._held_out(self.sample, [self.examined.model])
+
+    def _best(
+        self,
+        usual: Dataset,
+        before: tuple[Ints, Predictions],
+        changed: Dataset,
+        models: list[Model],
     ) -> Retest | None:
-        if (after := self._held_out(changed, model)) is None:
+        if (after := self._held_out(changed, models)) is None:
             return None
         before_rows, after_rows = usual.frame.index[before[0]], changed.frame.index[after[0]]
         selection = self.evaluation.selection
@@ -161,14 +174,17 @@ class Refitter:
             else selection.headline,
         )
 
-    def _held_out(self, dataset: Dataset, model: Model) -> tuple[Ints, Predictions] | None:
-        if not (splits := possible_splits(dataset, self.plan)):
+    def _held_out(self, dataset: Dataset, models: list[Model]) -> tuple[Ints, Predictions] | None:
+        """Of the model with the most skill."""
+        if not (models and (splits := possible_splits(dataset, self.plan))):
             return None
-        fitted = self.fitter.cross_validate(dataset, splits, [model])
-        validated = fitted.models.get(model.name)
-        if validated and self.cross_validation.models[model.name].calibrator:
-            validated = calibrated(fitted, validated, self.fitter.options.threshold)
-        return None if validated is None else (fitted.rows, validated.held_out)
+        folds, candidates = self.fitter.cross_validate(dataset, splits, models), []
+        for name, validated in folds.models.items():
+            if self.cross_validation.models[name].calibrator:
+                validated = calibrated(folds, validated, self.fitter.options.threshold)
+            candidates.append(validated.held_out)
+        best = max(candidates, key=self.evaluation.selection.skill.of, default=None)
+        return None if best is None else (folds.rows, best)
 
     def _intervals(self, dataset: Dataset, rows: Ints, models: dict[str, Predictions]) -> Intervals:
         return Intervals(models, Weights.of_rows(dataset, rows, self.plan.seed))

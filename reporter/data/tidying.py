@@ -13,7 +13,7 @@ from reporter.data.cells import Cells, Grid, Texts, empty_cells, text_at, trim
 from reporter.data.formats.layout import is_comment, is_value
 from reporter.data.values.numbers import is_number, parse_numbers, shown_mark
 from reporter.errors import InputError
-from reporter.wording import count
+from reporter.wording import count, quote
 
 _STATISTICS: dict[str, Callable[[Floats], Any]] = {
     "totals?|totale|totaal|totalt|sum|summe|summa|suma|soma|somme|gesamt\\w*|insgesamt|razem|celkem"
@@ -30,6 +30,10 @@ _SUMMARIES = {
     for words, statistic in _STATISTICS.items()
 }
 _SUBTOTAL = re.compile(r"(?<!grand) total$|^sub-?total|^zwischensumme| ergebnis$", re.IGNORECASE)
+_CUT = re.compile(
+    r"(?i)\btruncated\b|\btimed out\b|^\W*(fatal )?error\b|^<(!doctype|html)|\bexceed\w* the "
+    r"(allowed|max|row|limit)|\b(row )?limit (reached|exceeded)|\b(showing|only) (the )?first \d"
+)
 _LONGEST_FOOTER = 20
 
 
@@ -46,6 +50,7 @@ def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
         (_leading_totals, "row", " of totals below the header"),
     ):
         if rows := list(find(grid, keep)) if keep.any() else []:
+            _refuse_signs_of_a_cut(grid, rows[-_LONGEST_FOOTER:])
             keep[rows] = False
             notes.append(f"Skipped {count(len(rows), noun)}{detail}.")
     if not keep.any():
@@ -65,6 +70,16 @@ def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
         places=np.flatnonzero(keep),
         locate=lambda row: grid.locate(int(np.flatnonzero(keep)[row])),
     )
+
+
+def _refuse_signs_of_a_cut(grid: Grid, skipped: list[int]) -> None:
+    for row in skipped:
+        if _CUT.search(text := " ".join(text_at(cells, row) for cells in grid.columns[:10])):
+            raise InputError(
+                f"{grid.locate(row)} says that the export is not complete. Export it again or, "
+                "if it is whole, delete that line.",
+                f"It says {quote(text.strip())}.",
+            )
 
 
 def _all_empty(columns: list[Cells]) -> Mask:
@@ -120,7 +135,7 @@ def _footer(grid: Grid, keep: Mask) -> list[int]:
     """The last rows, from a note or a summary on, if all of them are notes or summaries."""
     rows = np.flatnonzero(keep)
     odd, earliest = len(rows), max(len(rows) - _LONGEST_FOOTER, 2)
-    while odd > earliest and (_is_note(grid, rows[odd - 1]) or _statistic(grid, rows[odd - 1])):
+    while odd > earliest and _stands_out(grid, rows[odd - 1]):
         odd -= 1
     # A row of totals may have no label, and so come just before those that stand out.
     for start in range(max(odd - 1, earliest), len(rows)):
@@ -128,7 +143,11 @@ def _footer(grid: Grid, keep: Mask) -> list[int]:
         notes = [row for row in footer if _is_note(grid, row)]
         after_gap = footer[0] > data[-1] + 1 and len(data) * 2 > data[-1]
         plainly = after_gap or any(_is_sentence(grid, row) for row in footer[:1] if row in notes)
-        summaries = [row for row in footer if row not in notes]
+        # Below a row of totals, others of its shape may have any label: "P95", "Target".
+        like_first = [
+            r for r in footer[1:] if _gaps(grid, r) and _gaps(grid, r) == _gaps(grid, footer[0])
+        ]
+        summaries = [row for row in footer if row not in notes + like_first]
         if (plainly or footer[0] in summaries) and all(
             _is_summary(grid, r, data) for r in summaries
         ):
@@ -151,6 +170,15 @@ def _own_words(grid: Grid, row: int, columns: int | None = None) -> dict[int, st
         if isinstance(cells, Texts) and cells.counts[cells.codes[row]] == 1
         if (text := text_at(cells, row)) and not is_value(text)
     }
+
+
+def _gaps(grid: Grid, row: int) -> list[int]:
+    return [position for position, cells in enumerate(grid.columns) if not text_at(cells, row)]
+
+
+def _stands_out(grid: Grid, row: int) -> bool:
+    labelled = not grid.typed and _own_words(grid, row, 1) and _gaps(grid, row)
+    return bool(labelled or _statistic(grid, row))
 
 
 def _is_note(grid: Grid, row: int) -> bool:

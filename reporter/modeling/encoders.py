@@ -6,7 +6,7 @@ scikit-learn's ColumnTransformer does the same, but costs more per call than a s
 import calendar
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -138,30 +138,30 @@ class CategoryEncoder:
         repeated = np.flatnonzero(counts[1:] > 1)
         # By name among equals, so that the order in which a reader met the levels does not matter.
         ranked = sorted(zip(-counts[repeated + 1], values.categories[repeated], strict=True))
-        self._levels = pd.Index([level for _, level in ranked[:MOST_CODES]], dtype=object)
+        self._codes = {level: code for code, (_, level) in enumerate(ranked[:MOST_CODES], 2)}
         self._rows = [0, counts[0], *(-rows for rows, _ in ranked[:MOST_CODES])]
-        self._indicated = np.arange(1 if counts[0] else 2, 2 + min(len(self._levels), indicators))
+        self._indicated = np.arange(1 if counts[0] else 2, 2 + min(len(self._codes), indicators))
         if part and np.count_nonzero(self._rows) < 2:  # dates that have no time of day
             self._indicated = np.arange(0)
 
     def _values(self, frame: pd.DataFrame) -> "pd.Categorical[str]":
         if not self._part:
-            return pd.Categorical(frame[self._column])
+            return cast("pd.Categorical[str]", frame[self._column].array)
         attribute, first, labels = _DATE_PARTS[self._part]
         codes = getattr(frame[self._column].dt, attribute) - first
         return pd.Categorical.from_codes(codes.fillna(-1).to_numpy(dtype=int), pd.Index(labels))
 
     def transform(self, frame: pd.DataFrame, layout: Layout) -> list[Numbers]:
         values = self._values(frame)
-        position = self._levels.get_indexer(values.categories)
-        codes = np.append(np.where(position < 0, 0, position + 2), 1)[values.codes, None]
+        known = [self._codes.get(level, 0) for level in values.categories.tolist()]
+        codes = np.array([*known, 1])[values.codes, None]
         return [codes == self._indicated if layout == "wide" else codes]
 
     def unordered(self) -> list[bool]:
-        return [len(self._levels) > 2]
+        return [len(self._codes) > 2]
 
     def terms(self) -> list[Term]:
-        levels = [None, None, *self._levels]
+        levels = [None, None, *self._codes]
         return [
             Term(self._column, self._part, levels[code], code == 1, rows=self._rows[code])
             for code in self._indicated

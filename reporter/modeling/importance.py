@@ -23,7 +23,7 @@ from reporter.records import Importance
 MOST_COLUMNS = 60
 MOST_SHUFFLES = 5
 # Shuffled rows for each column. A small table is shuffled several times.
-FEWEST_ROWS, SLOW_ROWS, MOST_ROWS = 400, 1000, 3000
+FEWEST_ROWS, MOST_ROWS, SHUFFLED_CELLS = 400, 5000, 24_000
 DRAWS = 60
 
 
@@ -49,7 +49,14 @@ def shuffle_columns(
     elif selection.heavy_tail:
         metric = MAE
     columns = _candidates(dataset, seed)
-    most = max(FEWEST_ROWS // 2, (SLOW_ROWS if winner.model.slow else MOST_ROWS) // len(splits))
+    enough = FEWEST_ROWS if winner.model.slow else SHUFFLED_CELLS // len(columns)
+    most = int(np.clip(enough, 2 * FEWEST_ROWS, MOST_ROWS)) // len(splits) + 1
+    if dataset.target.classes:  # a rare class needs its rows too
+        most = max(
+            most,
+            min(30 * len(dataset) // max(dataset.target.class_rows.min(), 1), MOST_ROWS)
+            // len(splits),
+        )
     tested = [s.test[sample_rows(dataset.take(s.test), most, seed)] for s in splits]
     distinct = sum(map(len, tested))
     shuffles = int(np.clip(-(-FEWEST_ROWS // distinct), 1, MOST_SHUFFLES))

@@ -131,14 +131,27 @@ def test_a_mild_title_agrees_with_the_two_scores_beside_it():
         )
 
 
-def test_unread_text_is_never_called_useless_and_keep_is_not_advised():
-    frame = tables.shuffled(tables.binary(2000))
+def test_a_text_that_states_the_outcome_is_a_leak_and_its_words_are_used_if_kept():
+    frame = tables.shuffled(tables.binary(400))
     frame["notes"] = [f"Call {n} ended with a {word}" for n, word in enumerate(frame["outcome"])]
-    for options in ({}, {"keep": "notes"}):
-        result = run(frame, "outcome", **options)
-        assert "nothing useful" not in result.verdict.headline
-        assert "“notes” were not read" in result.verdict.text
-        assert not any("add --keep" in found.text for found in result.findings)
+    assert run(frame, "outcome").data.excluded == {"notes": "target_leak"}
+    kept = run(frame, "outcome", keep="notes").verdict
+    assert (kept.status, kept.value) == ("signal", 1)
+
+
+def test_a_text_that_tells_the_outcome_in_many_ways_is_suspect():
+    frame, ways = (
+        tables.binary(400),
+        {"yes": ("left", "quit", "ended"), "no": ("is", "stays", "pays")},
+    )
+    frame["notes"] = [
+        f"caller {n} says she {ways[y][n % 3]}" for n, y in enumerate(frame["outcome"])
+    ]
+    result = run(frame, "outcome")
+    assert (result.verdict.status, finding(result, "suspected_leak").columns) == (
+        "suspect",
+        ["notes"],
+    )
 
 
 @pytest.mark.parametrize(

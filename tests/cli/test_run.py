@@ -27,7 +27,7 @@ def test_every_metric_can_be_recomputed_from_predictions_csv(cli, table):
     result, rows = json.loads(run.stdout), pd.read_csv("output/table/latest/predictions.csv")
     classes = result["data"]["classes"]
     truth = rows["truth"].map(classes.index) if classes else rows["truth"]
-    assert len(result["models"]) == (8 if result["task"] == "binary" else 7)
+    assert len(result["models"]) == (11 if result["task"] == "binary" else 10)
     for name, model in result["models"].items():
         scores, labels = rows[name].to_numpy(), None
         if result["task"] == "binary":

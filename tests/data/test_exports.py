@@ -251,6 +251,7 @@ def test_ordinary_tables_raise_no_doubt(shared):
         (["20%", "60%"], ["0.2", "0.6"]),
         (["20%", "60%"], ["20", "60"]),
         (["20", "60"], ["20%", "60%"]),
+        (["Yes", "No"], ["Checked", "Unchecked"]),
     ],
 )
 def test_new_rows_meet_the_first_table_in_another_spelling(first, second):
@@ -274,3 +275,58 @@ def test_the_list_has_the_files_own_rows_and_ids(cli, tmp_path):
 def test_a_word_for_yes_is_the_positive_class_however_common(no, yes):
     frame = customers().assign(y=lambda f: np.where(f.y > 15, yes, no))
     assert reporter.run(frame, models="logistic").data.positive == yes
+
+
+def test_one_slip_does_not_set_a_columns_decimal_mark():
+    amounts = list(range(900, 5000, 70))
+    assert read_column([*map("{:,}".format, amounts), "12,5"], ",")[1] == [*amounts, 12.5]
+
+
+def test_several_currencies_are_a_doubtful_choice():
+    assert "one currency" in read_column(["$34", "USD 35", "¥5100"])[2]
+    assert read_column(["$34", "USD 35"])[2] == ""
+
+
+def test_a_short_clock_in_new_rows_takes_the_scale_of_the_first_table():
+    table = read("x,y\n" + "".join(f"0:{n}:00,a\n" for n in range(20, 60)))
+    assert values(read("x,y\n45:00,a\n", like=table), "x") == [45]
+    assert values(read("x,y\n0:45,a\n", like=table), "x") == [45]
+
+
+def test_a_year_may_come_first_or_be_absent():
+    days = pd.date_range("2024-01-01", periods=120, freq="3D")
+    assert read_column(days.strftime("%y-%m-%d"))[1] == list(days)
+    assert read_column(days.strftime("%b-%d"))[0] == "text"
+
+
+@pytest.mark.parametrize("stand_in", ["0", "00000000", "99991231"])
+def test_stand_ins_among_compact_dates(stand_in):
+    assert read_column([*DAYS.strftime("%Y%m%d"), *[stand_in] * 5])[1] == [*DAYS, *[None] * 5]
+
+
+ROWS = "".join(f"T{n},{amount},{'ab'[n % 2]}\n" for n, amount in enumerate(AMOUNTS))
+
+
+@pytest.mark.parametrize("last", ['{"error":"no memory"}', "# Results truncated at 60 rows"])
+def test_a_last_line_that_tells_of_a_cut_is_not_skipped(last):
+    with pytest.raises(InputError, match="line 62 says that the export is not complete"):
+        read(f"id,x,y\n{ROWS}{last}\n")
+
+
+def test_two_stray_quotes_do_not_swallow_rows():
+    with pytest.raises(InputError, match="line 12 opens a quotation mark that takes in"):
+        read("id,x,y\n" + ROWS.replace("T10,", '"T10,').replace("T30,", 'T30",'))
+
+
+def test_any_label_may_follow_a_row_of_totals():
+    assert len(read(f"id,x,y\n{ROWS}Sum,{sum(AMOUNTS):.2f},\nP95,30,\n").frame) == 60
+
+
+def test_a_surveys_question_with_several_choices():
+    header = "ID,Age?,Which do you use?,,Recommend?\n,Open-Ended Response,Email,Phone,Response\n"
+    rows = (
+        f"{n},{20 + n},{'Email' * (n % 2)},{'Phone' * (n % 3 > 0)},{n % 5 > 1}\n" for n in range(60)
+    )
+    table = read(header + "".join(rows))
+    choices = ["Which do you use? Email", "Which do you use? Phone"]
+    assert (list(table.kinds), len(table.frame)) == (["ID", "Age?", *choices, "Recommend?"], 60)

@@ -161,6 +161,7 @@ def test_words_that_are_labels_are_kept(cells):
     ("real", "codes"),
     [
         (MEASUREMENTS, [-99] * 3),
+        (MEASUREMENTS, [9999] * 6),
         (MEASUREMENTS, [-999.9] * 500),
         (MEASUREMENTS, [-9999, -9999, -999, -999]),
         ([0, 1] * 20, [-999] * 2),
@@ -170,7 +171,7 @@ def test_words_that_are_labels_are_kept(cells):
 def test_a_repeated_whole_number_far_below_the_rest_is_blank(real, codes):
     _, found, note = read_column(real + codes)
     assert found == real + [None] * len(codes)
-    assert f"far below all other values, counted as blank ({len(codes)} rows)" in note
+    assert f"far from all other values, counted as blank ({len(codes)} rows)" in note
 
 
 @pytest.mark.parametrize(

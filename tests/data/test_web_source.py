@@ -199,6 +199,8 @@ def test_a_packed_answer_that_is_cut_short_is_retried_and_refused(serve):
     [
         (200, "Link", '</t?page=2>; rel="next"', '</next>; rel="license"'),
         (206, "Content-Range", "items 0-24/300", "items 0-24/25"),
+        (200, "X-Total-Count", "120", "1"),
+        (200, "X-Total-Pages", "2", "1"),
         (200, "Content-Range", "0-999/*", "0-24/*"),
     ],
 )

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,7 +39,7 @@ def test_least_squares_is_least_squares():
 def test_preparation_learns_nothing_from_the_rows_it_transforms():
     training = pd.DataFrame({"size": [1.0, 2, 3, np.nan], "kind": pd.Categorical(list("aabb"))})
     new = pd.DataFrame({"size": [np.nan, 1e6], "kind": pd.Categorical(["unseen", "b"])})
-    matrix = Encoder(training).transform(new, "wide")
+    matrix = Encoder(training, None).transform(new, "wide")
     assert matrix[0].tolist() == [0, 1, 0, 0]  # the median, a blank, and neither level
     assert matrix[1, 2:].tolist() == [0, 1]
 
@@ -121,3 +123,33 @@ def test_an_effect_is_stored_as_numbers_that_agree_with_its_sentence():
     at, predicted = zip(*((p.at, p.prediction) for p in first.effect_points), strict=True)
     assert (first.column, first.effect) == ("width", "Higher values raise the prediction.")
     assert np.polyfit(at, predicted, 1)[0] == pytest.approx(10, rel=0.2)
+
+
+def test_one_wild_row_does_not_wreck_a_linear_model():
+    frame = tables.regression(300)
+    clean = reporter.run(frame, models="linear").verdict.value
+    frame.loc[7, "width"] = 4000
+    assert reporter.run(frame, models="linear").verdict.value < 1.3 * clean
+
+
+def test_a_long_tail_that_the_target_follows_is_not_cut_off():
+    size = np.random.default_rng(0).lognormal(0, 1.5, 2000)
+    frame = pd.DataFrame({"size": size, "tax": size * np.resize([0.95, 1, 1.05], 2000)})
+    assert (
+        reporter.run(frame, models="linear", keep="size").models["linear"].metrics["r2"].value > 0.9
+    )
+
+
+def test_counts_are_never_predicted_below_zero_and_get_a_loss_that_suits_them():
+    frame, strength = tables.features(400, 0)
+    frame["claims"] = np.random.default_rng(0).poisson(np.exp(1.2 * strength - 1.5))
+    result = reporter.run(frame, task="regression", predict=frame.assign(width=-9), folds=3)
+    assert result.predictions[list(result.models)].min().min() >= 0
+    assert result.scored["prediction"].min() >= 0
+    assert "Tweedie" in result.models["boosting"].settings
+
+
+def test_without_lightgbm_the_message_names_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "lightgbm", None)
+    with pytest.raises(reporter.ReporterError, match="libgomp1"):
+        reporter.run(tables.binary())

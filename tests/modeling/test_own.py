@@ -2,7 +2,6 @@ import json
 
 import lightgbm
 import pytest
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier, StackingClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
@@ -34,10 +33,11 @@ def test_a_pipeline_that_prepares_its_columns_gets_them_raw():
     assert not hasattr(pipeline[-1], "coef_")
 
 
-def test_a_pipeline_that_cannot_take_text_gets_prepared_columns_and_its_own_cut():
+def test_a_pipeline_that_cannot_take_text_gets_prepared_columns_and_probabilities():
     result = reporter.run(tables.binary(), models={"svm": make_pipeline(StandardScaler(), SVC())})
     model = result.models["svm"]
-    assert (model.output, model.threshold, model.metrics["log_loss"].value) == ("score", 0, None)
+    assert (model.output, model.threshold) == ("probability", 0.5)
+    assert model.metrics["log_loss"].value < 0.5
     assert model.metrics["accuracy"].value > 0.75
 
 
@@ -67,10 +67,10 @@ def test_a_factory_in_the_working_folder(cli, tmp_path):
 
 
 @pytest.mark.parametrize("cut", [{"threshold": 0.2}, {"cost_ratio": 4}])
-def test_a_cut_that_a_model_cannot_obey_is_refused_with_advice_that_works(cut):
-    with pytest.raises(reporter.InputError, match="CalibratedClassifierCV"):
-        reporter.run(tables.binary(), models=[SVC()], **cut)
-    result = reporter.run(tables.binary(), models={"svm": CalibratedClassifierCV(SVC())}, **cut)
+def test_a_cut_that_a_model_cannot_obey_is_refused_and_margins_obey_it(cut):
+    with pytest.raises(reporter.InputError, match="gives none"):
+        reporter.run(tables.binary(), models=[VotingClassifier([("svm", SVC())])], **cut)
+    result = reporter.run(tables.binary(), models={"svm": SVC()}, **cut)
     assert result.models["svm"].threshold == 0.2
 
 

@@ -79,10 +79,14 @@ def _below_header(
             break
         start += 1
     extra = start - header - 1
-    if _unnamed(names[: span(names)] + [""] * (span(leading[start - 1]) - span(names))):
+    above = rows[header - 1] if header else []
+    continues = not trim(names[0]) and any(above[:1]) and span(above) * 2 > span(rows[header])
+    if continues or _unnamed(
+        names[: span(names)] + [""] * (span(leading[start - 1]) - span(names))
+    ):
         if extra and _unnamed(joined := _joined(names, leading[header + 1])) < _unnamed(names):
             names, extra = joined, extra - 1
-        elif header and _filled(rows[header - 1]) > 1 and not any(map(is_value, rows[header - 1])):
+        elif _filled(above) > 1 and not any(map(is_value, above)):
             joined = _joined(leading[header - 1], names)
             names, first = (joined, header - 1) if not _unnamed(joined) else (names, header)
     notes = _skipped(rows[:first])
@@ -201,12 +205,17 @@ class _Body:
         ]
         # Years may name the halves of a name that spans two columns.
         years = not all(header) and all(_YEAR.fullmatch(c) for c, _, _ in cells if is_value(c))
-        if any(seen[cell] > 1 or (is_value(cell) and not years) for cell, seen, _ in cells):
+        # Under a question of several choices, each column holds only the name of its own.
+        choices = (
+            0 if all(header) else sum(seen.keys() - header == {cell} for cell, seen, _ in cells)
+        )
+        recurring = sum(seen[cell] > 1 for cell, seen, _ in cells)
+        if recurring > choices or any(is_value(cell) and not years for cell, _, _ in cells):
             return False
         misfits = sum(holds_values for _, _, holds_values in cells)
         strangers = sum(not v and len(seen) * 4 <= seen.total() for _, seen, v in cells)
         marked = len(cells) == 1 or any(_BRACKETED.fullmatch(cell) for cell, _, _ in cells)
-        return misfits > 1 or (misfits == 1 and marked) or misfits + strangers > 2
+        return misfits > 1 or (misfits == 1 and marked) or misfits + strangers + choices > 2
 
 
 def _mostly_values(rows: Sequence[Row], column: int) -> bool:

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from reporter.data.formats.dialect import SPACES, Dialect
-from reporter.data.formats.layout import is_comment, span
+from reporter.data.formats.layout import is_comment, is_value, span
 from reporter.errors import InputError
 from reporter.wording import count
 
@@ -100,6 +100,12 @@ class Body:
         ]
 
     def _check_quotes(self, number: int, lines: list[str]) -> None:
+        rows = [line.strip().split(self.dialect.delimiter) for line in lines]
+        if len(rows) > 2 and all(len(r) == self.width > 2 and any(map(is_value, r)) for r in rows):
+            raise InputError(
+                f"line {number} opens a quotation mark that takes in the next "
+                f"{count(len(rows) - 1, 'row')}. Close or remove it."
+            )
         try:
             list(self.dialect.split(lines, strict=True))
         except csv.Error as error:

@@ -58,7 +58,7 @@ def make_plan(
         rows = Counter(samples[position]) if len(cells) * 2 < len(samples[position]) else None
         if position in as_text or (rows and coded_as({cell: rows[cell] for cell in cells})):
             written[position] = []
-    marks = [numbers.shown_mark(cells, enough=1) for cells in written]
+    marks = [numbers.shown_mark(cells, enough=3) for cells in written]
     mark = given_mark or ("," if marks.count(",") > marks.count(".") else ".")
     settled = bool(given_mark) or (dialect.delimiter == "," and "," not in marks)
     fractional, whole = set(), set()

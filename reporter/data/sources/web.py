@@ -35,6 +35,7 @@ TIMEOUT = urllib3.Timeout(connect=10, read=60)
 DOWNLOAD_SECONDS = 1800
 RETRIES = 3
 MOST_REDIRECTS = 10
+_NEXT_PAGE, _PAGES = ("X-Next-Page", "Sforce-Locator"), ("X-Total-Pages", "X-WP-TotalPages")
 _TEMPORARY = (408, 429, 500, 502, 503, 504)
 _RETRY = urllib3.Retry(
     total=None,
@@ -140,6 +141,7 @@ def _follow(url: Url, headers: dict[str, str], location: str) -> tuple[bytes, da
         with _connections(url) as pool:
             response, content = _get(pool, request, location)
         if not (onward := response.get_redirect_location()):
+            _refuse_pages(response, content, location)
             return content, _last_modified(response)
         cookies.extract_cookies(response, request)  # type: ignore[arg-type]
         url = parse_url(urljoin(url.url, onward))._replace(auth=None)
@@ -166,7 +168,6 @@ def _get(
             if response.get_redirect_location():
                 return response, b""
             _check_status(response.status, location)
-            _refuse_pages(response, location)
             try:
                 return response, _body(response, location)
             except (exceptions.ProtocolError, exceptions.ReadTimeoutError) as error:
@@ -199,13 +200,17 @@ def _body(response: urllib3.BaseHTTPResponse, location: str) -> bytes:
         raise exceptions.ProtocolError(error) from None
 
 
-def _refuse_pages(response: urllib3.BaseHTTPResponse, location: str) -> None:
+def _refuse_pages(response: urllib3.BaseHTTPResponse, content: bytes, location: str) -> None:
     headers = response.headers
     span = re.search(r"(\d+)-(\d+)/(\d+|\*)", headers.get("Content-Range", ""))
     rows = int(span[2]) + 1 if span else 0
+    total, is_text = headers.get("X-Total-Count", ""), b"\0" not in content[:1000]
+    most_rows = 1 + max(map(content.count, (b"\n", b"\r", b"{"))) if total else 0
     signs = {
         'Link: rel="next"': re.search(r'(?i)rel\s*=\s*"?[\w ]*\bnext\b', headers.get("Link", "")),
-        "X-Next-Page": headers.get("X-Next-Page", "").strip(),
+        **{name: headers.get(name, "").strip() not in ("", "null") for name in _NEXT_PAGE},
+        **{name: headers.get(name, "").strip() not in ("", "0", "1") for name in _PAGES},
+        "X-Total-Count": total.isdecimal() and is_text and int(total) > most_rows,
         # Without a total, a round number of rows is the server's limit.
         "Content-Range": span
         and (int(span[1]) or (rows % 500 == 0 if span[3] == "*" else rows < int(span[3]))),

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 
 _YES = (
-    "1 true t yes y ja oui si sí sì sim tak ano da igen kyllä evet да так 是 はい 예 "
+    "1 true t yes y on checked ja oui si sí sì sim tak ano da igen kyllä evet да так 是 はい 예 "
     "wahr vrai verdadero vero verdadeiro waar sant sand sann tosi prawda pravda igaz doğru истина"
 )
 _NO = (
-    "0 false f no n nein non nee nej nei não nao nie ne nem ei hayır нет ні 否 いいえ "
+    "0 false f no n off unchecked nein non nee nej nei não nao nie ne nem ei hayır нет ні 否 "
+    "いいえ "
     "아니오 아니요 falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis "
     "yanlış ложь"
 )

@@ -23,7 +23,7 @@ _STRAY_SHARE = 0.05
 _RARE_SHARE = 0.025
 _FREQUENT_WORDS = 5
 _SMALLEST_GAP = 9
-_NINES = re.compile(r"-9+(?:\.9+)?")
+_NINES = re.compile(r"-?9+(?:\.9+)?")
 # What databases and spreadsheets write for "no date" or "never".
 _STAND_INS = (
     "1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01 1969-12-31 "
@@ -83,6 +83,16 @@ def stand_in_days(moments: Moments) -> Moments:
 
 def is_run_of_nines(value: float) -> bool:
     return _NINES.fullmatch(f"{value:.15g}") is not None
+
+
+def find_ceiling_code(values: Floats) -> tuple[float, ...]:
+    """9999 far above the rest. In most rows, it is a state of its own rather than a blank."""
+    highest = float(np.fmax.reduce(values))
+    if not (highest >= 999 and is_run_of_nines(highest)):
+        return ()
+    rest = values[values < highest]
+    repeats = 2 <= np.count_nonzero(values == highest) < len(rest)
+    return (highest,) if repeats and highest > 5 * np.abs(rest).max() and np.ptp(rest) else ()
 
 
 def find_outcasts(values: Floats, used_elsewhere: Collection[float] = ()) -> tuple[float, ...]:

@@ -67,6 +67,7 @@ _TIME = re.compile(
 _ISO = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?|\d{8}T\d{6}Z?"
 )
+_ENDS_IN_TWO_DIGITS = re.compile(r"(?:(\d\d)[-/.]\d\d[-/.]|[A-Za-z]{3}-)(\d\d)(?: .*)?")
 _SERIAL = re.compile(r"[1-7]\d{4}(?:\.\d+)?")
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 _LONGEST = 80
@@ -110,6 +111,20 @@ def _iso(text: str, dayfirst: bool) -> str | None:
     return day and f"{day}T{hours:02}:{minute}{seconds[:10].replace(',', '.')}{offset}"
 
 
+def with_plain_years(texts: list[str]) -> list[str]:
+    """Where what looks like a two-digit year runs from 1 to 31, it is the day."""
+    ends = [_ENDS_IN_TWO_DIGITS.fullmatch(text) for text in texts[:2000]]
+    last = {int(end[2]) for end in ends if end}
+    if sum(map(bool, ends)) * 2 <= len(ends) or len(last) < 20 or not 28 <= max(last) <= 31:
+        return texts
+    first = {end[1] for end in ends if end}
+    if None in first:  # Jan-31 has no year
+        return [""] * len(texts)
+    # Monthly figures are dated the 1st, the 15th or the month's end.
+    year_first = len(first) <= 10 and first - {"01", "15", "28", "29", "30", "31"}
+    return [f"20{text}" for text in texts] if year_first else texts
+
+
 def is_serial(text: str) -> bool:
     """Whether it could be a date that a spreadsheet shows as its count of days."""
     return _SERIAL.fullmatch(text) is not None
@@ -143,7 +158,11 @@ def within_calendar(moments: Moments) -> Moments:
 
 def compact_dates(values: Floats) -> Moments | None:
     """Numbers such as 20250131 as dates, if every one of them is one."""
-    if not 1900_01_01 <= np.fmin.reduce(values) <= np.fmax.reduce(values) <= 2099_12_31:
+    if not 1900_01_01 <= np.fmax.reduce(values) <= 9999_99_99:
+        return None
+    values = np.where(np.isin(values, (0, 9999_99_99)), np.nan, values)
+    real = values[values != 9999_12_31]
+    if not (len(real) and 1900_01_01 <= np.fmin.reduce(real) <= np.fmax.reduce(real) <= 2099_12_31):
         return None
     distinct, codes = np.unique(values, return_inverse=True)
     spelled = [f"{value:.10g}" for value in distinct]

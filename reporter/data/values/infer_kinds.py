@@ -84,7 +84,7 @@ def infer_as(earlier: ColumnSchema, cells: Cells, missing: frozenset[str]) -> In
         ones = [str(int(bool(answer(text)))) for text in texts.trimmed]
         texts = Texts(np.where(filled, ones, "").tolist(), texts.codes)
     inferred = _as_numbers(texts, filled)
-    return _as_measures(texts, filled, earlier.conventions.unit) if inferred.strays else inferred
+    return _as_measures(texts, filled, earlier) if inferred.strays else inferred
 
 
 def _typed(cells: NDArray[Any]) -> Inferred:
@@ -120,9 +120,10 @@ def _as_numbers(texts: Texts, filled: Mask) -> Inferred:
     return Inferred("number", texts, values, strays, decimal=mark)
 
 
-def _as_measures(texts: Texts, filled: Mask, unit: str | None) -> Inferred:
+def _as_measures(texts: Texts, filled: Mask, earlier: ColumnSchema | None) -> Inferred:
     written = np.where(filled, np.array(texts.trimmed, dtype=object), "").tolist()
-    measures = read_measures(written, texts.counts.tolist(), unit)
+    unit, typical = (earlier.conventions.unit, earlier.typical) if earlier else (None, 0)
+    measures = read_measures(written, texts.counts.tolist(), unit, typical)
     figures = [measure.figure if measure else "" for measure in measures.each]
     mark = numbers.shown_mark(figures)
     values = numbers.parse_numbers(figures, mark or ".")
@@ -138,11 +139,11 @@ def _numbers_or_labels(texts: Texts, filled: Mask, inferred: Inferred) -> Inferr
         inferred = measured if len(_distinct(measured)) > FEW_VALUES else inferred
     read = ~np.isnan(inferred.values)
     distinct, rows = _distinct(inferred), int(texts.counts[read].sum())
-    if _would_lose_digits(texts, read, len(distinct)):
+    moments = dates.compact_dates(inferred.values)
+    if moments is None and _would_lose_digits(texts, read, len(distinct)):
         return Inferred("label", texts)
     if inferred.strays and not are_stray(inferred.strays, distinct, rows):
         return Inferred("label", texts, runner_up=inferred)
-    moments = dates.compact_dates(inferred.values)
     return inferred if moments is None else Inferred("date", texts, moments, inferred.strays)
 
 
@@ -171,7 +172,7 @@ def _dates_or_labels(texts: Texts, inferred: Inferred) -> Inferred:
 
 
 def _as_dates(texts: Texts, filled: Mask) -> Inferred:
-    written = texts.pick(filled)
+    written = dates.with_plain_years(texts.pick(filled))
     by_day = np.full(len(filled), np.datetime64("NaT", "us"))
     by_day[filled] = dates.parse_dates(written, dayfirst=True)
     by_month = by_day.copy()

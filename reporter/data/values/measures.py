@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 from reporter.data.values.numbers import is_number
@@ -73,9 +74,14 @@ class Measures:
     unit: str
 
 
-def read_measures(texts: Sequence[str], rows: Sequence[int], unit: str | None) -> Measures:
-    """In the given unit, or else in the commonest."""
+def read_measures(
+    texts: Sequence[str], rows: Sequence[int], unit: str | None, typical: float
+) -> Measures:
+    """In an earlier table's unit, near its typical size, or else in the commonest unit."""
     has_seconds = any(text.count(":") == 2 for text in texts)
+    if unit in _MINUTES and typical and not has_seconds:
+        clocks = [minutes for text in texts[:200] if (minutes := _minutes(text, True))]
+        has_seconds = bool(clocks) and median(clocks) > 8 * typical * _MINUTES[unit]
     found = [split_measure(text, short_clock_has_hours=not has_seconds) for text in texts]
     units = Counter[str]()
     for measure, times in zip(found, rows, strict=True):

@@ -10,7 +10,7 @@ from reporter.data.cells import Grid, Texts, number_text
 from reporter.data.privacy import Note, is_nobodys
 from reporter.data.schema import ColumnSchema, Conventions
 from reporter.data.table import find_columns
-from reporter.data.values.blanks import find_outcasts, is_run_of_nines
+from reporter.data.values.blanks import find_ceiling_code, find_outcasts, is_run_of_nines
 from reporter.data.values.context import (
     AS_LABELS,
     AS_WRITTEN,
@@ -21,7 +21,13 @@ from reporter.data.values.context import (
 )
 from reporter.data.values.infer_kinds import Inferred
 from reporter.data.values.measures import Measures
-from reporter.data.values.numbers import named_mark, parse_number, parse_numbers, reads_either_way
+from reporter.data.values.numbers import (
+    currency,
+    named_mark,
+    parse_number,
+    parse_numbers,
+    reads_either_way,
+)
 from reporter.errors import InputError
 from reporter.wording import count, quote, quote_all
 
@@ -35,6 +41,7 @@ def number_column(
     if isinstance(texts := inferred.cells, Texts):
         values, read = inferred.values.copy(), ~np.isnan(inferred.values)
         figures = texts.pick(read)
+        notes += _currency_note(figures, texts.counts[read].tolist())
         if measures:
             figures = [measure.figure for measure in measures.each if measure]
             notes += _measure_notes(texts, measures)
@@ -61,6 +68,17 @@ def number_column(
     if conventions.percent or usual.percent:
         column = _on_one_scale(column, signed, earlier, vouched=name in context.vouched)
     return column
+
+
+def _currency_note(figures: list[str], rows: list[int]) -> list[Note]:
+    signs = Counter[str]()
+    for sign, times in zip(map(currency, figures), rows, strict=True):
+        if sign:
+            signs[sign] += times
+    if len(signs) < 2:
+        return []
+    note = Note(f"Amounts in {quote_all(sorted(signs))} were read as if in one currency.")
+    return [note.choice(signs.total() - max(signs.values()), "Convert them in the file.")]
 
 
 def _measure_notes(texts: Texts, measures: Measures) -> list[Note]:
@@ -135,14 +153,13 @@ def without_sentinels(
     columns = dict(columns)
     for name, values in numbers.items():
         codes = tuple(c for c in outcasts.get(name, ()) if is_run_of_nines(c) or uses[c] > 1)
+        codes += find_ceiling_code(values) if name in fresh else ()
         if codes := _known_sentinels(values, earlier[name]) if name in earlier else codes:
             named = all(is_nobodys(code) or is_run_of_nines(code) for code in codes)
             what = " and ".join(map(number_text, codes)) if named else "A negative number"
             columns[name] = (
                 columns[name]
-                .blanking(
-                    np.isin(values, codes), f"{what}, far below all other values,", AS_WRITTEN
-                )
+                .blanking(np.isin(values, codes), f"{what}, far from all other values,", AS_WRITTEN)
                 .following(sentinels=codes)
             )
     return columns

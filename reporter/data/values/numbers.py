@@ -27,6 +27,9 @@ _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*")
+_ANY_CURRENCY = re.compile(_CURRENCY)
+_SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
+_SLIP = 20
 _LONGEST = 400
 
 
@@ -93,11 +96,21 @@ def reads_either_way(text: str) -> bool:
 
 def shown_mark(texts: Iterable[str], enough: int = 20) -> str | None:
     """The decimal mark of most of the first values that can be read only one way."""
-    votes: list[str] = []
+    votes, either_way = list[str](), 0
     for text in texts:
-        if ("." in text or "," in text) and not _EITHER_WAY.fullmatch(text):
-            fitting = [mark for mark in MARKS if not math.isnan(parse_number(text, mark))]
-            votes += fitting if len(fitting) == 1 else []
-            if len(votes) == enough:
-                break
-    return max(MARKS, key=votes.count) if votes else None
+        if "." not in text and "," not in text:
+            continue
+        if _EITHER_WAY.fullmatch(text):
+            either_way += 1
+            continue
+        fitting = [mark for mark in MARKS if not math.isnan(parse_number(text, mark))]
+        votes += fitting if len(fitting) == 1 else []
+        if len(votes) == enough:
+            return max(MARKS, key=votes.count)
+    # One slip of the hand must not divide a whole column by a thousand.
+    return max(MARKS, key=votes.count) if len(votes) * _SLIP > either_way else None
+
+
+def currency(text: str) -> str | None:
+    found = _ANY_CURRENCY.search(text)
+    return _SAME_CURRENCY.get(found[0], found[0]) if found else None

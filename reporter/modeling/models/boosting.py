@@ -28,14 +28,14 @@ def _trees_per_round(training: Training) -> int:
 
 
 def _most_rounds(training: Training) -> int:
-    trees = 400 if training.rows > 50_000 or training.classes else 600
+    trees = 250 if training.large else 400 if training.classes else 600
     per_round = _trees_per_round(training)
     return trees if per_round == 1 else max(2 * trees // per_round, 12)
 
 
 def _options(training: Training) -> dict[str, Any]:
     rows, columns, objective = training.rows, training.columns, _objective(training)
-    rate = 0.12 if rows > 50_000 else 0.09 if training.large else 0.06
+    rate = 0.12 if training.large else 0.06
     return {
         "objective": objective,
         "metric": "l2" if objective == "tweedie" else objective,

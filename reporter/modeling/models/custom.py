@@ -74,8 +74,8 @@ def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | 
     has_margins = hasattr(estimator, "decision_function") and not frozen
     if cut_option and not (undecided or has_margins or hasattr(estimator, "predict_proba")):
         raise InputError(
-            f"{cut_option} cuts probabilities, and the model “{name}” gives none. Wrap it in "
-            "scikit-learn's CalibratedClassifierCV, or leave the option out."
+            f"{cut_option} cuts probabilities, and the model “{name}” gives none. Give one "
+            "with predict_proba, or leave the option out."
         )
     label = name.rpartition(":")[2]
     custom = partial(Model, label, quote(label), name, custom=True)

@@ -12,7 +12,7 @@ from reporter.modeling.model import LARGE_TABLE, Fits, Model, Training, usual_ki
 from reporter.modeling.predictor import Predictor, TrainedEstimator
 from reporter.records import Curve, Insides, OutOfBag
 
-FOREST_TREES = 50
+FOREST_TREES = 40
 ROWS_PER_TREE = 2000  # of a table that is not large
 BAGGED_TREES = 40
 MOST_ROWS_PER_TREE = 10_000

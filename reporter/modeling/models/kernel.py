@@ -5,6 +5,7 @@ diagonal alone. Classes are fitted as zeros and ones, and held-out rows map that
 """
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy import linalg
@@ -19,7 +20,9 @@ from reporter.modeling.scales import SoftClip
 
 SHAPES = ((1.0, True), (1.0, False), (4.0, False))  # widths in median distances; smooth or not
 PENALTIES = (0.003, 0.03, 0.3, 2.0)
-UNTUNED = {"width": 1.0, "smooth": False, "penalty": 0.3, "slope": 5.0, "intercept": 0.0}
+CHOICES = ("rounds", "width", "smooth", "penalty", "power")
+UNTUNED = dict(zip(CHOICES, (0, 1.0, False, 0.3, 1), strict=True)) | {"slope": 5, "intercept": 0}
+FEW_ROWS = 700  # with fewer, the weights may be noise, so equal ones are tried too
 WEIGHTING_ROWS, WEIGHTING_ROUNDS, MOST_WEIGHTING_CLASSES = 900, 2, 6
 MOST_TUNING_ROWS = 1300
 MOST_ROWS = 4000  # time grows with their cube
@@ -51,7 +54,7 @@ def _typical(distance: Floats) -> float:
     return float(np.median(apart)) if len(apart) else 1
 
 
-def _stretch(training: Training, power: float | None = None) -> Floats:
+def _stretch(training: Training, rounds: int, power: float | None = None) -> Floats:
     """Each input's weight: the fit's root mean squared gradient, over the median distance."""
     order = np.random.default_rng(training.seed).permutation(training.rows)[:WEIGHTING_ROWS]
     inputs, outcomes = training.inputs[order], _outcomes(training, power)[order]
@@ -59,7 +62,7 @@ def _stretch(training: Training, power: float | None = None) -> Floats:
         :, np.argsort(-outcomes.sum(axis=0), kind="stable")[:MOST_WEIGHTING_CLASSES]
     ]
     stretch = np.ones(training.columns, dtype=np.float32)
-    for _ in range(WEIGHTING_ROUNDS):
+    for _ in range(rounds):
         distance = distances(inputs * stretch, inputs * stretch)
         distance /= _typical(distance)
         near, squares = np.exp(-distance), np.zeros(training.columns)
@@ -81,9 +84,10 @@ def tune_kernel(training: Training) -> Tuned:
     powers, classes = training.powers, training.classes
     if not (trials := _clipped(training)[0].trials(MOST_TUNING_ROWS)):
         return dict(UNTUNED)
-    outputs: dict[tuple[float, bool, float, float], list[Floats]] = {}
-    for fitting, judging in trials:
-        stretch = _stretch(fitting, powers[len(powers) // 2])
+    outputs: dict[tuple[float, ...], list[Floats]] = {}
+    weightings = (0, WEIGHTING_ROUNDS) if training.rows < FEW_ROWS else (WEIGHTING_ROUNDS,)
+    for (fitting, judging), rounds in product(trials, weightings):
+        stretch = _stretch(fitting, rounds, powers[len(powers) // 2])
         rows, outcomes = (
             fitting.inputs * stretch,
             np.hstack([_outcomes(fitting, p) for p in powers]),
@@ -98,14 +102,12 @@ def tune_kernel(training: Training) -> Tuned:
                         output = _by_class(fitted, fitting)
                     else:
                         output = fitting.scaled(power)[1].undo(fitted[:, place].astype(float))
-                    outputs.setdefault((width, smooth, penalty, power), []).append(output)
+                    outputs.setdefault((rounds, width, smooth, penalty, power), []).append(output)
     truth = joined(judging for _, judging in trials)
     pooled = {key: np.concatenate(parts) for key, parts in outputs.items()}
-    judged = {k: truth.judge(np.clip(v, 0, 1) if classes else v, k[3]) for k, v in pooled.items()}
+    judged = {k: truth.judge(np.clip(v, 0, 1) if classes else v, k[-1]) for k, v in pooled.items()}
     best = min(judged, key=lambda key: judged[key][0])
-    tuned = (
-        UNTUNED | dict(zip(("width", "smooth", "penalty"), best, strict=False)) | judged[best][1]
-    )
+    tuned = UNTUNED | dict(zip(CHOICES, best, strict=True)) | judged[best][1]
     if classes:
         scale = Calibrator.learn("share", pooled[best], truth.target, truth.weights)
         tuned |= {"slope": 4 * scale.slope, "intercept": scale.intercept}
@@ -123,7 +125,10 @@ def _by_class(fitted: Floats, fitting: Training) -> Floats:
 
 def fit_kernel(training: Training) -> TrainedEstimator:
     (training, clip), tuned = _clipped(training), training.tuned
-    stretch, outcomes = _stretch(training) / np.float32(tuned["width"]), _outcomes(training)
+    stretch, outcomes = (
+        _stretch(training, tuned["rounds"]) / np.float32(tuned["width"]),
+        _outcomes(training),
+    )
     rows, smooth = training.inputs * stretch, tuned["smooth"]
     penalty = tuned["penalty"] / (1 if training.weights is None else training.weights)
     duals = _solve(similarity(distances(rows, rows), smooth=smooth), outcomes, penalty).astype(
@@ -132,9 +137,10 @@ def fit_kernel(training: Training) -> TrainedEstimator:
     level, scale = outcomes.mean(axis=0, dtype=float), training.scaled()[1]
     if training.classes:
         duals, level = duals * tuned["slope"], (level - 0.5) * tuned["slope"] + tuned["intercept"]
+    weighted = " on weighted columns" if tuned["rounds"] else ""
     return TrainedEstimator(
         Kernel(training.seen_classes, duals, level, clip, stretch.astype(float), rows, smooth),
-        f"{'Matérn' if smooth else 'Laplace'} kernel of width {{width:g}} on weighted columns, "
+        f"{'Matérn' if smooth else 'Laplace'} kernel of width {{width:g}}{weighted}, "
         "penalty {penalty:g}" + scale_phrase(scale),
         usual_kind(training),
         {"width": tuned["width"], "penalty": tuned["penalty"]},

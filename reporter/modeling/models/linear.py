@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
 from reporter.data.arrays import Floats, Ints
 from reporter.modeling.encoders import Term
 from reporter.modeling.estimators import Linear
-from reporter.modeling.model import Fits, Model, Training, usual_kind
+from reporter.modeling.model import LARGE_TABLE, Fits, Model, Training, Tuned, usual_kind
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.records import BASELINE, Coefficients, Insides
 from reporter.wording import quote, told_apart
@@ -20,6 +20,7 @@ from reporter.wording import quote, told_apart
 MOST_ITERATIONS = 300
 # Too small to move a coefficient that the data settles; it picks among those the data does not.
 TIE_BREAKING_PENALTY = 1e-3
+PENALTIES, CLEARLY_WORSE = (TIE_BREAKING_PENALTY, 1.0, 10.0), 1.05
 MOST_COEFFICIENTS = 12
 RARE_LEVEL = 0.01  # its coefficient is mostly noise, and would crowd out the rest
 
@@ -51,13 +52,26 @@ def fit_median(training: Training) -> TrainedEstimator:
     return _constant(training, np.array([np.median(training.target)]), "median")
 
 
+def tune_least_squares(training: Training) -> Tuned:
+    """A real penalty only where single rows set coefficients, which leaving each out shows."""
+    if training.classes or not training.columns * 2 < training.rows <= LARGE_TABLE:
+        return {"penalty": TIE_BREAKING_PENALTY}
+    trial = RidgeCV(PENALTIES, store_cv_results=True)
+    trial.fit(training.inputs.astype(float), training.target, training.weights)
+    errors = trial.cv_results_.mean(axis=0)
+    return {"penalty": PENALTIES[np.argmax(errors <= CLEARLY_WORSE * errors.min())]}
+
+
 def fit_least_squares(training: Training) -> TrainedEstimator:
-    ridge = Ridge(alpha=TIE_BREAKING_PENALTY, copy_X=False)
+    ridge = Ridge(alpha=(penalty := training.tuned["penalty"]), copy_X=False)
     ridge.fit(training.inputs.astype(float), training.target.astype(float), training.weights)
     estimator = plain(ridge, training.seen_classes)
     if training.classes:
         return TrainedEstimator(estimator, "Fitted to 0 and 1, and cut at the threshold", "score")
-    return TrainedEstimator(estimator, "On standardised columns", "value")
+    settings = "On standardised columns"
+    if penalty > TIE_BREAKING_PENALTY:
+        settings += ", with an L2 penalty of {penalty:g}, since single rows would rule it"
+    return TrainedEstimator(estimator, settings, "value", {"penalty": penalty})
 
 
 def fit_logistic(training: Training) -> TrainedEstimator:
@@ -123,7 +137,12 @@ MEAN = Model("Baseline", "guessing", BASELINE, fit_baseline, "compact")
 MEDIAN = replace(MEAN, fit=fit_median)
 _linear = partial(Model, layout="wide", explain=explain_coefficients, fallback=True)
 LEAST_SQUARES = _linear(
-    "Least squares", "least squares", "linear", fit_least_squares, tasks=("binary", "regression")
+    "Least squares",
+    "least squares",
+    "linear",
+    fit_least_squares,
+    tune=tune_least_squares,
+    tasks=("binary", "regression"),
 )
 LOGISTIC = _linear(
     "Logistic regression",

@@ -22,6 +22,7 @@ simulate: $(VENV)/.dev-installed  ## Accuracy, interval coverage and false alarm
 	$(BIN)/python -m benchmarks.suite
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.change
+	$(BIN)/python -m benchmarks.lists
 	$(BIN)/python -m benchmarks.simulate $(TABLES)
 
 bench: $(VENV)/.dev-installed libraries  ## Speed and memory, beside a plain scikit-learn script

@@ -19,7 +19,7 @@ from sklearn.metrics import mean_absolute_error, roc_auc_score, root_mean_square
 import reporter
 from benchmarks import sources
 from reporter.analysis.from_models import fit_models
-from reporter.analysis.plan import make_plan
+from reporter.analysis.plan import Inputs, make_plan
 from reporter.config.options import settings_from_options
 from reporter.data.reading import read_table
 from reporter.data.table import Payload
@@ -79,18 +79,19 @@ def report(kind, seed, *, noise):
         verdict = reporter.evaluate(frame, "y", columns, **kind.options).verdict
         return verdict, lambda: SCORERS[verdict.metric](fresh["y"], fresh[verdict.model])
     settings = settings_from_options({"target": "y", **kind.options})
-    table = read_table(Payload(frame, "table", "table"), settings.data)
-    plan = make_plan(table, settings, History(), Progress())
+    plan = make_plan(Inputs(Payload(frame, "table", "table")), settings, History(), Progress())
     with open_workers(1, None, cells=frame.size, custom=False) as workers:
         # The checks are spared, since they change none of these figures.
-        refitter = fit_models(plan, workers, Progress())
+        refitter = fit_models(plan, workers, Progress()).refitter
         detail = Classification() if plan.dataset.target.classes else None
         verdict = reach_verdict(refitter.evaluation, [], detail)
-        model = None if noise else refitter.final_model
+        model = None if noise else refitter.final_model(workers)
 
     def truth():
-        new = read_table(Payload(fresh, "fresh", "fresh"), settings.data, table.schema)
-        return SCORERS[verdict.metric](fresh["y"], model.predict(new).scores)
+        new = read_table(Payload(fresh, "fresh", "fresh"), settings.data, plan.table.schema)
+        return SCORERS[verdict.metric](
+            fresh["y"], model.output(new.frame[list(plan.dataset.features)])
+        )
 
     return verdict, truth
 

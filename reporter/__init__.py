@@ -1,13 +1,23 @@
-"""Honest model reports from a table. See `run`, `evaluate`, `render` and `load`."""
+"""Honest model reports from a table. See `run`, `evaluate`, `render`, `load` and `load_model`."""
 
 from typing import TYPE_CHECKING, Any
 
 from reporter.errors import InputError, ReporterError
 
 if TYPE_CHECKING:
-    from reporter.api import Result, evaluate, load, render, run
+    from reporter.api import Model, Result, evaluate, load, load_model, render, run
 
-__all__ = ["InputError", "ReporterError", "Result", "evaluate", "load", "render", "run"]
+__all__ = [
+    "InputError",
+    "Model",
+    "ReporterError",
+    "Result",
+    "evaluate",
+    "load",
+    "load_model",
+    "render",
+    "run",
+]
 
 
 def __getattr__(name: str) -> Any:

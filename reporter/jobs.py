@@ -82,6 +82,8 @@ class _Job:
             from reporter.delivery.mailing import Mailing
 
             Mailing(run, self.settings, self.email, self.progress).send_when_due()
+        if run.unkept:
+            raise run.unkept
         self.journal.write("done", f"{run.result.verdict.status}, {run.result.change.status}")
         return run
 

@@ -1,84 +1,95 @@
 """The whole job: read, plan, predict, assess and compare, render, save."""
 
-from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reporter.config.settings import Settings
+from reporter.errors import InputError
 from reporter.history import store
 from reporter.progress import Progress
 from reporter.report import rendering
-from reporter.runtime import open_background, open_workers
+from reporter.runtime import in_turn, open_background, open_workers
 
 if TYPE_CHECKING:
     from reporter.analysis.assess import RunOutput
-    from reporter.data.table import Payload
+    from reporter.analysis.plan import Inputs
 
 
 def produce(settings: Settings, progress: Progress) -> store.SavedRun:
-    folder, style = store.job_folder(settings), settings.report
+    folder, style, data = store.job_folder(settings), settings.report, settings.data
     store.ensure_writable(folder)
     with ExitStack() as stack:
         if style.pdf:  # first, so that it warms up while this process imports its libraries
             start = stack.enter_context(open_background("draws the report"))
             ready, warm = start(partial(rendering.check_ready, style)), start(rendering.warm_up)
-        from reporter.data.sources import fetch, fetch_new_rows
+        from reporter.data.sources import fetch, fetch_other
 
         progress.stage("Reading the data")
-        payload, new = fetch(settings.data, settings.folder), fetch_new_rows(settings.data)
-        from reporter.analysis.tables import write_csv
+        payloads = fetch(data, settings.folder), fetch_other(data.predict), fetch_other(data.test)
+        from reporter.analysis.plan import Inputs, kept_model
+        from reporter.scoring.output import write_csv, write_workbook
 
         if style.pdf:
             ready()
-        output = analyse(payload, settings, progress, store.load_history(folder, progress), new=new)
-        tables = {"predictions.csv": output.predictions, "scored.csv": output.scored}
+        inputs = Inputs(*payloads, kept_model(data))
+        output = analyse(inputs, settings, progress, store.load_history(folder, progress))
         if style.pdf:
             progress.stage("Writing the report")
             warm()
             rendered = start(partial(rendering.render_files, output.result, style))
 
         def write(run_folder: Path) -> None:
-            for name, table in tables.items():
-                if table is not None:
-                    write_csv(table, run_folder / name)
+            write_csv(output.predictions, run_folder / "predictions.csv")
+            if listed := output.listed:
+                write_csv(listed.table, run_folder / "scored.csv")
+                write_workbook(listed, listed.scoring.workbook_rows, run_folder / "scored.xlsx")
             files, advice = rendered() if style.pdf else ({}, None)
             for name, content in files.items():
                 (run_folder / name).write_bytes(content)
             if advice:
                 progress.say(f"Warning: {advice}")
 
-        return store.save_run(folder, output.result, write)
+        run = store.save_run(folder, output.result, write)
+    if data.save_model is None:
+        return run
+    try:
+        keep_model(output, data.save_model)
+    except InputError as error:  # the report is still worth having, and mailing
+        return store.SavedRun(run.folder, run.result, unkept=error)
+    return run
 
 
 def analyse(
-    payload: "Payload",
-    settings: Settings,
-    progress: Progress,
-    history: store.History,
-    *,
-    new: "Payload | None" = None,
-    estimators: Mapping[str, Any] | None = None,
+    inputs: "Inputs", settings: Settings, progress: Progress, history: store.History
 ) -> "RunOutput":
     """Writes nothing."""
     from reporter.analysis.assess import assess
     from reporter.analysis.from_models import fit_models
     from reporter.analysis.plan import make_plan
     from reporter.analysis.validation import evaluation_of
-    from reporter.data.reading import read_table
 
-    table, options = read_table(payload, settings.data), settings.evaluation
-    plan = make_plan(table, settings, history, progress, estimators, new)
+    plan, options = make_plan(inputs, settings, history, progress), settings.evaluation
     if plan.external:
         evaluation = evaluation_of(plan, *plan.external.predictions(plan.metric))
-        output = assess(plan, evaluation, None, history, progress)
+        output = assess(plan, evaluation, None, history, in_turn, progress)
     else:
         cells = len(plan.dataset) * len(plan.dataset.features)
         custom = any(model.custom for model in plan.models)
         with open_workers(options.jobs, options.scheduler, cells=cells, custom=custom) as workers:
-            refitter = fit_models(plan, workers, progress)
-            output = assess(plan, refitter.evaluation, refitter, history, progress)
-    for source in filter(None, (payload, new)):
+            fitted = fit_models(plan, workers, progress)
+            output = assess(plan, fitted.evaluation, fitted.refitter, history, workers, progress)
+            if output.model and settings.data.save_model:
+                output.model.get(workers)
+    for source in filter(None, (inputs.data, inputs.new, inputs.test)):
         source.confirm()
     return output
+
+
+def keep_model(output: "RunOutput", path: Path) -> None:
+    from reporter.scoring.model_file import save_model
+
+    if output.model is None:
+        raise InputError(f"No model is recommended, so none was kept. {path} is as it was.")
+    save_model(output.model.get(in_turn), path)

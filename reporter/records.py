@@ -18,7 +18,7 @@ FEWEST_OF_A_CLASS = 10  # tested rows, for a rate or an interval to mean somethi
 Task = Literal["binary", "multiclass", "regression"]
 ColumnKind = Literal["number", "category", "date", "text"]
 OutputKind = Literal["probability", "score", "label", "value"]
-Scheme = Literal["kfold", "holdout", "group", "time", "given"]
+Scheme = Literal["kfold", "holdout", "group", "time", "given", "test"]
 Status = Literal["signal", "no_signal", "suspect"]
 Severity = Literal["info", "warning", "critical"]
 ChangeStatus = Literal["first_run", "steady", "better", "worse", "not_comparable"]
@@ -109,6 +109,8 @@ class Validation(Record):
     group: str | None = None
     time: str | None = None
     series: list[str] = []  # the columns that, with the time, name each row
+    weight: str | None = None
+    test_sha256: str | None = None  # of the --test file
     rows_tested: int
     text: str  # how rows were held out
     interval_text: str  # how intervals were made, or why some are missing
@@ -160,6 +162,8 @@ class Verdict(Record):
     simplest: str  # among the winner and its ties
     headline: str  # one short sentence
     text: str  # two or three more
+    recommends: bool = False  # the headline is an action
+    floor: float | None = None  # by --min-score; for an error it is a ceiling
     metric_reliable: bool = True  # False where a few extreme rows rule the metric
 
     @property
@@ -238,6 +242,28 @@ class Cost(Record):
     by_threshold: Curve
 
 
+class Gain(Record):
+    share: float  # of the rows, from the top
+    found: Estimate  # the share of all cases among them
+
+
+class Tenth(Record):
+    """Rows of about the same score. Of many classes: the chosen one's, and whether it was right."""
+
+    rows: int
+    score: float
+    observed: float
+    cases: int
+
+
+class Step(Record):
+    """Acting on the best `rows`."""
+
+    rows: int
+    cases: float
+    net: float | None = None
+
+
 class ClassificationOutline(Record):
     cost: Cost | None = None
 
@@ -251,6 +277,9 @@ class Classification(ClassificationOutline):
     calibration_slope: Estimate | None = None
     thresholds: ThresholdCurve | None = None
     top_tenth: float | None = None  # share of all positives among the top-scored tenth of rows
+    gains: list[Gain] = []
+    tenths: list[Tenth] = []  # highest first
+    steps: list[Step] = []  # on the tested rows, with --capacity or prices
     speaks_of_ranking: bool = False  # page one gives top_tenth rather than the confusion matrix
 
 
@@ -265,6 +294,23 @@ class Regression(Record):
     baseline_within: Curve
     median_error: float
     error_of_nine_in_ten: float  # nine rows in ten are closer than this
+    relative_errors: tuple[float, float] | None = None  # those two, as shares of a positive truth
+    bands: list["Band"] = []  # by prediction, lowest first
+    over_time: list["Stretch"] = []
+
+
+class Band(Record):
+    predicted: float  # the median
+    low: float  # nine true values in ten lie between these
+    high: float
+
+
+class Stretch(Record):
+    """The means of some tested rows that are neighbours in time."""
+
+    start: str
+    actual: float
+    predicted: float
 
 
 class EffectPoint(Record):
@@ -294,12 +340,28 @@ class WeakSegment(Record):
 
 
 class SegmentScores(Record):
-    """The verdict's metric for one value of a `--segment` column."""
+    """One value or band of a `--segment` column."""
 
     column: str
     level: str
     rows: int
-    scores: dict[str, Estimate]  # by model
+    cases: int | None = None
+    scores: dict[str, Estimate]  # the verdict's metric, by model
+    metrics: dict[str, dict[str, Estimate]] = {}  # by model and metric
+
+
+class Level(Record):
+    label: str
+    rows: int
+    outcome: float  # observed: the share of the class, or the mean
+
+
+class Profile(Record):
+    column: str
+    levels: list[Level]
+    label: str | None = None  # the class
+    overall: float
+    of_length: bool = False  # the bands are of a text's characters
 
 
 class Drivers(Record):
@@ -309,6 +371,7 @@ class Drivers(Record):
     note: str = ""  # what was measured on a sample, or why nothing was
     weak_segments: list[WeakSegment] = []
     segments: list[SegmentScores] = []
+    profiles: list[Profile] = []
 
 
 class Coefficients(Record):
@@ -422,12 +485,53 @@ class Change(ChangeOutline):
     trend: list[TrendPoint] = []  # comparable runs, oldest first, ending with this one
 
 
+class Terms(Record):
+    """The decision options."""
+
+    value: float | str | None = None  # an amount, or a column
+    action_cost: float = 0
+    success_rate: float = 1
+    capacity: int | None = None
+    example: bool = False  # a demo's made-up prices
+
+
+class Decision(Record):
+    """What acting by the prices would have earned on the tested rows."""
+
+    rows: int
+    cases: float
+    net: Estimate
+    everyone: float  # the net gain of acting on every row
+    break_even: float | None = None  # the success rate
+
+
 class Scoring(Record):
-    """What `--predict` did."""
+    """The list. Its cases and gains are those to expect."""
 
     source: str
     rows: int
     flagged: int | None = None
+    own_rows: bool = False  # they are the table's own, whose outcome is blank
+    act: int | None = None
+    already_cases: int = 0
+    cases: Estimate | None = None
+    net: Estimate | None = None
+    everyone: float | None = None
+    break_even: float | None = None
+    steps: list[Step] = []
+    explained: int = 0  # rows that have reasons
+    unusual: int = 0
+    workbook_rows: int = 0
+
+
+class OtherTable(Record):
+    """The test file; or under `evaluate --model`, the table that the model learned from."""
+
+    role: Literal["test", "training"]
+    name: str
+    rows: int
+    columns: list[ColumnSummary]
+    drift: list[Drift]  # from training to test
 
 
 class Reproduction(Record):
@@ -455,6 +559,11 @@ class RunSummary(Record):
     change: ChangeOutline = ChangeOutline()
     reproduction: Reproduction
 
+    @property
+    def fingerprint(self) -> tuple[str, str | None]:
+        """Equal for runs on the same data."""
+        return self.data.source.sha256, self.validation.test_sha256
+
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if self.verdict.metric not in self.metrics or self.verdict.model not in self.models:
@@ -475,3 +584,8 @@ class RunResult(RunSummary):
     drivers: Drivers = Drivers()
     insides: Insides = Insides()
     scoring: Scoring | None = None
+    terms: Terms | None = None
+    decision: Decision | None = None
+    other_table: OtherTable | None = None
+    noun: str | None = None
+    unit: str | None = None

@@ -176,6 +176,10 @@ def open_workers(
             yield lambda tasks: parallel(joblib.delayed(_run_alone)(task) for task in tasks)
 
 
+def in_turn(tasks: Iterable[Task]) -> Iterator[Any]:
+    return map(_run_alone, tasks)
+
+
 def _on_children(children: list[Child], tasks: Iterable[Task]) -> Iterator[Any]:
     from multiprocessing.connection import wait
 

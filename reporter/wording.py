@@ -12,6 +12,9 @@ from reporter.records import Estimate
 UNDEFINED = "–"
 LONGEST_NAME = 80
 LONGEST_HINT = 400
+_OPTION_SENTENCE = re.compile(
+    r"(?:^|(?<=[.?] ))(?:“[^”]*”|[^.?“]|\.(?! ))*? --[a-z].*?(?:\.$|\. (?=[A-Z“]))"
+)
 
 
 def printable(text: str) -> str:
@@ -91,6 +94,55 @@ def quote_all(names: Sequence[str], most: int = 5) -> str:
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def nouns(amount: int, noun: str | None) -> str:
+    """`noun` is in the plural."""
+    return count(amount, _singular(noun or "rows"), printable(noun or "rows"))
+
+
+def _singular(noun: str) -> str:
+    irregular = {"people": "person", "children": "child", "women": "woman", "men": "man"}
+    regular = re.sub("(?:(?<=ss|sh|ch)es|(?<!s)s)$", "", re.sub("ies$", "y", noun))
+    return printable(irregular.get(noun, regular))
+
+
+def with_noun(text: str, noun: str | None) -> str:
+    """Calls rows by their name, but not inside a quotation."""
+    if not noun:
+        return text
+    words = {"rows": printable(noun), "row": _singular(noun), "Rows": capitalised(printable(noun))}
+    return re.sub(r"“[^”]*”|\b(?:rows?|Rows)\b", lambda found: words.get(found[0], found[0]), text)
+
+
+def with_unit(figure: str, unit: str | None) -> str:
+    """A currency's sign comes first, and any other unit last."""
+    if not unit:
+        return figure
+    if unicodedata.category(unit[-1]) != "Sc":
+        return f"{figure}{'' if unit == '%' else ' '}{printable(unit)}"
+    sign = figure[0] if figure[0] in "-±" else ""
+    return f"{sign}{printable(unit)}{figure.removeprefix(sign)}"
+
+
+def money(amount: float, unit: str | None, digits: int = 2) -> str:
+    """An estimate, to so many significant digits."""
+    return with_unit(number(float(f"{amount:.{digits}g}")), unit)
+
+
+def span(low: str, high: str, unit: str | None) -> str:
+    """'$3 to $5', or '3 to 5 kg'."""
+    first = with_unit(low, unit)
+    return f"{low if first.startswith(low) else first} to {with_unit(high, unit)}"
+
+
+def money_span(low: float, high: float, unit: str | None, digits: int = 2) -> str:
+    return span(money(low, None, digits), money(high, None, digits), unit)
+
+
+def without_options(text: str) -> str:
+    """Leaves out the sentences that say what to type."""
+    return _OPTION_SENTENCE.sub("", text).strip()
 
 
 def percent(share: float) -> str:

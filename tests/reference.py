@@ -1,6 +1,7 @@
 """Every metric as scikit-learn computes it, for tests to compare with."""
 
 import numpy as np
+from scipy import stats
 from sklearn import metrics
 
 
@@ -9,6 +10,17 @@ def auc_fold_by_fold(positive, scores, fold):
     pairs = [positive[rows].sum() * (~positive[rows]).sum() for rows in folds]
     areas = [metrics.roc_auc_score(positive[rows], scores[rows]) for rows in folds]
     return np.average(areas, weights=pairs)
+
+
+def _npv(negative, passed):
+    return metrics.precision_score(negative, passed)
+
+
+def _of_two_classes(truth, scores, fold):
+    return {
+        "gini": 2 * auc_fold_by_fold(truth == 1, scores, fold) - 1,
+        "ks": stats.ks_2samp(scores[truth == 1], scores[truth == 0], method="asymp").statistic,
+    }
 
 
 def scikit_learn_scores(truth, fold, scores, labels, *, probabilities=True):
@@ -40,6 +52,10 @@ def scikit_learn_scores(truth, fold, scores, labels, *, probabilities=True):
         "f1": metrics.f1_score(truth, labels, **average),
         "mcc": metrics.matthews_corrcoef(truth, labels) if len(set(labels)) > 1 else None,
         "kappa": metrics.cohen_kappa_score(truth, labels),
+        "negative_predictive_value": np.mean([_npv(truth != c, labels != c) for c in columns])
+        if all((labels != c).any() for c in columns)
+        else None,
+        **(_of_two_classes(truth, scores, fold) if binary else {}),
         "log_loss": metrics.log_loss(truth, scores) if probabilities else None,
         "brier": metrics.brier_score_loss(truth, scores) if probabilities else None,
     }

@@ -82,3 +82,13 @@ def seasonal(seed=0, weeks=208):
     sales = 1000 + season[np.arange(weeks) % 52] + rng.normal(0, 30, weeks)
     dates = pd.date_range("2020-01-06", periods=weeks, freq="7D")
     return pd.DataFrame({"week": dates, "noise": rng.normal(size=weeks), "outcome": sales.round()})
+
+
+def every_kind(frame):
+    """With blanks, a date and a text besides."""
+    rng = np.random.default_rng(int(abs(frame["noise"].sum()) * 1000))
+    words = np.array(["late", "parcel", "was", "kind", "staff", "again", "never", "good", "price"])
+    notes = [" ".join(rng.choice(words, 8)) + (" wide" * int(w > 0)) for w in frame["width"]]
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(700, size=len(frame)), "D")
+    height = frame["height"].mask(rng.random(len(frame)) < 0.1)
+    return frame.assign(height=height, born=days, note=notes)

@@ -104,7 +104,7 @@ def test_all_four_reach_the_pdf(extended):
     result, html, (page_one, *rest) = extended
     vote, later_pages = result["models"]["vote"], " ".join(rest)
     assert vote["metrics"]["roc_auc"]["value"] > 0.85
-    assert "Soft vote" in page_one and "2 members" in later_pages
+    assert "Soft vote" in later_pages and "2 members" in later_pages
 
     (_, false_alarms), (_, found) = vote["confusion"]
     profit = vote["metrics"]["profit"]
@@ -122,11 +122,23 @@ def test_all_four_reach_the_pdf(extended):
 
 
 def test_an_option_is_declared_alike_in_its_three_places():
-    keys = {*known_keys()["data"], *known_keys()["evaluation"], "name"} - JOB_ONLY - {"source"}
+    keys = (
+        {
+            *known_keys()["data"],
+            *known_keys()["evaluation"],
+            *known_keys()["decision"],
+            "name",
+            "noun",
+            "unit",
+        }
+        - JOB_ONLY
+        - {"source"}
+    )
     groups = (
         options.FITTING,
         options.PREDICTIONS,
         options.SCORING,
+        options.DECISION,
         options.RESULTS,
         options.READING,
     )

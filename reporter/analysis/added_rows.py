@@ -17,8 +17,7 @@ _HASH = np.dtype("<u4")
 
 def row_sample(dataset: Dataset) -> tuple[Ints, RowSample]:
     """Each row's hash, and the smallest of them: every run thus samples the same rows."""
-    columns = sorted([*dataset.features, dataset.target.name])
-    hashes = pd.util.hash_pandas_object(dataset.frame[columns], index=False).to_numpy() >> 32
+    hashes = dataset.row_hashes([*dataset.features, dataset.target.name]) >> 32
     distinct = np.sort(pd.unique(hashes))
     cutoff = distinct[MOST_HASHES - 1] if len(distinct) > MOST_HASHES else np.iinfo(_HASH).max
     stored = b64encode(distinct[:MOST_HASHES].astype(_HASH).tobytes()).decode()

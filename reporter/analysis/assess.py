@@ -1,26 +1,31 @@
 """Checks an evaluation, reaches the verdict and writes it all down, once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from importlib.metadata import version
 from platform import python_version
 
+import numpy as np
 import pandas as pd
 
-from reporter.analysis import details, from_models
+from reporter.analysis import details, from_models, payoff
 from reporter.analysis.added_rows import row_sample, score_added_rows
-from reporter.analysis.plan import Plan
-from reporter.analysis.score import ScoredRows, score_new_rows
-from reporter.analysis.tables import predictions_table
+from reporter.analysis.drivers import drivers
+from reporter.analysis.keep import keep, learned_from
+from reporter.analysis.new_rows import NewRows, score_new_rows
+from reporter.analysis.plan import MOST_SEGMENTS, Plan
+from reporter.analysis.two_tables import compare_tables, shared_rows
 from reporter.checks.catalogue import by_importance
 from reporter.checks.refitter import Refitter
 from reporter.config.command import command_line
+from reporter.data.bands import Parts, parts_of
 from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from reporter.evaluation.curves import histogram
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.metrics import metrics_for
-from reporter.evaluation.segments import weak_segments
 from reporter.evaluation.selection import NAIVE
 from reporter.history.change import describe_change
 from reporter.history.drift import find_drift
@@ -30,26 +35,44 @@ from reporter.progress import Progress
 from reporter.records import (
     BASELINE,
     READING_RULES,
+    Change,
     DataSummary,
-    Drivers,
     Insides,
     NaiveForecast,
     Reproduction,
     RowSample,
     RunResult,
     RunSummary,
-    SegmentScores,
 )
+from reporter.runtime import Workers
+from reporter.scoring.kept import KeptModel
+from reporter.scoring.output import ScoredList, class_columns, labels
 from reporter.verdict import reach_verdict
+from reporter.verdict.action import Outlook, with_action
 
 _LIBRARIES = ("model-reporter", "scikit-learn", "lightgbm", "pandas", "numpy", "scipy")
+
+
+@dataclass
+class ModelOnDemand:
+    """The winner may need a last fit, which waits until somebody wants it."""
+
+    make: Callable[[Workers], KeptModel] | None
+    kept: KeptModel | None = None
+
+    def get(self, workers: Workers) -> KeptModel:
+        if self.kept is None:
+            assert self.make
+            self.kept, self.make = self.make(workers), None
+        return self.kept
 
 
 @dataclass(frozen=True)
 class RunOutput:
     result: RunResult
     predictions: pd.DataFrame
-    scored: pd.DataFrame | None  # the rows given to --predict
+    listed: ScoredList | None
+    model: ModelOnDemand | None  # if one was fitted here, and beats guessing
 
 
 def assess(
@@ -57,21 +80,41 @@ def assess(
     evaluation: Evaluation,
     refitter: Refitter | None,
     history: History,
+    workers: Workers,
     progress: Progress,
 ) -> RunOutput:
     """`refitter` is there if the models were fitted here."""
     settings, checklist, metric = plan.settings, plan.checklist, evaluation.selection.metric
     checklist.check_models(refitter)
     privacy = plan.privacy.hiding([], people=[n for f in checklist.findings for n in f.subjects])
-    drivers = _drivers(plan, evaluation, refitter, privacy)
-    checklist.check_predictions(replace(evaluation, weak_segments=drivers.weak_segments))
-    hashes, sample = row_sample(plan.dataset)
+    tested_privacy = replace(privacy, frame=plan.tested.table.frame)
+    hashes, sample = row_sample(evaluation.dataset)
     data, task = _describe_data(plan, privacy, sample), plan.dataset.target.task
-    new = ScoredRows()
-    if refitter and plan.new_rows:
-        new = score_new_rows(plan.new_rows, refitter, data, privacy, progress)
-    findings = by_importance([*new.findings, *checklist.findings])
-    classification = details.classification(evaluation, settings.evaluation)
+    learned = plan.given.kept.learned if plan.given and plan.given.kept else None
+    learned = learned_from(plan, data.columns, privacy) if refitter else learned
+    evaluation = replace(
+        evaluation,
+        segments={
+            name: _segments(plan, evaluation, name, tested_privacy) for name in plan.segments
+        },
+        shared_rows=shared_rows(plan, learned),
+    )
+    found = drivers(plan, evaluation, refitter, privacy, workers)
+    checklist.check_predictions(replace(evaluation, weak_segments=found.weak_segments))
+    other_table, differences = compare_tables(plan, learned, privacy)
+    choice, terms = payoff.tested_choice(plan, evaluation), payoff.terms_of(settings)
+    classification = details.classification(evaluation, settings, choice if terms else None)
+    verdict = reach_verdict(evaluation, by_importance(checklist.findings), classification)
+
+    model, new = None, NewRows()
+    if refitter and learned and evaluation.selection.has_signal:
+        model = ModelOnDemand(partial(keep, refitter.at_rest(), verdict, learned))
+    if refitter:
+        new = score_new_rows(plan, partial(model.get, workers) if model else None, progress)
+    scoring = payoff.with_intervals(new.listed, evaluation, choice) if new.listed else None
+    decision = payoff.decision(evaluation, choice, terms)
+    findings = by_importance([*new.findings, *differences, *checklist.findings])
+    outlook = Outlook(terms, decision, scoring, classification, settings.report)
     summary = RunSummary(
         name=settings.name,
         title=settings.report.title,
@@ -79,7 +122,7 @@ def assess(
         task=task,
         data=data,
         validation=evaluation.validation,
-        verdict=reach_verdict(evaluation, findings, classification),
+        verdict=with_action(verdict, outlook, evaluation, findings),
         metrics={each.name: each.info(task) for each in metrics_for(task, metric)},
         models={
             name: details.model_result(
@@ -96,14 +139,9 @@ def assess(
             versions={"python": python_version()} | {name: version(name) for name in _LIBRARIES},
         ),
     )
-    drift = []
-    if previous := history.previous:
-        drift = in_the_data(find_drift(data, evaluation.validation, previous), data, previous.data)
-    if plan.table.schema.columns[data.target].conventions.percent:
-        history = in_shares(history)
     failures = refitter.cross_validation.failures if refitter else {}
     result = RunResult(
-        **dict(summary) | {"change": describe_change(summary, history.runs, drift)},
+        **dict(summary) | {"change": _change(plan, summary, data, history)},
         naive_forecasts=[
             NaiveForecast(label=name.removeprefix(NAIVE), score=evaluation.score(name))
             for name in evaluation.intervals.models
@@ -114,33 +152,34 @@ def assess(
             [n for n in summary.models if n != BASELINE], metric
         ),
         checks=checklist.outcomes,
-        regression=details.regression(evaluation, privacy),
-        drivers=drivers,
+        regression=details.regression(evaluation, tested_privacy),
+        drivers=found,
         insides=from_models.insides(refitter, privacy) if refitter else Insides(),
-        scoring=new.scoring,
+        scoring=scoring,
+        terms=terms,
+        decision=decision,
+        other_table=other_table,
+        noun=settings.report.noun,
+        unit=settings.report.unit,
     )
-    return RunOutput(result, predictions_table(evaluation), new.table)
+    return RunOutput(result, _predictions_table(evaluation), new.listed, model)
 
 
-def _drivers(
-    plan: Plan, evaluation: Evaluation, refitter: Refitter | None, privacy: Privacy
-) -> Drivers:
-    measured = from_models.drivers(refitter, privacy) if refitter else Drivers()
-    columns = [entry.column for entry in measured.importance]
-    if plan.external:
-        columns = [name for name in plan.dataset.features if name not in plan.external.sources]
-    weak = weak_segments(evaluation, columns, privacy) if evaluation.selection.has_signal else []
-    segments = [
-        SegmentScores(
-            column=column,
-            level=level,
-            rows=len(part.rows),
-            scores={name: part.score(name) for name in part.candidates},
-        )
-        for column in plan.segments
-        for level, part in evaluation.by(column, privacy).items()
-    ]
-    return Drivers(**dict(measured) | {"weak_segments": weak, "segments": segments})
+def _segments(plan: Plan, evaluation: Evaluation, name: str, privacy: Privacy) -> Parts:
+    values, order = (
+        evaluation.dataset.frame[name].take(evaluation.rows),
+        plan.table.orders.get(name, ()),
+    )
+    return parts_of(values, privacy, MOST_SEGMENTS, order)
+
+
+def _change(plan: Plan, summary: RunSummary, data: DataSummary, history: History) -> Change:
+    drift = []
+    if previous := history.previous:
+        drift = in_the_data(find_drift(data, summary.validation, previous), data, previous.data)
+    if plan.table.schema.columns[data.target].conventions.percent:
+        history = in_shares(history)
+    return describe_change(summary, history.runs, drift)
 
 
 def _describe_data(plan: Plan, privacy: Privacy, sample: RowSample) -> DataSummary:
@@ -153,13 +192,33 @@ def _describe_data(plan: Plan, privacy: Privacy, sample: RowSample) -> DataSumma
         dropped=dataset.dropped,
         reading_rules=READING_RULES,
         target=target.name,
-        target_assumed=named.target is None and named.truth is None,
+        target_assumed=named.target is None and not named.evaluates,
         classes=list(target.classes) or None,
         class_rows=target.class_rows.tolist() if target.classes else None,
         positive=target.positive,
-        target_histogram=None if target.classes else histogram(target.values),
-        features=list(dataset.features),
+        target_histogram=None if target.classes else histogram(target.values, dataset.weights),
+        features=list((plan.given.dataset if plan.given else dataset).features),
         excluded=dataset.excluded,
         columns=summarise(plan.table, privacy.hiding(ignored)),
         row_sample=sample,
     )
+
+
+def _predictions_table(evaluation: Evaluation) -> pd.DataFrame:
+    dataset, winner = evaluation.dataset, evaluation.winner
+    classes = dataset.target.classes
+    columns: dict[str, object] = {
+        "row": dataset.frame.index[evaluation.rows] + 1,
+        "fold": winner.fold + 1,
+        "truth": labels(winner.truth, classes) if classes else winner.truth,
+    }
+    for name in evaluation.candidates:
+        model = evaluation.intervals.models[name]
+        if model.labels is not None and (model.scores is None or model.task == "multiclass"):
+            columns[name] = labels(model.labels, classes)
+        else:
+            columns[name] = model.scores
+        columns |= class_columns(name, model, classes)
+    if dataset.weight:
+        columns.setdefault("weight", np.asarray(dataset.frame[dataset.weight])[evaluation.rows])
+    return pd.DataFrame(columns, copy=False)

@@ -3,26 +3,33 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from reporter.config.settings import EvaluationSettings
-from reporter.data.arrays import Floats
-from reporter.data.privacy import Privacy, rounded
+from reporter.config.settings import Settings
+from reporter.data.arrays import Floats, quantile
+from reporter.data.privacy import FEWEST_ROWS, Privacy, rounded
 from reporter.evaluation import curves
+from reporter.evaluation.decision import Choice
 from reporter.evaluation.evaluation import Evaluation
-from reporter.evaluation.metrics import metrics_for
+from reporter.evaluation.metrics import gain_at, metrics_for
 from reporter.evaluation.predictions import Predictions
 from reporter.records import (
     BASELINE,
     FEWEST_OF_A_CLASS,
+    Band,
     Classification,
     ClassScores,
     Curve,
+    Gain,
     ModelResult,
     Regression,
+    Stretch,
 )
+from reporter.wording import exactly
 
 RARE_POSITIVES = 0.2
 SCATTER_POINTS = 600
+FEWEST_IN_A_BAND, MOST_STRETCHES = 20, 80
 CLASSES_WITH_CURVES = 8
 _PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 
@@ -52,10 +59,9 @@ def _ranks_both_classes(predictions: Predictions) -> bool:
 
 
 def _curves(predictions: Predictions) -> tuple[Curve | None, Curve | None]:
-    truth, scores = predictions.truth, predictions.scores
-    if scores is None or not _ranks_both_classes(predictions):
+    if predictions.scores is None or not _ranks_both_classes(predictions):
         return None, None
-    return curves.roc(truth, scores), curves.precision_recall(truth, scores)
+    return curves.roc(predictions), curves.precision_recall(predictions)
 
 
 def _omitted(predictions: Predictions) -> list[str]:
@@ -69,35 +75,48 @@ def _omitted(predictions: Predictions) -> list[str]:
     return reasons
 
 
-def classification(evaluation: Evaluation, settings: EvaluationSettings) -> Classification | None:
+def classification(
+    evaluation: Evaluation, settings: Settings, choice: Choice | None
+) -> Classification | None:
     winner = evaluation.winner
     if not winner.classes:
         return None
     calibration: dict[str, Any] = {}
     if measured := evaluation.calibration:
-        stated, happened = winner.stated_and_happened()
         ratio = measured.observed_to_expected.estimate
         calibration = {
-            "calibration": curves.calibration(happened, stated),
+            "calibration": curves.calibration(winner),
             "observed_to_expected": ratio.model_copy(update={"low": max(ratio.low or 0, 0)}),
             "calibration_slope": measured.slope and measured.slope.estimate,
         }
     if winner.task == "multiclass":
-        return Classification(per_class=_per_class(evaluation), **calibration)
+        tenths = curves.tenths(winner) if winner.kind == "probability" else []
+        return Classification(per_class=_per_class(evaluation), tenths=tenths, **calibration)
     if winner.scores is None or not _ranks_both_classes(winner):
         return Classification()
 
-    truth, scores, cuts = winner.truth, winner.scores, _cuts(winner, winner.scores)
-    cost = None
-    if settings.cost_ratio is not None and winner.threshold is not None:
-        cost = curves.cost(truth, scores, cuts, winner.threshold, settings.cost_ratio)
+    cuts, miss, cost, gains = (
+        _cuts(winner, winner.scores),
+        settings.evaluation.cost_ratio,
+        None,
+        [],
+    )
+    if miss is not None and winner.threshold is not None:
+        cost = curves.cost(winner, cuts, winner.threshold, miss)
+    if evaluation.intervals.smallest_class >= FEWEST_OF_A_CLASS:
+        name, shares = evaluation.selection.winner, [tenths / 10 for tenths in range(1, 11)]
+        gains = [
+            Gain(share=s, found=evaluation.intervals.estimate(name, gain_at(s))) for s in shares
+        ]
+    rare = winner.class_shares()[1] < RARE_POSITIVES
     return Classification(
         **calibration,
-        thresholds=curves.thresholds(truth, scores, cuts),
-        top_tenth=curves.top_tenth(truth, scores)
-        if evaluation.intervals.smallest_class >= FEWEST_OF_A_CLASS
-        else None,
-        speaks_of_ranking=bool(truth.mean() < RARE_POSITIVES and not settings.cut_option),
+        thresholds=curves.thresholds(winner, cuts),
+        top_tenth=gains[0].found.value if gains else None,
+        gains=gains,
+        tenths=curves.tenths(winner),
+        steps=choice.steps(winner.truth, winner.counted) if choice else [],
+        speaks_of_ranking=bool(rare and not settings.cut_option),
         cost=cost,
     )
 
@@ -137,7 +156,11 @@ def regression(evaluation: Evaluation, privacy: Privacy) -> Regression | None:
     if winner.classes or winner.scores is None or errors is None or guessed is None:
         return None
     rng = np.random.default_rng(evaluation.seed)
-    shown = rng.choice(len(errors), min(len(errors), SCATTER_POINTS), replace=False)
+    weights, relative = winner.weights, None
+    chances = None if weights is None else weights / weights.sum()
+    shown = rng.choice(len(errors), min(len(errors), SCATTER_POINTS), replace=False, p=chances)
+    if winner.truth.min() > 0:
+        relative = tuple(rounded(quantile(errors / winner.truth, [0.5, 0.9], weights)).tolist())
     truth, predicted = winner.truth[shown], winner.scores[shown]
     actual = privacy.numbers(evaluation.dataset.target.name, truth)
     # Rounding can leave nothing of a narrow range, such as 1,001 to 1,004.
@@ -145,11 +168,52 @@ def regression(evaluation: Evaluation, privacy: Privacy) -> Regression | None:
     points = Curve(x=rounded(predicted).tolist(), y=actual.tolist())
     return Regression(
         points=points if legible else Curve(x=[], y=[]),
-        residuals=curves.histogram(winner.truth - winner.scores),
-        too_low=np.mean(winner.scores < winner.truth),
-        too_high=np.mean(winner.scores > winner.truth),
-        within=curves.within(errors),
-        baseline_within=curves.within(guessed),
-        median_error=rounded(np.median(errors)).item(),
-        error_of_nine_in_ten=rounded(np.quantile(errors, 0.9)).item(),
+        residuals=curves.histogram(winner.truth - winner.scores, weights),
+        too_low=np.average(winner.scores < winner.truth, weights=weights),
+        too_high=np.average(winner.scores > winner.truth, weights=weights),
+        within=curves.within(errors, weights),
+        baseline_within=curves.within(guessed, weights),
+        median_error=rounded(quantile(errors, 0.5, weights)).item(),
+        error_of_nine_in_ten=rounded(quantile(errors, 0.9, weights)).item(),
+        relative_errors=relative,
+        bands=_bands(winner),
+        over_time=_over_time(evaluation, privacy),
     )
+
+
+def _bands(winner: Predictions) -> list[Band]:
+    bands = []
+    for rows in curves.by_score(winner, min(5, len(winner.truth) // FEWEST_IN_A_BAND) or 1)[::-1]:
+        part = winner.take(rows)
+        middle = quantile(np.asarray(part.scores), 0.5, part.weights)
+        predicted, low, high = rounded([middle, *quantile(part.truth, [0.05, 0.95], part.weights)])
+        bands.append(Band(predicted=predicted, low=low, high=high))
+    return bands
+
+
+def _over_time(evaluation: Evaluation, privacy: Privacy) -> list[Stretch]:
+    dataset, winner = evaluation.dataset, evaluation.winner
+    if dataset.time is None or dataset.periods is None:
+        return []
+    times = dataset.frame[dataset.time].to_numpy()[evaluation.rows]
+    # Whole days stay together, or the line would follow the hours.
+    days = times.astype("datetime64[D]") if times.dtype.kind == "M" else times
+    period = np.unique(days if len(np.unique(days)) > 10 else times, return_inverse=True)[1]
+    length = max(
+        -(-(period.max() + 1) // MOST_STRETCHES),
+        -(-FEWEST_ROWS * (period.max() + 1) // len(period)),
+    )
+    stretches = []
+    for rows in pd.Series(period).groupby(period // length).indices.values():
+        if len(rows) >= FEWEST_ROWS:
+            part, first = winner.take(np.asarray(rows)), times[rows].min()
+            means = [
+                np.average(np.asarray(each), weights=part.weights)
+                for each in (part.truth, part.scores)
+            ]
+            if times.dtype.kind == "M":
+                start = privacy.date(dataset.time, first)
+            else:
+                start = exactly(privacy.numbers(dataset.time, [first])[0])
+            stretches.append(Stretch(start=start, actual=means[0], predicted=means[1]))
+    return stretches

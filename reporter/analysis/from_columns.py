@@ -6,8 +6,9 @@ from os.path import commonprefix
 
 import numpy as np
 
+from reporter.analysis.given_model import GivenModel
 from reporter.config.settings import DataSettings, Settings
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Floats, Ints, quantile
 from reporter.data.dataset import Dataset
 from reporter.data.table import Table, as_labels
 from reporter.data.target import find_class
@@ -52,8 +53,10 @@ def _class_named(name: str, classes: tuple[str, ...]) -> str | None:
 
 
 class ExternalColumns:
-    def __init__(self, table: Table, dataset: Dataset, settings: Settings) -> None:
-        self.table, self.dataset, self.options = table, dataset, settings.evaluation
+    def __init__(
+        self, table: Table, dataset: Dataset, settings: Settings, given: GivenModel | None
+    ) -> None:
+        self.table, self.dataset, self.settings, self.given = table, dataset, settings, given
         data, truth = settings.data, dataset.target.name
         columns = list(dict.fromkeys(table.column(n, "--prediction") for n in data.prediction))
         probabilities = [table.column(name, "--probability") for name in data.probability]
@@ -68,17 +71,25 @@ class ExternalColumns:
         else:
             models = {name: self.read(name) for name in columns}
         self.models = {f"{n} (column)" if n in _TAKEN_NAMES else n: m for n, m in models.items()}
-        if (cut := self.options.cut_option) and all(m.threshold is None for m in models.values()):
+        if given:
+            models = self.models = {given.name: self._of_model(given)} | {
+                f"{name} (column)" if name == given.name else name: each
+                for name, each in self.models.items()
+            }
+        cut, kinds = settings.cut_option, {each.kind for each in models.values()}
+        uncut = all(each.threshold is None for each in models.values())
+        if cut and (kinds != {"probability"} if cut == "--value" else uncut):
             needs = "scores" if cut == "--threshold" else "probabilities"
             raise InputError(
-                f"{cut} needs {needs} to cut, and {quote_all(list(models))} holds none. Name such "
+                f"{cut} needs {needs} to cut, and {quote_all(list(models))} must hold them. "
+                "Name such "
                 "a column with --prediction, or leave the option out."
             )
 
     def suitable(self, metric: Metric) -> Metric:
         """A default gives way where some model has only labels, and all can be ranked by those."""
         models = self.models.values()
-        if self.options.metric is None:
+        if self.settings.evaluation.metric is None:
             by_labels = all(map(BALANCED_ACCURACY.supports, models))
             return (
                 BALANCED_ACCURACY if by_labels and not all(map(metric.supports, models)) else metric
@@ -93,15 +104,24 @@ class ExternalColumns:
 
     def predictions(self, metric: Metric) -> tuple[dict[str, Predictions], dict[str, Candidate]]:
         candidates = {n: Candidate(n, quote(n), custom=True, frozen=True) for n in self.models}
+        if given := self.given:
+            phrase = "the kept model" if given.kept else quote(given.label)
+            candidates[given.name] = Candidate(given.label, phrase, custom=True, frozen=True)
         baseline = self.baseline(median=metric.median_guesses_best)
         return {BASELINE: baseline} | self.models, {BASELINE: MEAN} | candidates
 
+    def _of_model(self, given: GivenModel) -> Predictions:
+        rows = self.dataset.target.values, np.zeros(len(self.dataset), dtype=np.int64)
+        own = given.scorer.predictions(given.output, *rows, self.dataset.weights)
+        return self._from(given.output, own.kind) if self.settings.cut_option else own
+
     def baseline(self, *, median: bool) -> Predictions:
-        target = self.dataset.target
+        target, weights = self.dataset.target, self.dataset.weights
         if not target.classes:
-            guess = np.median(target.values) if median else target.values.mean()
+            guess = np.average(target.values, weights=weights)
+            guess = quantile(target.values, 0.5, weights) if median else guess
             return self._from(np.full(len(self.dataset), guess), "value")
-        shares = target.class_rows / len(self.dataset)
+        shares = np.bincount(target.values, weights, len(target.classes)) / len(self.dataset)
         output = np.tile(shares, (len(self.dataset), 1))
         return self._from(output[:, 1] if target.positive else output, "probability")
 
@@ -148,7 +168,7 @@ class ExternalColumns:
         predictions = self._from(output, "probability")
         if (
             prediction is None
-            or self.options.cut_option
+            or self.settings.cut_option
             or (labels := self.read(prediction)).kind != "label"
         ):
             return predictions
@@ -156,9 +176,9 @@ class ExternalColumns:
         return predictions if agree else replace(predictions, labels=labels.labels, threshold=None)
 
     def _from(self, output: Floats, kind: OutputKind) -> Predictions:
-        target, threshold = self.dataset.target, self.options.threshold
+        target, threshold = self.dataset.target, self.settings.evaluation.threshold
         if kind == "probability" or (kind == "score" and self._estimates_share(output)):
-            threshold = self.options.probability_threshold
+            threshold = self.settings.threshold
         return Predictions.from_output(
             output,
             kind,
@@ -166,6 +186,7 @@ class ExternalColumns:
             fold=np.zeros(len(output), dtype=np.int64),
             classes=len(target.classes),
             threshold=threshold,
+            weights=self.dataset.weights,
         )
 
     def _estimates_share(self, scores: Floats) -> bool:

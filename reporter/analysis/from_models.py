@@ -1,40 +1,54 @@
 """`run`: predictions by cross-validation, and what only fitted models can tell."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from reporter.analysis.plan import Plan
+from reporter.analysis.plan import Plan, Tested
 from reporter.analysis.validation import evaluation_of
 from reporter.checks.refitter import Refitter
 from reporter.config.secrets import redact
-from reporter.data.privacy import Privacy
+from reporter.data.arrays import Floats, Ints
+from reporter.data.privacy import Note, Privacy
 from reporter.errors import InputError
+from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.metrics import Metric
+from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
-from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter
-from reporter.modeling.effects import with_effect
-from reporter.modeling.fold import FitOptions
-from reporter.modeling.importance import shuffle_columns
+from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter, pooled
+from reporter.modeling.final import final_models
+from reporter.modeling.fold import FitOptions, failure_note
+from reporter.modeling.importance import Examinee, shuffle_columns
 from reporter.modeling.model import Fits
 from reporter.modeling.models import BLEND
+from reporter.modeling.predictor import Ensemble
 from reporter.modeling.stacking import blend_members, blended, calibrated, can_calibrate
 from reporter.modeling.telling_words import telling_words
 from reporter.progress import Progress
-from reporter.records import BASELINE, Drivers, Insides
+from reporter.records import BASELINE, Insides
 from reporter.runtime import Workers
-from reporter.wording import count, listing, percent, quote, quote_all, score
+from reporter.wording import count, listing, percent, quote, quote_all
 
-EFFECTS_DESCRIBED = 5
 # A stand-in has this share of the winner's skill, and at most so many times its shortfall.
 KEEPS_UP, SHORTFALL_KEPT = 0.85, 2.5
 
 
-def fit_models(plan: Plan, workers: Workers, progress: Progress) -> Refitter:
-    threshold = plan.settings.evaluation.probability_threshold
-    options = FitOptions(plan.split_plan.seed, threshold, plan.metric.median_guesses_best)
+@dataclass(frozen=True)
+class Fitted:
+    evaluation: Evaluation  # on the test file, if there is one
+    refitter: Refitter  # always on the table's own folds
+
+
+def fit_models(plan: Plan, workers: Workers, progress: Progress) -> Fitted:
+    options = FitOptions(
+        plan.split_plan.seed, plan.settings.threshold, plan.metric.median_guesses_best
+    )
     fitter = Fitter(workers, options)
     folds = _cross_validate(plan, fitter, progress)
     progress.stage("Checking the result")
@@ -43,17 +57,62 @@ def fit_models(plan: Plan, workers: Workers, progress: Progress) -> Refitter:
         own = {name: each for name, each in folds.models.items() if each.model.custom}
         built_in = {name: each for name, each in folds.models.items() if name not in own}
         folds = replace(folds, models=built_in | {BLEND.name: blend} | own)
-    folds = _with_probabilities(folds, plan.metric, threshold)
-    evaluation = evaluation_of(
-        plan,
-        {name: each.held_out for name, each in folds.models.items()},
-        {name: each.model for name, each in folds.models.items()},
-    )
-    selection, importance = evaluation.selection, None
+    candidates = {name: each.model for name, each in folds.models.items()}
+    test = _TestFile(plan, folds, fitter) if plan.has_test_file else None
+    predictions_of = test.predictions if test else attrgetter("held_out")
+    folds = _with_probabilities(folds, predictions_of, plan.metric, options.threshold)
+    predictions = {name: predictions_of(each) for name, each in folds.models.items()}
+    evaluation = inner = evaluation_of(plan, predictions, candidates)
+    selection, importance, final = evaluation.selection, None, None
+    if test:
+        final = test.model(folds.models[selection.winner])
+        held_out = {name: each.held_out for name, each in folds.models.items()}
+        inner = evaluation_of(
+            replace(plan, tested=Tested(plan.table, plan.dataset)), held_out, candidates
+        )
+        inner = replace(inner, selection=replace(inner.selection, winner=selection.winner))
     examined = _examined(folds, selection)
     if selection.has_signal:
-        importance = shuffle_columns(plan.dataset, plan.splits, examined, fitter, selection)
-    return Refitter(evaluation, folds, examined, importance, fitter, plan.split_plan)
+        model = Examinee(examined.predictors, [s.test for s in plan.splits], examined.model.slow)
+        importance = shuffle_columns(plan.dataset, model, selection, workers, options.seed)
+    tested = plan.tested.dataset if test else None
+    refitter = Refitter(inner, folds, examined, importance, fitter, plan.split_plan, tested, final)
+    return Fitted(evaluation, refitter)
+
+
+class _TestFile:
+    """Every model is scored as it would be kept."""
+
+    def __init__(self, plan: Plan, folds: CrossValidation, fitter: Fitter) -> None:
+        self._dataset, self._models = plan.tested.dataset, {}
+        for name, model in final_models(plan.dataset, folds, list(folds.models), fitter).items():
+            if isinstance(model, Note):
+                raise InputError(f"A model failed on all the rows. {model.public}", model.in_full)
+            self._models[name] = model
+        features = self._dataset.features_frame()
+        tasks = (partial(_output_or_why, model, features) for model in self._models.values())
+        self._outputs = dict(zip(self._models, fitter.workers(tasks), strict=True))
+        for name, why in self._outputs.items():
+            if isinstance(why, Note):
+                raise InputError(
+                    f"The model {quote(name)} failed on the --test file. {why.public}", why.in_full
+                )
+
+    def model(self, validated: CrossValidated) -> Ensemble:
+        return replace(self._models[validated.model.name], calibrator=validated.calibrator)
+
+    def predictions(self, validated: CrossValidated) -> Predictions:
+        model, rows = self.model(validated), list[Ints]([np.arange(len(self._dataset))])
+        return pooled(
+            [model], self._dataset, rows, model.finished(self._outputs[validated.model.name])
+        )
+
+
+def _output_or_why(model: Ensemble, features: pd.DataFrame) -> Floats | Note:
+    try:
+        return model.uncalibrated(features)
+    except Exception as error:  # noqa: BLE001 - the user's estimator can raise anything
+        return failure_note(error)
 
 
 def _cross_validate(plan: Plan, fitter: Fitter, progress: Progress) -> CrossValidation:
@@ -75,20 +134,25 @@ def _cross_validate(plan: Plan, fitter: Fitter, progress: Progress) -> CrossVali
     return folds
 
 
-def _merit(validated: CrossValidated, metric: Metric) -> float:
-    value = round(metric.value(validated.held_out), 12) * metric.direction
-    return -math.inf if math.isnan(value) else value
-
-
-def _with_probabilities(folds: CrossValidation, metric: Metric, cut: float) -> CrossValidation:
+def _with_probabilities(
+    folds: CrossValidation,
+    predictions_of: Callable[[CrossValidated], Predictions],
+    metric: Metric,
+    cut: float,
+) -> CrossValidation:
     """Calibrates margins, and the winner. That can change the winner, under some metrics."""
+
+    def merit(validated: CrossValidated) -> float:
+        value = round(metric.value(predictions_of(validated)), 12) * metric.direction
+        return -math.inf if math.isnan(value) else value
+
     for each in list(folds.models.values()):
         if can_calibrate(each) and any(fold.trained.margins for fold in each.predictors):
             folds = folds.with_model(calibrated(folds, each, cut))
-    merits = {n: _merit(each, metric) for n, each in folds.models.items() if n != BASELINE}
+    merits = {name: merit(each) for name, each in folds.models.items() if name != BASELINE}
     while can_calibrate(best := folds.models[max(merits, key=merits.__getitem__)]):
         folds = folds.with_model(best := calibrated(folds, best, cut))
-        merits[best.model.name] = _merit(best, metric)
+        merits[best.model.name] = merit(best)
     return folds
 
 
@@ -104,29 +168,6 @@ def _examined(folds: CrossValidation, selection: Selection) -> CrossValidated:
     quick = [each for each in members if not each.model.slow and skills[each.model.name] >= least]
     choices = quick or ([winner] if winner.predictors else members)
     return max(choices, key=lambda each: skills[each.model.name])
-
-
-def drivers(refitter: Refitter, privacy: Privacy) -> Drivers:
-    if (importance := refitter.importance) is None:
-        return Drivers(note="No model is recommended, so what drives one was not measured.")
-    dataset, predictor = refitter.dataset, refitter.examined.predictors[-1]
-    features = dataset.take(refitter.cross_validation.splits[-1].test[:5000]).features_frame()
-    columns = list(importance.columns)
-    for place, entry in enumerate(columns[:EFFECTS_DESCRIBED]):
-        if entry.value > entry.spread and entry.column not in privacy.hidden:
-            columns[place] = with_effect(predictor, features, entry, dataset.target, privacy)
-    note, selection = importance.note, refitter.evaluation.selection
-    if stand_in := refitter.stand_in:
-        note += (
-            f" This is measured on {stand_in.phrase}, in place of {refitter.winner.model.phrase}. "
-            f"Its {selection.metric.label} is {score(refitter.evaluation.score(stand_in.name))}."
-        )
-    return Drivers(
-        importance_metric=importance.metric.name,
-        importance=columns,
-        model=refitter.examined.model.name,
-        note=note.strip(),
-    )
 
 
 def insides(refitter: Refitter, privacy: Privacy) -> Insides:

@@ -1,12 +1,13 @@
 """The forecasts that need no model, and that a model must beat. Each sees training rows only."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Floats, Ints
-from reporter.data.dataset import Dataset
+from reporter.data.dataset import Dataset, period_numbers
 from reporter.data.series import series_numbers
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import NAIVE
@@ -56,16 +57,20 @@ def naive_forecasts(
     if not dataset.series:
         del forecasts[next(iter(forecasts))]  # it is the baseline
     return {
-        NAIVE + name: Predictions.from_output(
-            output[:, 1] if baseline.classes == 2 else output,
-            baseline.kind,
-            truth=baseline.truth,
-            fold=baseline.fold,
-            classes=baseline.classes,
-            threshold=baseline.threshold,
+        NAIVE + name: baseline.rescored(
+            output[:, 1] if baseline.classes == 2 else output, baseline.kind, baseline.threshold
         )
         for name, output in forecasts.items()
     }
+
+
+def with_later_rows(first: Dataset, second: Dataset) -> tuple[Dataset, Split]:
+    """Two tables as one, as far as a naive forecast looks, and the split between them."""
+    columns = [str(first.time), *first.series]
+    frame = pd.concat([first.frame[columns], second.frame[columns]], ignore_index=True)
+    target = replace(first.target, values=np.append(first.target.values, second.target.values))
+    both = replace(first, frame=frame, target=target, periods=period_numbers(frame[columns[0]]))
+    return both, Split(np.arange(len(first)), np.arange(len(first), len(frame)))
 
 
 def _by_key(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reporter.analysis.naive import naive_forecasts
+from reporter.analysis.naive import naive_forecasts, with_later_rows
 from reporter.analysis.plan import Plan
 from reporter.evaluation.analytic import AnalyticIntervals, BootstrapIntervals
 from reporter.evaluation.bootstrap import DRAWS, Weights
@@ -21,36 +21,52 @@ from reporter.wording import count, percent, quote, quote_all
 def evaluation_of(
     plan: Plan, predictions: dict[str, Predictions], candidates: Mapping[str, Candidate]
 ) -> Evaluation:
-    dataset, splits, seed = plan.dataset, plan.splits, plan.split_plan.seed
+    dataset, splits, seed = plan.tested.dataset, plan.splits, plan.split_plan.seed
+    rows, timeline = np.arange(len(dataset)), dataset
     method: type[Intervals] = Intervals
-    if splits:
+    if plan.has_test_file:
+        if dataset.time:
+            timeline, between = with_later_rows(plan.dataset, dataset)
+            splits = [between]
+    elif splits:
         rows = np.sort(np.concatenate([split.test for split in splits]))
     else:
-        rows = np.arange(len(dataset))
-        method = BootstrapIntervals if dataset.group or dataset.time else AnalyticIntervals
+        plain = not (dataset.group or dataset.time or dataset.weight)
+        method = AnalyticIntervals if plain else BootstrapIntervals
         if dataset.time and (later := possible_splits(replace(dataset, group=None), SplitPlan())):
             # The first stretch has no past, so it is guessed from the next.
             splits = [Split(later[0].test, later[0].train), *later]
     if dataset.time and splits:
         median = plan.metric.median_guesses_best
         predictions = predictions | naive_forecasts(
-            dataset, splits, predictions[BASELINE], median=median
+            timeline, splits, predictions[BASELINE], median=median
         )
     intervals = method(predictions, Weights.of_rows(dataset, rows, seed))
     selection, validation = select_winner(intervals, plan.metric), _validation(plan, intervals)
-    return Evaluation(dataset, rows, dict(candidates), intervals, selection, validation, seed)
+    floor = plan.settings.evaluation.min_score
+    return Evaluation(
+        dataset, rows, dict(candidates), intervals, selection, validation, seed, floor
+    )
 
 
 def _validation(plan: Plan, intervals: Intervals) -> Validation:
     dataset, (scheme, text) = plan.dataset, _scheme(plan)
     too_few = "periods" if dataset.time else "groups" if dataset.group else None
+    if dataset.weight:
+        text += (
+            f" Each row counts by its {quote(dataset.weight)}, in "
+            f"{'fitting and ' * bool(plan.splits)}"
+            "every score; counts of rows are scaled so that they still add up to the rows tested."
+        )
     return Validation(
         scheme=scheme,
-        folds=len(plan.splits) or 1,
+        folds=1 if plan.has_test_file else len(plan.splits) or 1,
         holdout=plan.split_plan.holdout if plan.splits else None,
         group=dataset.group,
         time=dataset.time,
         series=list(dataset.series),
+        weight=dataset.weight,
+        test_sha256=plan.tested.table.source.sha256 if plan.has_test_file else None,
         rows_tested=len(intervals.drawn.block),
         text=text,
         interval_text=_interval_text(plan, intervals),
@@ -64,6 +80,12 @@ def _scheme(plan: Plan) -> tuple[Scheme, str]:
         return "given", (
             "The predictions were made elsewhere. The scores hold for new rows only if the models "
             "had not seen these."
+        )
+    if plan.has_test_file:
+        return "test", (
+            f"The models learned from {plan.table.source.name} and were scored on "
+            f"{plan.tested.table.source.name}. The blend, calibration, importance and the checks' "
+            "second scores come from cross-validation within the first."
         )
     apart = ""
     if dataset.group:

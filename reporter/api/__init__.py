@@ -1,5 +1,6 @@
-"""The Python functions. They print nothing, and only `render` writes."""
+"""The Python functions. They print nothing, and write only where they are told to."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
@@ -7,19 +8,22 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
-from reporter.api.result import Result, target_column, with_own_labels
+from reporter.analysis.plan import Inputs
+from reporter.api.model import Model
+from reporter.api.result import Result, own_labels, target_column, with_own_labels
 from reporter.config.options import settings_from_options
 from reporter.config.settings import DataSettings
 from reporter.data.sources import fetch
 from reporter.data.table import Payload
 from reporter.errors import InputError
 from reporter.history.store import History, load_result
-from reporter.pipeline import analyse
+from reporter.pipeline import analyse, keep_model
 from reporter.progress import Progress
 from reporter.records import RunResult
 from reporter.runtime import library_call
+from reporter.scoring import model_file
 
-__all__ = ["Result", "evaluate", "load", "render", "run"]
+__all__ = ["Model", "Result", "evaluate", "load", "load_model", "render", "run"]
 
 Location = str | PathLike[str]
 Data = pd.DataFrame | Location
@@ -39,6 +43,15 @@ class SharedOptions(TypedDict, total=False):
     group: str | None
     time: str | None
     series: Columns
+    weight: str | None
+    segment: Columns
+    min_score: float | None
+    value: float | str | None
+    action_cost: float | None
+    success_rate: float | None
+    capacity: int | None
+    noun: str | None
+    unit: str | None
     metric: str | None
     threshold: float | None
     cost_ratio: float | None
@@ -56,6 +69,7 @@ class SharedOptions(TypedDict, total=False):
 class RunOptions(SharedOptions, total=False):
     folds: int | None
     holdout: float | None
+    save_model: Location | None
     jobs: int | None
     scheduler: str | None
 
@@ -71,6 +85,8 @@ class Style(TypedDict, total=False):
     sections: Sequence[str]
     intended_use: str
     templates: Location
+    noun: str
+    unit: str
 
 
 def run(
@@ -78,16 +94,25 @@ def run(
     target: str | int | None = None,
     *,
     models: str | Sequence[Any] | Mapping[str, Any] = (),
+    test: Data | None = None,
     predict: Data | None = None,
     **options: Unpack[RunOptions],
 ) -> Result:
     """Fit and evaluate models on a table.
 
     `models` takes names and scikit-learn-compatible estimators, or a dict that names them.
-    With `predict`, the winner scores that table too, into `result.scored`.
+    With `test`, they are scored on that table. With `predict`, the winner
+    scores that one, into `result.scored`.
     """
     names, estimators = _sort_models(models)
-    result = _analyse(data, {"target": target, "models": names, **options}, estimators, predict)
+    inputs = Inputs(
+        _payload(data, "the DataFrame"),
+        None if predict is None else _payload(predict, "the new rows"),
+        None if test is None else _payload(test, "the test rows"),
+        estimators=estimators,
+    )
+    stated = {"test": None if test is None else inputs.test and inputs.test.location}
+    result = _analyse(data, inputs, {"target": target, "models": names, **stated, **options})
     if predict is not None and result.scored is None:
         reason = next(finding for finding in result.findings if finding.code == "not_scored")
         raise InputError(f"{reason.title} {reason.text} Leave out predict to get the report.")
@@ -96,16 +121,33 @@ def run(
 
 def evaluate(
     data: Data,
-    truth: str,
+    truth: str | None = None,
     predictions: Columns = (),
     *,
+    model: Any = None,
     probabilities: Columns = (),
     segments: Columns = (),
     **options: Unpack[SharedOptions],
 ) -> Result:
-    """Evaluate predictions made elsewhere, one column for each model."""
-    columns = {"prediction": predictions, "probability": probabilities, "segment": segments}
-    return _analyse(data, {"truth": truth, **columns, **options})
+    """Evaluate predictions made elsewhere, one column for each model.
+
+    `model` is a kept model or its path, or any fitted estimator, which is never refitted.
+    """
+    given = {"prediction": predictions, "probability": probabilities, "segment": segments}
+    if isinstance(model, str | PathLike):
+        given["model"], model = _location(model), load_model(model)
+    elif model is not None:
+        given["model"] = "MODEL"
+    elif truth is None:
+        raise InputError("Name the true outcome with truth, and each model's column.")
+    kept = model.kept if isinstance(model, Model) else model
+    inputs = Inputs(_payload(data, "the DataFrame"), model=kept)
+    return _analyse(data, inputs, {"truth": truth, **given, **options})
+
+
+def load_model(path: Location) -> Model:
+    """Open a model that was kept by `--save-model` or `result.model.save`."""
+    return Model(model_file.load_model(Path(path)))
 
 
 def render(result: RunResult, path: Location, **style: Unpack[Style]) -> Path:
@@ -122,23 +164,19 @@ def load(run_folder: Location) -> Result:
     return Result.of(load_result(Path(run_folder)))
 
 
-def _analyse(
-    data: Data,
-    options: Mapping[str, Any],
-    estimators: Mapping[str, Any] | None = None,
-    predict: Data | None = None,
-) -> Result:
+def _analyse(data: Data, inputs: Inputs, options: Mapping[str, Any]) -> Result:
     source = None if isinstance(data, pd.DataFrame) else _location(data)
     settings = settings_from_options({"source": source, **options})
-    target = target_column(data, settings.data)
+    target = target_column(data, settings.data, getattr(inputs.model, "target", None))
     if target is not None and target.dtype == "category" and not settings.data.task:
         settings = settings_from_options({**options, "task": "classification"})
-    new = None if predict is None else _payload(predict, "the new rows")
-    payload = _payload(data, "the DataFrame")
-    with library_call:
-        output = analyse(payload, settings, Progress(), History(), new=new, estimators=estimators)
-    tables = (output.predictions, output.scored)
-    return Result.of(output.result, *(with_own_labels(table, target) for table in tables))
+    with library_call, warnings.catch_warnings(action="ignore"):
+        output = analyse(inputs, settings, Progress(), History())
+        if settings.data.save_model:
+            keep_model(output, settings.data.save_model)
+    tables = (output.predictions, output.listed.table if output.listed else None)
+    predictions, scored = (with_own_labels(table, target) for table in tables)
+    return Result.of(output.result, predictions, scored, output.model, own_labels(target))
 
 
 def _location(data: object) -> str:

@@ -1,15 +1,23 @@
 """A result as Python users see it: the record, with tidy tables and a notebook summary."""
 
+import warnings
 from collections.abc import Sequence
-from typing import Self
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 from pydantic import BaseModel, PrivateAttr
 
+from reporter.analysis.assess import ModelOnDemand
+from reporter.api.model import Model
 from reporter.config.settings import DataSettings
 from reporter.data.formats.frames import cell_text
 from reporter.data.limits import MAX_CLASSES
 from reporter.records import RunResult
+from reporter.runtime import in_turn, library_call
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Result(RunResult):
@@ -17,6 +25,8 @@ class Result(RunResult):
 
     _predictions: pd.DataFrame | None = PrivateAttr(default=None)
     _scored: pd.DataFrame | None = PrivateAttr(default=None)
+    _model: ModelOnDemand | None = PrivateAttr(default=None)
+    _labels: dict[str, object] = PrivateAttr(default_factory=dict)
 
     @classmethod
     def of(
@@ -24,10 +34,30 @@ class Result(RunResult):
         record: RunResult,
         predictions: pd.DataFrame | None = None,
         scored: pd.DataFrame | None = None,
+        model: ModelOnDemand | None = None,
+        labels: dict[str, object] | None = None,
     ) -> Self:
         result = cls(**dict(record))
         result._predictions, result._scored = predictions, scored
+        result._model, result._labels = model, labels or {}
         return result
+
+    @property
+    def model(self) -> Model | None:
+        """The winner of `run`. None without signal, and for a result that was loaded."""
+        if self._model is None:
+            return None
+        with library_call, warnings.catch_warnings(action="ignore"):
+            kept = self._model.get(in_turn)
+        own = zip(kept.classes, kept.labels, strict=True)
+        return Model(replace(kept, labels=[self._labels.get(text, label) for text, label in own]))
+
+    def chart(self, name: str) -> "Figure":
+        """One of the report's charts, with its labels."""
+        from reporter.report.figures import named_figure
+
+        with library_call:
+            return named_figure(self, name)
 
     @property
     def predictions(self) -> pd.DataFrame | None:
@@ -36,7 +66,7 @@ class Result(RunResult):
 
     @property
     def scored(self) -> pd.DataFrame | None:
-        """As in scored.csv, where `predict` was given."""
+        """As in scored.csv, for the rows of `predict` or else those whose outcome is blank."""
         return self._scored
 
     @property
@@ -82,20 +112,29 @@ def _table(records: Sequence[BaseModel], columns: list[str]) -> pd.DataFrame:
     return pd.DataFrame([dict(record) for record in records], columns=columns)
 
 
-def target_column(data: object, settings: DataSettings) -> pd.Series | None:
+def target_column(data: object, settings: DataSettings, kept: str | None) -> pd.Series | None:
     if not isinstance(data, pd.DataFrame) or data.empty:
         return None
-    name = settings.truth or settings.target or cell_text(data.columns[-1])
+    name = settings.truth or settings.target or kept or cell_text(data.columns[-1])
     return next((column for label, column in data.items() if cell_text(label) == name), None)
+
+
+def own_labels(target: pd.Series | None) -> dict[str, Any]:
+    if target is None or target.nunique() > MAX_CLASSES:
+        return {}
+    return {cell_text(value): value for value in target.dropna().unique().tolist()}
 
 
 def with_own_labels(table: pd.DataFrame | None, target: pd.Series | None) -> pd.DataFrame | None:
     """Inside, a class is its text. A caller gets back its own values: True, not "True"."""
-    if table is None or target is None or target.nunique() > MAX_CLASSES:
+    if table is None or target is None or not (own := own_labels(target)):
         return table
-    own = {cell_text(value): value for value in target.dropna().unique().tolist()}
     columns = table.select_dtypes("category")
-    labelled = [name for name, column in columns.items() if set(column.cat.categories) == set(own)]
+    labelled = [
+        name
+        for name, column in columns.items()
+        if set(column.cat.categories) == set(own) and name != "act"
+    ]
     return table.assign(
         **{str(name): table[name].map(own).astype(target.dtype) for name in labelled}
     )

@@ -7,6 +7,7 @@ from typing import TypeVar
 from reporter.checks import (
     ambiguous_dates,
     assumed_task,
+    below_floor,
     computed_target,
     constant_column,
     dominant_column,
@@ -29,10 +30,12 @@ from reporter.checks import (
     poor_calibration,
     rare_class,
     reversed_scores,
+    shared_rows,
     small_sample,
     suspected_leak,
     target_leak,
     time_order,
+    unequal_errors,
     weak_segment,
 )
 from reporter.checks.check import Answer, Check, Reply
@@ -74,6 +77,9 @@ MODEL_CHECKS: tuple[Check[Refitter], ...] = (
 # From predictions alone, so they serve `evaluate` too.
 PREDICTION_CHECKS: tuple[Check[Evaluation], ...] = (
     reversed_scores.check,
+    shared_rows.check,
+    below_floor.check,
+    unequal_errors.check,
     rare_class.check,
     mostly_zero.check,
     heavy_tail.check,

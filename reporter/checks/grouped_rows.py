@@ -41,6 +41,11 @@ def check(refitter: Refitter) -> Reply:
     if dataset.time:
         return Answer(not_applicable="The score is for later rows, of old and new cases alike.")
     entities = _entities(dataset)
+    if (test := refitter.test) is not None:  # which may hold new ones already
+        known = {
+            n: test.frame[n].isin(dataset.frame[n]).mean() for n in entities if n in test.frame
+        }
+        entities = {name: entities[name] for name, share in known.items() if share > 0.1}
     if not entities:
         return Answer(not_applicable="No repeating column looks like a person, place or thing.")
     outcome = _outcome_columns(dataset.target.values, bool(dataset.target.classes))
@@ -55,7 +60,10 @@ def check(refitter: Refitter) -> Reply:
         changed = refitter.sample_of(dataset.grouped(entities[name]))
         usual = dataset.take(dataset.frame.index.get_indexer(changed.frame.index))
         if retest := refitter.retest(usual, changed):
-            findings.append(_finding(refitter, name, retest, _severity(retest, explained[name])))
+            # New houses stand in the old neighbourhoods, unless the table is a panel of places.
+            recurs = names.like_place(name) and np.ptp(np.bincount(entities[name])) > 0
+            severity = _severity(retest, explained[name], recurs=bool(recurs))
+            findings.append(_finding(refitter, name, retest, severity))
             if findings[-1].severity == "critical":
                 break
     return (
@@ -65,10 +73,10 @@ def check(refitter: Refitter) -> Reply:
     )
 
 
-def _severity(retest: Retest, explained: float) -> Severity:
+def _severity(retest: Retest, explained: float, *, recurs: bool) -> Severity:
     if retest.share_lost >= SHARE_LOST and (retest.clearly_lower or explained >= ENTITY_DECIDES):
         return "critical"
-    if retest.clearly_lower and retest.errors_multiply:
+    if retest.clearly_lower and retest.errors_multiply and not recurs:
         return "critical"
     return "warning" if retest.clearly_lower and retest.notable else "info"
 
@@ -95,7 +103,7 @@ def _finding(refitter: Refitter, name: str, retest: Retest, severity: Severity) 
         text=f"The same {column} values were in both training and test rows: {scores}. {advice}",
         alternative=alternative(f"For a new {column}", retest),
         doubt=doubt if severity == "critical" else None,
-        subjects=[name] if severity != "info" or evident else [],
+        subjects=[name] if evident or (severity != "info" and not names.like_place(name)) else [],
     )
 
 

@@ -20,7 +20,7 @@ def check(evaluation: Evaluation) -> Reply:
     remedies = []
     if not selection.metric.median_guesses_best and MAE.value(
         evaluation.winner
-    ) < 0.9 * error_of_median(truth):
+    ) < 0.9 * error_of_median(evaluation.winner):
         remedies.append("--metric mae")
     if truth.min() > 0:
         remedies.append("predicting the logarithm")

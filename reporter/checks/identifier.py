@@ -38,7 +38,7 @@ def check(dataset: Dataset) -> Reply:
         f"{'have' if several else 'has'} a different value in most rows, so the models did not use "
         f"{'them' if several else 'it'}.{advice}",
     )
-    return Answer([finding], leave_out=True)
+    return Answer([finding], leave_out=True, harmless=True)
 
 
 def _follows_target(name: str, dataset: Dataset) -> bool:

@@ -13,7 +13,7 @@ def check(evaluation: Evaluation) -> Reply:
     target = evaluation.dataset.target
     if not target.classes:
         return Answer(not_applicable="The target is a number.")
-    shares = evaluation.winner.class_rows() / len(evaluation.rows)
+    shares = evaluation.winner.class_shares()
     if shares.max() <= IMBALANCED:
         return PASSED
     common, rare = (quote(target.classes[place]) for place in (shares.argmax(), shares.argmin()))

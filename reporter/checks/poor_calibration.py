@@ -38,11 +38,11 @@ def check(evaluation: Evaluation) -> Reply:
 
 def _bias(winner: Predictions) -> Reply:
     errors = np.asarray(winner.scores) - winner.truth
-    bias, spread = float(errors.mean()), float(errors.std())
+    bias, spread = float(np.average(errors, weights=winner.weights)), float(errors.std())
     if abs(bias) <= spread * max(LARGE_BIAS, STANDARD_ERRORS / np.sqrt(len(errors))) + 1e-9:
         return PASSED
     side = "high" if bias > 0 else "low"
-    share = percent(np.mean(errors * bias > 0))
+    share = percent(float(np.average(errors * bias > 0, weights=winner.weights)))
     text = f"They are {number(abs(bias))} too {side} on average, and too {side} in {share} of rows."
     title = f"The predictions run {side}."
     return Finding(code="poor_calibration", severity="warning", title=title, text=text)
@@ -61,7 +61,7 @@ def _wrong_total(measured: Calibration, classes: tuple[str, ...]) -> str:
         return ""
     return (
         f"They add up to {number(expected, 0)} {outcomes[not flipped]}, and there were "
-        f"{observed:,}: observed over expected is {number(ratio.value)}."
+        f"{observed:,.0f}: observed over expected is {number(ratio.value)}."
     )
 
 

@@ -13,13 +13,14 @@ from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter
-from reporter.modeling.final import final_model
+from reporter.modeling.final import final_models
 from reporter.modeling.importance import PermutationImportance
 from reporter.modeling.model import Model
 from reporter.modeling.predictor import Ensemble
 from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
 from reporter.modeling.stacking import calibrated
-from reporter.records import Alternative, Doubt, Estimate, Finding
+from reporter.records import BASELINE, Alternative, Doubt, Estimate, Finding
+from reporter.runtime import Workers, in_turn
 from reporter.wording import number, option, quote_all, score
 
 MOST_ROWS = 20_000
@@ -36,7 +37,7 @@ class Retest:
     skill: float
     usual_skill: float  # on the same rows, tested the usual way
     clearly_lower: bool  # the loss is beyond noise
-    stand_in: Model | None
+    stand_in: str | None  # its phrase
     usual_score: Estimate  # of the stand-in, or else the headline
 
     @property
@@ -69,6 +70,8 @@ class Refitter:
     importance: PermutationImportance | None  # None without signal
     fitter: Fitter
     plan: SplitPlan
+    test: Dataset | None = None  # the --test file's rows, which no retest touches
+    tested_model: Ensemble | None = None  # the winner as it was scored on them
     findings: list[Finding] = field(default_factory=list)  # of the model checks so far
     _without: dict[tuple[str, ...], Retest | None] = field(default_factory=dict)
 
@@ -82,12 +85,21 @@ class Refitter:
 
     @property
     def stand_in(self) -> Model | None:
-        return None if self.examined is self.winner else self.examined.model
+        """The model whose own score goes beside a second one, where the headline would mislead."""
+        return None if self.examined is self.winner and not self.test else self.examined.model
 
-    @cached_property
-    def final_model(self) -> Ensemble | Note:
-        winner = self.evaluation.selection.winner
-        return final_model(self.dataset, self.cross_validation, winner, self.fitter)
+    def at_rest(self) -> "Refitter":
+        """Without the workers and the draws, so that a result can hold it long after its run."""
+        nothing = self.evaluation.intervals.like(
+            {BASELINE: self.winner.held_out}, self.evaluation.intervals.drawn
+        )
+        evaluation = replace(self.evaluation, intervals=nothing)
+        return replace(self, evaluation=evaluation, fitter=replace(self.fitter, workers=in_turn))
+
+    def final_model(self, workers: Workers) -> Ensemble | Note:
+        winner, fitter = self.evaluation.selection.winner, replace(self.fitter, workers=workers)
+        folds = self.cross_validation
+        return self.tested_model or final_models(self.dataset, folds, [winner], fitter)[winner]
 
     @cached_property
     def sample(self) -> Dataset:
@@ -163,12 +175,13 @@ class Refitter:
         skills = {name: selection.skill.of(predictions) for name, predictions in pair.items()}
         if np.isnan(list(skills.values())).any():
             return None
+        where = " in cross-validation" if self.test else ""
         return Retest(
             score=own.estimate("changed", selection.metric),
             skill=skills["changed"],
             usual_skill=skills["usual"],
             clearly_lower=paired.lead("usual", "changed", selection.skill.metric)[0] > 0,
-            stand_in=self.stand_in,
+            stand_in=f"{self.stand_in.phrase}{where}" if self.stand_in else None,
             usual_score=self.evaluation.score(self.stand_in.name)
             if self.stand_in
             else selection.headline,
@@ -195,7 +208,7 @@ class Refitter:
         if before == after:
             before, after = number(retest.usual_score.value), number(retest.score.value)
         label = self.evaluation.selection.metric.label
-        label = f"for {retest.stand_in.phrase}, {label}" if retest.stand_in else label
+        label = f"for {retest.stand_in}, {label}" if retest.stand_in else label
         return f"{label} is {before} {usual} and {after} {changed}"
 
 
@@ -226,5 +239,5 @@ def doubt_as_leak(refitter: Refitter, columns: list[str], retest: Retest, seen: 
 def alternative(label: str, retest: Retest) -> Alternative:
     if retest.stand_in is None:
         return Alternative(label=label, score=retest.score)
-    phrase, usual = retest.stand_in.phrase, retest.usual_score
+    phrase, usual = retest.stand_in, retest.usual_score
     return Alternative(label=label, score=retest.score, stand_in=phrase, usual=usual)

@@ -33,6 +33,8 @@ def check(refitter: Refitter) -> Reply:
         return Answer(not_applicable="Models were tested only on later rows.")
     if not (columns := [name for name in find_clocks(dataset) if name not in refitter.settled()]):
         return Answer(not_applicable="No column of dates or years is in doubt.")
+    if (test := refitter.test) is not None and any(_is_later(test, dataset, n) for n in columns):
+        return Answer(not_applicable="The test file's rows are later ones.")
     dated = {name: dated_rows(refitter.sample, name) for name in columns[:MOST_TRIED]}
     retests = {
         n: retest for n, rows in dated.items() if (retest := refitter.retest(refitter.sample, rows))
@@ -63,6 +65,12 @@ def check(refitter: Refitter) -> Reply:
         doubt=doubt if severity == "critical" else None,
     )
     return Answer([finding], harmless=severity == "info")
+
+
+def _is_later(test: Dataset, training: Dataset, name: str) -> bool:
+    if test.kinds.get(name) != training.kinds[name]:
+        return False
+    return bool(test.frame[name].quantile(0.05) >= training.frame[name].quantile(0.95))
 
 
 def _severity(refitter: Refitter, dated: Dataset, retest: Retest) -> Severity:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Exit, Option, Typer
 
 from reporter import runtime
-from reporter.cli import history, inspection, mailing, reports
+from reporter.cli import history, inspection, mailing, predict, reports
 from reporter.errors import OUT_OF_MEMORY, ReporterError
 
 app = Typer(
@@ -68,6 +68,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     reports.demo,
     reports.run,
     reports.evaluate,
+    predict.predict,
     inspection.inspect,
     reports.render,
     reports.init,

@@ -5,19 +5,30 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from reporter.analysis.plan import make_plan
+from reporter.analysis.plan import Inputs, kept_model, make_plan
 from reporter.cli.console import say, show
 from reporter.config.job_template import job_text, without_secrets
 from reporter.config.locations import STANDARD_INPUT
 from reporter.config.options import settings_from_options
 from reporter.config.settings import DataSettings, Settings
-from reporter.data.reading import read_table
 from reporter.data.sources import fetch
 from reporter.data.table import Table
 from reporter.errors import InputError
 from reporter.history.store import job_folder, load_history
 from reporter.progress import Progress
 from reporter.wording import quote
+
+_REPEATABLE = (
+    "ignore",
+    "keep",
+    "id",
+    "category",
+    "text",
+    "series",
+    "prediction",
+    "probability",
+    "segment",
+)
 
 
 def write_job(options: Mapping[str, Any]) -> None:
@@ -50,12 +61,11 @@ def write_job(options: Mapping[str, Any]) -> None:
 def _pinned(settings: Settings) -> Settings:
     """With columns, task and positive class by name, so that later data cannot move them."""
     data, silent = settings.data, Progress()
-    if STANDARD_INPUT in (data.source, data.predict):
+    if STANDARD_INPUT in (data.source, data.predict, data.test):
         raise InputError("A job cannot read standard input. Save the table, and name the file.")
-    table = read_table(fetch(data), data)
-    target = make_plan(
-        table, settings, load_history(job_folder(settings), silent), silent
-    ).dataset.target
+    history = load_history(job_folder(settings), silent)
+    plan = make_plan(Inputs(fetch(data), model=kept_model(data)), settings, history, silent)
+    table, target = plan.table, plan.dataset.target
     choices = {
         "task": "classification" if target.classes else "regression",
         "positive": target.positive,
@@ -66,11 +76,11 @@ def _pinned(settings: Settings) -> Settings:
 
 def _column_names(table: Table, data: DataSettings) -> dict[str, str | tuple[str, ...]]:
     names: dict[str, str | tuple[str, ...]] = {}
-    for key in ("target", "truth", "group", "time"):
+    for key in ("target", "truth", "group", "time", "weight"):
         if reference := getattr(data, key):
             names[key] = table.column(reference, f"--{key}")
-    for key in ("ignore", "keep", "series", "prediction", "probability", "segment"):
+    for key in _REPEATABLE:
         names[key] = tuple(table.column(item, f"--{key}") for item in getattr(data, key))
-    if not (data.target or data.truth):
+    if not (data.target or data.evaluates):
         names["target"] = str(table.frame.columns[-1])
     return names

@@ -35,14 +35,16 @@ FITTING: Group = {
     ),
     "folds": _value(int, "N", "Cross-validation folds. Default: 5."),
     "holdout": _value(float, "SHARE", "Test on one share of the rows, such as 0.3."),
-    "predict": _text("NEW", "Score another table with the winner, into scored.csv."),
+    "test": _text("FILE", "Learn from DATA, and score the models on this table."),
+    "predict": _text("NEW", "Score another table with the winner, into scored.csv and .xlsx."),
+    "save_model": _value(Path, "FILE", "Keep the winner, for reporter predict."),
     "scheduler": _text("ADDRESS", "Fit on this Dask cluster."),
 }
 PREDICTIONS: Group = {
     "truth": _text("COL", "Column of true outcomes."),
     "prediction": _texts("COL", "Column of labels, scores or values. Repeat to compare models."),
     "probability": _texts("COL", "One class's probabilities, named after it. Repeat for each."),
-    "segment": _texts("COL", "Break the scores down by this. Repeatable."),
+    "model": _text("FILE", "A kept model, to score the rows with."),
 }
 SCORING: Group = {
     "task": _text("KIND", "classification or regression. Default: from the target."),
@@ -53,12 +55,24 @@ SCORING: Group = {
     "group": _text("COL", "Keep each group of rows (patient, store) together."),
     "time": _text("COL", "The column that puts rows in time order."),
     "series": _texts("COL", "With --time: one series for each value. Default: worked out."),
+    "weight": _text("COL", "How much each row counts, in fitting and in every score."),
+    "segment": _texts("COL", "Compare the errors of the groups in this column. Repeatable."),
+    "min_score": _value(float, "X", "The agreed floor of the headline; for an error, its ceiling."),
     "metric": _text("NAME", "Ranks the models. Default: roc_auc, balanced_accuracy or rmse."),
     "threshold": _value(float, "X", "A score above this is positive. Default: 0.5."),
     "cost_ratio": _value(float, "R", "Cost of a miss relative to a false alarm."),
     "seed": _value(int, "N", "Random seed. Default: 0."),
     "jobs": _value(int, "N", "Cores to use. Default: all."),
 }
+DECISION: Group = {
+    "value": _text("X", "What it is worth when acting on a true case works. A number or a column."),
+    "action_cost": _value(float, "X", "What acting on one row costs. Needs --value."),
+    "success_rate": _value(float, "P", "How often acting on a true case works. Default: 1."),
+    "capacity": _value(int, "N", "The most rows that can be acted on."),
+    "noun": _text("WORD", "What rows are called, such as customers."),
+    "unit": _text("UNIT", "The unit of money, or of a numeric target, such as '$'."),
+}
+LISTING: Group = {key: SCORING[key] for key in ("id", "threshold", "cost_ratio", "jobs")}
 RESULTS: Group = {
     "name": Annotated[
         str | None,
@@ -66,7 +80,7 @@ RESULTS: Group = {
     ],
     "output": Output,
     "no_pdf": NoPdf,
-    "strict": _switch("--strict", "Exit 3 unless the verdict is signal and nothing got worse."),
+    "strict": _switch("--strict", "Exit 3 unless there is signal, above any floor and no worse."),
 }
 THIS_RUN: Group = {
     "as_json": Json,

@@ -37,21 +37,23 @@ def demo(
         print_run(produce_with_progress(settings), as_json=as_json)
 
 
-@o.takes(o.FITTING, o.SCORING, o.RESULTS, o.THIS_RUN, o.READING)
+@o.takes(o.FITTING, o.SCORING, o.DECISION, o.RESULTS, o.THIS_RUN, o.READING)
 def run(source: Data, **options: Any) -> None:
     """Fit the models to a table, evaluate them and write the report."""
     _report(source, **options)
 
 
-@o.takes(o.PREDICTIONS, o.SCORING, o.RESULTS, o.THIS_RUN, o.READING)
+@o.takes(o.PREDICTIONS, o.SCORING, o.DECISION, o.RESULTS, o.THIS_RUN, o.READING)
 def evaluate(source: Data, **options: Any) -> None:
-    """Report on predictions made elsewhere."""
-    if not (_is_job(source) or options["truth"]):
-        raise InputError("Name the true outcome with --truth, and each model with --prediction.")
+    """Report on predictions made elsewhere, or on a kept model."""
+    if not (_is_job(source) or options["truth"] or options["model"]):
+        raise InputError(
+            "Name the true outcome with --truth, and each model with --prediction or --model."
+        )
     _report(source, **options)
 
 
-@o.takes(o.FITTING, o.PREDICTIONS, o.SCORING, o.RESULTS, o.DATABASE, o.READING)
+@o.takes(o.FITTING, o.PREDICTIONS, o.SCORING, o.DECISION, o.RESULTS, o.DATABASE, o.READING)
 def init(
     source: Annotated[str, Argument(metavar="DATA", help="A table, a glob or a URL.")],
     **options: Any,
@@ -124,4 +126,4 @@ def _report(source: str, *, as_json: bool, no_email: bool, **given: Any) -> None
         settings = settings_from_options(options | {"source": source})
         saved = produce_with_progress(settings)
         print_run(saved, as_json=as_json)
-    exit_as_asked(saved.result, settings)
+    exit_as_asked(saved, settings)

@@ -1,6 +1,7 @@
 """What the terminal shows of a run, and the exit status that it earns."""
 
 import sys
+from functools import partial
 from textwrap import fill
 
 from typer import Exit
@@ -10,8 +11,18 @@ from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history.store import RESULT_FILE, SavedRun
 from reporter.records import RunResult
-from reporter.report.summary import question
-from reporter.wording import capitalised, interval, number, places_for, score
+from reporter.report.summary import assumption, question
+from reporter.wording import (
+    capitalised,
+    interval,
+    money,
+    number,
+    percent,
+    places_for,
+    quote,
+    score,
+    shorten,
+)
 
 WIDTH = 96
 STRICT_FAILURE = 3
@@ -32,7 +43,15 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     say("")
     say(fill(f"Verdict: {result.verdict.status}. {result.verdict.headline}", WIDTH))
     say(fill(result.verdict.text, WIDTH))
-    if asked := question(result):
+    for profile in result.drivers.profiles:
+        show = percent if profile.label is not None else partial(money, unit=result.unit, digits=3)
+        levels = "; ".join(
+            f"{shorten(each.label, 40)} {show(each.outcome)}" for each in profile.levels
+        )
+        what = "Mean" if profile.label is None else f"Share {quote(profile.label)}"
+        by = f"{'characters in ' * profile.of_length}{quote(profile.column)}"
+        say(fill(f"  {what} by {by}: {levels}", WIDTH, subsequent_indent="    "))
+    for asked in filter(None, [question(result), assumption(result)]):
         say(fill(f"- {asked.title} {asked.text}", WIDTH, subsequent_indent="  "))
     for finding in result.findings:
         if finding.severity != "info" or finding.is_choice:
@@ -50,7 +69,7 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
         say(fill(f"Change: {result.change.status}. {result.change.text}", WIDTH))
     say("")
     if result.scoring:
-        say(f"Scored rows: {run.folder / 'scored.csv'}")
+        say(f"The list: {run.folder / 'scored.xlsx'}, best first; every row is in scored.csv")
     pdf = run.folder / "report.pdf"
     say(f"Report: {pdf}" if pdf.exists() else f"Result: {run.folder / RESULT_FILE}")
     if as_json:
@@ -82,11 +101,21 @@ def _print_scores(result: RunResult) -> None:
         say(f"Without a model, by {naive.label}: {figure}")
 
 
-def exit_as_asked(result: RunResult, settings: Settings) -> None:
+def exit_as_asked(run: SavedRun, settings: Settings) -> None:
+    result = run.result
+    if run.unkept:
+        raise run.unkept
+    if settings.data.save_model:
+        say(f"Kept model: {settings.data.save_model}")
     if settings.data.predict and result.scoring is None:
         reason = next(finding for finding in result.findings if finding.code == "not_scored")
         raise InputError(f"--predict wrote no scored.csv. {reason.text}")
     passes = result.verdict.status == "signal" and result.change.status != "worse"
-    if settings.evaluation.strict and not passes:
-        say(f"--strict: the verdict is {result.verdict.status}, the change {result.change.status}.")
+    below = any(f.code == "below_floor" and f.severity == "critical" for f in result.findings)
+    if settings.evaluation.strict and (below or not passes):
+        floor = ", and the score misses --min-score" * below
+        say(
+            f"--strict: the verdict is {result.verdict.status}, "
+            f"the change {result.change.status}{floor}."
+        )
         raise Exit(STRICT_FAILURE)

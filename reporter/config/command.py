@@ -8,9 +8,9 @@ from reporter.config.settings import JOB_ONLY, Settings
 from reporter.wording import printable
 
 _OPPOSITES = {"--dayfirst": "--monthfirst"}
-_OF_EVALUATE = {"truth", "prediction", "probability", "segment"}
+_OF_EVALUATE = {"truth", "prediction", "probability", "model"}
 # These change where and how the work is done, and none of its figures.
-_INCIDENTAL = {"source", "jobs", "scheduler", "strict"}
+_INCIDENTAL = {"source", "jobs", "scheduler", "strict", "save_model"}
 
 
 def command_line(settings: Settings) -> str:
@@ -23,7 +23,7 @@ def command_line(settings: Settings) -> str:
     else:
         source = public_location(settings.data.source or "DATA")
         words = ["evaluate" if settings.data.evaluates else "run", _as_argument(source)]
-    for section in (settings.data, settings.evaluation):
+    for section in (settings.data, settings.evaluation, settings.decision):
         for key, value in section.model_dump(exclude_defaults=True, exclude=set(left_out)).items():
             words += _option(key, value)
     return printable(shlex.join(["reporter", *words]))

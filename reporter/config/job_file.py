@@ -8,7 +8,11 @@ from typing import Any
 from reporter.config.locations import anchor
 from reporter.errors import InputError
 
-_PATH_KEYS = {"": ("output",), "data": ("source", "predict"), "report": ("logo", "templates")}
+_PATH_KEYS = {
+    "": ("output",),
+    "data": ("source", "predict", "test", "model", "save_model"),
+    "report": ("logo", "templates"),
+}
 _BACKSLASH_ADVICE = (
     "Between double quotes a backslash is special: write paths with / or between 'single quotes'."
 )

@@ -24,6 +24,12 @@ _HINTS: dict[str, dict[str, tuple[object, str]]] = {
         "models": (["tree", "forest"], "default: all that suit the table"),
         "strict": (True, "exit 3 unless the verdict is signal and nothing got worse"),
     },
+    "decision": {
+        "value": (300, "what it is worth when acting on a true case works; or a column"),
+        "action_cost": (30, "what acting on one row costs"),
+        "success_rate": (0.3, "how often acting on a true case works"),
+        "capacity": (200, "the most rows that can be acted on"),
+    },
     "report": {
         "title": ("What this report is about", "heads page one and the mail"),
         "logo": ("logo.png", "a picture for page one"),
@@ -91,7 +97,11 @@ def without_secrets(settings: Settings) -> tuple[Settings, dict[str, str]]:
     user_may_be_token = source_kind(source) == "web" and user and not password
     if user_may_be_token or _has_secret_query(source):
         _refuse(source)
-    for other in (settings.data.predict or "", settings.evaluation.scheduler or ""):
+    for other in (
+        settings.data.predict or "",
+        settings.data.test or "",
+        settings.evaluation.scheduler or "",
+    ):
         if typed_credentials(other) or _has_secret_query(other):
             _refuse(other)
     data = settings.data.model_copy(update={"source": source, **changes})

@@ -47,6 +47,7 @@ def settings_from_options(options: Options, job: Path | None = None) -> Settings
         raise InputError("\n".join(dict.fromkeys(map(origin.explain, errors)))) from None
     _check_name(settings.name, origin)
     _check_rivals(settings, origin)
+    _check_prices(settings, origin)
     _check_source(settings, origin)
     return settings
 
@@ -58,7 +59,7 @@ def _is_given(value: object) -> bool:
 def _override(values: dict[str, Any], given: Options) -> None:
     homes = {"name": "", "output": ""} | {
         key: section
-        for section in ("data", "evaluation", "report")
+        for section in ("data", "evaluation", "decision", "report")
         for key in known_keys()[section]
     }
     for key, value in given.items():
@@ -102,6 +103,24 @@ def _check_rivals(settings: Settings, origin: Origin) -> None:
             first, second = (origin.label(section, key) for key in pair)
             first = first if first.startswith("--") else pair[0]
             raise InputError(f"{first} and {second} cannot be used together. Give one of them.")
+
+
+def _check_prices(settings: Settings, origin: Origin) -> None:
+    value = origin.label("decision", "value")
+    for key in ("action_cost", "success_rate"):
+        if getattr(settings.decision, key) is not None and settings.decision.value is None:
+            raise InputError(
+                f"{origin.label('decision', key)} needs {value}: what it is worth when acting on "
+                "a true case works."
+            )
+    for key in ("threshold", "cost_ratio"):
+        if getattr(settings.evaluation, key) is not None and settings.decision.value is not None:
+            raise InputError(
+                f"{value} and {origin.label('evaluation', key)} cannot be used together, since "
+                "the prices say which rows to act on. Give one of them."
+            )
+    if settings.data.test and settings.evaluation.holdout:
+        raise InputError("--test and --holdout cannot be used together. Give one of them.")
 
 
 def _check_source(settings: Settings, origin: Origin) -> None:

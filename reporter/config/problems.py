@@ -25,7 +25,10 @@ _REQUIREMENTS = {
     "path_type": "a path",
     "tuple_type": 'a list, such as ["a", "b"]',
 }
-_ADVICE = {"holdout": " It is the share of rows to test on: 0.3 for 30%."}
+_ADVICE = {
+    "holdout": " It is the share of rows to test on: 0.3 for 30%.",
+    "success_rate": " It is a share between 0 and 1: 0.3 for three times in ten.",
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class Origin:
         requirement = _requirement(error)
         if requirement is None:
             return f"{label}: {message}."
-        secret = key.endswith(("_env", "_command")) or key in ("source", "predict")
+        secret = key.endswith(("_env", "_command")) or key in ("source", "predict", "test")
         given = "" if secret else f", not {quote(str(error['input']))}"
         return f"{label} must be {requirement}{given}.{_ADVICE.get(key, '')}"
 

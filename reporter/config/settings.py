@@ -1,5 +1,6 @@
 """What can be set, and its defaults."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -44,12 +45,16 @@ class DataSettings(Section):
     group: str | None = None
     time: str | None = None
     series: tuple[str, ...] = ()
+    weight: str | None = None
+    segment: tuple[str, ...] = ()
+    test: str | None = None
     predict: str | None = None
+    save_model: Path | None = None
 
     truth: str | None = None
     prediction: tuple[str, ...] = ()
     probability: tuple[str, ...] = ()
-    segment: tuple[str, ...] = ()
+    model: str | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -59,7 +64,7 @@ class DataSettings(Section):
     @property
     def evaluates(self) -> bool:
         """The table holds predictions made elsewhere, so nothing is fitted."""
-        return bool(self.truth or self.prediction or self.probability or self.segment)
+        return bool(self.truth or self.prediction or self.probability or self.model)
 
 
 class EvaluationSettings(Section):
@@ -69,33 +74,50 @@ class EvaluationSettings(Section):
     holdout: float | None = Field(default=None, gt=0, lt=1)
     threshold: float | None = Field(default=None, allow_inf_nan=False)
     cost_ratio: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    min_score: float | None = Field(default=None, allow_inf_nan=False)
     seed: int = Field(default=0, ge=0, lt=2**32)
     jobs: int | None = Field(default=None, ge=1)
     scheduler: str | None = None
     strict: bool = False
-
-    @property
-    def cut_option(self) -> str | None:
-        """The option that chose a threshold, if one did."""
-        if self.cost_ratio is not None:
-            return "--cost-ratio"
-        return None if self.threshold is None else "--threshold"
-
-    @property
-    def probability_threshold(self) -> float:
-        """A cost ratio gives the cut at which flagging and not flagging cost the same.
-
-        It follows from the ratio alone, so it cannot be tuned to the rows it is scored on.
-        """
-        if self.cost_ratio is not None:
-            return round(1 / (1 + self.cost_ratio), 6)
-        return 0.5 if self.threshold is None else self.threshold
 
     @field_validator("models")
     @classmethod
     def _split_models(cls, models: tuple[str, ...]) -> tuple[str, ...]:
         names = [name.strip() for text in models for name in text.split(",") if name.strip()]
         return tuple(dict.fromkeys(name if ":" in name else name.lower() for name in names))
+
+
+class DecisionSettings(Section):
+    value: float | str | None = None  # an amount, or the column that has each row's
+    action_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    success_rate: float | None = Field(default=None, gt=0, le=1)
+    capacity: int | None = Field(default=None, ge=1)
+
+    @field_validator("value")
+    @classmethod
+    def _amount_or_column(cls, value: float | str | None) -> float | str | None:
+        try:
+            amount = float("" if value is None else value)
+        except ValueError:
+            return value
+        if not 0 < amount < math.inf:
+            raise ValueError("it must be an amount above zero, or the name of a column")
+        return amount
+
+    @property
+    def asked(self) -> bool:
+        return self.value is not None or self.capacity is not None
+
+    @property
+    def column(self) -> str | None:
+        return self.value if isinstance(self.value, str) else None
+
+    @property
+    def threshold(self) -> float | None:
+        """The probability at which acting just pays, if it is the same for every row."""
+        if not (isinstance(self.value, float) and self.action_cost):
+            return None
+        return min(round(self.action_cost / (self.value * (self.success_rate or 1)), 12), 1)
 
 
 class ReportSettings(Section):
@@ -108,6 +130,8 @@ class ReportSettings(Section):
     sections: tuple[str, ...] | None = None
     intended_use: str | None = None
     templates: Path | None = None
+    noun: str | None = Field(default=None, max_length=30)
+    unit: str | None = Field(default=None, max_length=12)
 
 
 class Settings(Section):
@@ -118,8 +142,30 @@ class Settings(Section):
     demo: bool = False
     data: DataSettings = DataSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    decision: DecisionSettings = DecisionSettings()
     report: ReportSettings = ReportSettings()
     email: EmailSettings | None = None
+
+    @property
+    def cut_option(self) -> str | None:
+        """The option that says which rows to flag, if one does."""
+        given = {
+            "--value": self.decision.value,
+            "--cost-ratio": self.evaluation.cost_ratio,
+            "--threshold": self.evaluation.threshold,
+        }
+        return next((option for option, value in given.items() if value is not None), None)
+
+    @property
+    def threshold(self) -> float:
+        """Costs give the probability at which flagging and not flagging cost the same.
+
+        It follows from them alone, so it cannot be tuned to the rows it is scored on.
+        """
+        if (ratio := self.evaluation.cost_ratio) is not None:
+            return round(1 / (1 + ratio), 6)
+        given = (self.decision.threshold, self.evaluation.threshold, 0.5)
+        return next(cut for cut in given if cut is not None)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Names for the array types that the computation passes around."""
+"""Names for the array types that the computation passes around, and one helper for them."""
 
 from typing import Any
 
@@ -11,3 +11,9 @@ Moments = NDArray[np.datetime64]
 Mask = NDArray[np.bool_]
 Numbers = NDArray[Any]  # class numbers or values, by task
 Rows = Ints | Mask
+
+
+def quantile(values: Numbers, shares: Any, weights: Floats | None) -> Any:
+    if weights is None:
+        return np.quantile(values, shares)
+    return np.quantile(values, shares, weights=weights, method="inverted_cdf")

@@ -1,6 +1,6 @@
 """A table with its roles settled: the target, the features, and how rows belong together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import coo_array, csgraph
 
 from reporter.config.settings import DataSettings
-from reporter.data.arrays import Ints
+from reporter.data.arrays import Floats, Ints, Mask
 from reporter.data.privacy import Note
 from reporter.data.schema import Schema
 from reporter.data.series import find_series
@@ -17,9 +17,10 @@ from reporter.data.table import Table, find_columns
 from reporter.data.target import Precedent, Target, read_target
 from reporter.errors import InputError
 from reporter.records import ColumnKind
-from reporter.wording import quote
+from reporter.wording import count, quote
 
-BLANK_TARGET, LEAK = "blank target", "target_leak"
+BLANK_TARGET, BLANK_TIME, NO_WEIGHT = "blank target", "blank time", "zero weight"
+LEAK = "target_leak"
 _RIVAL_ROLES = (
     ("--ignore", "--keep"),
     ("--time", "--category"),
@@ -47,6 +48,8 @@ class Dataset:
     periods: Ints | None = None  # 0 for the earliest time, 1 for the next
     series: tuple[str, ...] = ()  # the columns that, with the time, name each row
     task_assumed: bool = False
+    weight: str | None = None
+    weights: Floats | None = None  # averaging one
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -75,7 +78,15 @@ class Dataset:
             target=self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             periods=None if self.periods is None else self.periods[rows],
+            weights=self.weights_of(rows),
         )
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
+
+    def row_hashes(self, columns: Iterable[str]) -> Ints:
+        hashes = pd.util.hash_pandas_object(self.frame[sorted(columns)], index=False)
+        return np.asarray(hashes.to_numpy())
 
     def without(self, reasons: dict[str, str]) -> Self:
         features = tuple(name for name in self.features if name not in reasons)
@@ -109,7 +120,8 @@ def build_dataset(
         )
     roles = [(group, "--group"), (time, "--time"), *((name, "--ignore") for name in ignored)]
     roles += [(name, "--series") for name in series] + [(name, "--id") for name in ids]
-    roles += [(name, "--text") for name in texts]
+    weight = None if settings.weight is None else table.column(settings.weight, "--weight")
+    roles += [(name, "--text") for name in texts] + [(weight, "--weight")]
     named: dict[str, Sequence[str | None]] = {
         "--time": [time],
         "--category": labelled,
@@ -133,8 +145,14 @@ def build_dataset(
     dropped = {BLANK_TARGET: int((~usable).sum())}
     if time is not None:
         dated = table.frame[time].notna().to_numpy()
-        dropped["blank time"] = int((usable & ~dated).sum())
+        dropped[BLANK_TIME] = int((usable & ~dated).sum())
         usable = usable & dated
+    weights = None
+    if weight is not None:
+        weights = _weights(table, weight, usable)
+        dropped[NO_WEIGHT] = int((usable & (weights == 0)).sum())
+        usable = usable & (weights > 0)
+        weights = weights[usable] / weights[usable].mean()
     frame = table.frame if usable.all() else table.frame[usable]
     dataset = Dataset(
         frame=frame,
@@ -147,19 +165,44 @@ def build_dataset(
         texts=tuple(texts),
         notes=_notes_that_matter(table, target, settings),
         task_assumed=settings.task is None,
+        weight=weight,
+        weights=weights,
         group=group,
         groups=None if group is None else group_numbers(frame[group]),
     )
     if time is not None:
         dataset = dataset.in_order_of(time, series)
     left_out = dict.fromkeys(ignored, "ignored") | dict.fromkeys(ids, "identifier")
-    return dataset.without(left_out | ({group: "group"} if group else {}))
+    left_out |= {name: why for name, why in ((group, "group"), (weight, "weight")) if name}
+    return dataset.without(left_out)
+
+
+def amounts(table: Table, name: str, option: str, rows: Mask) -> Floats:
+    """A column that must have a number, zero or more, in each of these rows."""
+    if table.kinds[name] != "number":
+        raise InputError(f"{option} needs numbers, but {quote(name)} holds none. Name another.")
+    values = table.frame[name].to_numpy(dtype=float)
+    for fault, wrong in (("blank", np.isnan(values)), ("negative", values < 0)):
+        if len(places := table.frame.index[wrong & rows]):
+            raise InputError(
+                f"{option} {quote(name)} is {fault} in {count(len(places), 'row')} of "
+                f"{table.source.name}, first in data row {places[0] + 1}. "
+                "Give each row zero or more."
+            )
+    return values
+
+
+def _weights(table: Table, name: str, rows: Mask) -> Floats:
+    weights = amounts(table, name, "--weight", rows)
+    if rows.any() and not weights[rows].any():
+        raise InputError(f"--weight {quote(name)} is zero in every row. Name another column.")
+    return weights
 
 
 def _notes_that_matter(table: Table, target: str, settings: DataSettings) -> dict[str, list[Note]]:
     names = list(table.kinds)
     named = [*settings.prediction, *settings.probability, *settings.segment, settings.time or ""]
-    used = find_columns([*named, settings.group or ""], names) | {target}
+    used = find_columns([*named, settings.group or "", settings.weight or ""], names) | {target}
     unused = find_columns([*settings.ignore, *settings.id], names)
     return {
         name: notes

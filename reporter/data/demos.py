@@ -4,7 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from reporter.config.settings import DataSettings, EvaluationSettings, ReportSettings, Settings
+from reporter.config.settings import (
+    DataSettings,
+    DecisionSettings,
+    EvaluationSettings,
+    ReportSettings,
+    Settings,
+)
 
 TABLES = Path(__file__).with_name("demo_tables")
 
@@ -16,6 +22,8 @@ class Demo:
     target: str
     task: Literal["classification", "regression"]
     positive: str | None = None
+    prices: DecisionSettings | None = None  # made up, as the report says
+    noun: str | None = None
 
     def settings(self, output: Path, pdf: bool) -> Settings:
         return Settings(
@@ -29,15 +37,38 @@ class Demo:
                 positive=self.positive,
             ),
             evaluation=EvaluationSettings(models=("all",)),
-            report=ReportSettings(title=self.title, pdf=pdf),
+            decision=self.prices or DecisionSettings(),
+            report=ReportSettings(
+                title=self.title, pdf=pdf, noun=self.noun, unit="$" if self.prices else None
+            ),
         )
 
 
 DEMOS = {
     demo.name: demo
     for demo in (
-        Demo("sonar", "Telling mines from rocks by sonar", "object", "classification", "M"),
-        Demo("red-wine", "Red wine quality from laboratory tests", "quality", "regression"),
-        Demo("white-wine", "White wine quality from laboratory tests", "quality", "regression"),
+        Demo(
+            "sonar",
+            "Telling mines from rocks by sonar",
+            "object",
+            "classification",
+            "M",
+            DecisionSettings(value=10_000, action_cost=5000),
+            "contacts",
+        ),
+        Demo(
+            "red-wine",
+            "Red wine quality from laboratory tests",
+            "quality",
+            "regression",
+            noun="wines",
+        ),
+        Demo(
+            "white-wine",
+            "White wine quality from laboratory tests",
+            "quality",
+            "regression",
+            noun="wines",
+        ),
     )
 }

@@ -32,6 +32,9 @@ _REMARK = re.compile(
     "(text|comment|note|remark|description|review|message|feedback|summary|reason|title|subject)s?"
 )
 _KIND = re.compile("type|category|kind|class|grade|level|age|hour|week|month|day|year")
+_PLACE = re.compile(
+    "neighbou?rhood|district|borough|suburb|city|town|county|region|zip(code)?|postcode"
+)
 _AMOUNT = re.compile(
     "(revenue|sale|amount|amt|price|cost|income|profit|turnover|balance|budget|value|total|asset"
     "|debt|spend|salary|gross|cap|gdp|pop|population|volume|count|size|byte|view|usd|eur|time"
@@ -93,6 +96,10 @@ def like_subject(name: str) -> bool:
 def like_kind(name: str) -> bool:
     """New rows will bring the same kinds and hours again, so a model may learn each of them."""
     return bool(_KIND.fullmatch(words_of(name)[-1]))
+
+
+def like_place(name: str) -> bool:
+    return _has(name, _PLACE)
 
 
 def like_amount(name: str) -> bool:

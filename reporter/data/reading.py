@@ -11,7 +11,7 @@ from reporter.data.cells import Grid
 from reporter.data.formats import workbook
 from reporter.data.formats.delimited import read_delimited
 from reporter.data.formats.dialect import to_utf8
-from reporter.data.formats.frames import content_hash, read_frame
+from reporter.data.formats.frames import content_hash, orders, read_frame
 from reporter.data.formats.json_lines import is_json, read_json
 from reporter.data.formats.parquet import is_parquet, read_parquet
 from reporter.data.formats.unpacking import refuse_other_files, unpack
@@ -73,6 +73,7 @@ def _read(payload: Payload, options: DataSettings, schema: Schema | None) -> Tab
         ),
         notes={name: column.notes for name, column in columns.items()},
         cells=dict(zip(names, grid.columns, strict=True)),
+        orders=orders(payload.content) if isinstance(payload.content, pd.DataFrame) else {},
     )
 
 

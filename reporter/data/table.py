@@ -1,12 +1,13 @@
 """What a source hands to the reader, and the table that it becomes."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
+from reporter.data.arrays import Mask
 from reporter.data.cells import Cells, Texts, as_texts
 from reporter.data.privacy import Note
 from reporter.data.schema import Schema
@@ -24,6 +25,11 @@ class Table:
     source: Source
     notes: dict[str, list[Note]]
     cells: dict[str, Cells]
+    orders: dict[str, list[str]] = field(default_factory=dict)  # of a DataFrame's ordered labels
+
+    def take(self, rows: Mask) -> "Table":
+        cells = {name: cells[rows] for name, cells in self.cells.items()}
+        return replace(self, frame=self.frame[rows], cells=cells, notes={})
 
     def as_typed(self, name: str) -> pd.Categorical:
         texts = as_texts(self.cells[name])

@@ -51,6 +51,7 @@ class Precedent:
 
     task: Task | None = None
     positive: str | None = None
+    classes: tuple[str, ...] | None = None  # those of a fitted model, which bind; () for a number
 
 
 def may_be_codes(values: Numbers) -> bool:
@@ -64,6 +65,8 @@ def read_target(
     """`rows` must have no blank in the column."""
     kind, column = table.kinds[name], table.frame[name].iloc[rows]
     distinct = column.nunique()
+    if precedent.classes is not None and distinct:
+        return _as_learned(table, name, rows, precedent.classes)
     if distinct < 2:
         found = "only one value" if distinct else "only blanks"
         raise InputError(
@@ -98,6 +101,24 @@ def read_target(
             "declare a stand-in for blanks with --missing."
         )
     return Target(name, column.to_numpy(dtype=float), ())
+
+
+def _as_learned(table: Table, name: str, rows: Rows, classes: tuple[str, ...]) -> Target:
+    where = f"The target {quote(name)} in {table.source.name}"
+    if not classes:
+        if table.kinds[name] != "number":
+            raise InputError(f"{where} must hold numbers, which the model predicts. Correct it.")
+        return Target(name, table.frame[name].iloc[rows].to_numpy(dtype=float), ())
+    labels = as_labels(table.frame[name]).iloc[rows].cat.remove_unused_categories()
+    found = {label: find_class(label, classes) for label in labels.cat.categories}
+    if unknown := [label for label, known in found.items() if known is None]:
+        raise InputError(
+            f"{where} has other classes than the model learned. Spell them alike, or remove "
+            "those rows.",
+            f"It has {quote_all(unknown)}, and the model {quote_all(classes, 10)}.",
+        )
+    numbers = np.array([classes.index(label) for label in found.values()])
+    return Target(name, numbers[labels.cat.codes], classes)
 
 
 def _classes(name: str, labels: pd.Series, positive: str | None, precedent: Precedent) -> Target:

@@ -9,10 +9,15 @@ from reporter.config.settings import ReportSettings
 from reporter.delivery.smtp import new_message
 from reporter.history.store import SavedRun
 from reporter.records import ChangeOutline, ChangeStatus, RunResult, RunSummary, Status
+from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
-from reporter.report.pictures import leaderboard_png, trend_png
-from reporter.report.style import accent_of
-from reporter.report.summary import key_figures, page_one_findings, question, title_of
+from reporter.report.figures import png_of
+from reporter.report.sections.buys import buys, buys_table
+from reporter.report.sections.change import trend
+from reporter.report.sections.leaderboard import is_on_page_one, leaderboard
+from reporter.report.sections.profiles import profiles
+from reporter.report.style import accent_of, in_house_terms
+from reporter.report.summary import assumption, key_figures, page_one_findings, question, title_of
 
 _CHART_ID = "chart@reporter"
 _LONGEST_TITLE = 60  # leaves room for the verdict in a list of messages
@@ -41,7 +46,10 @@ def report_message(
 
     `missed` are earlier runs with a change that some reader never got.
     """
-    result = run.result
+    result = in_house_terms(run.result, style)
+    palette = palette_for(result, style)
+    bought = None if is_on_page_one(result) else buys(result, palette)
+    chart = trend(result, palette) or bought or leaderboard(result, palette)
     pdf = run.folder / "report.pdf"
     pdf_name = f"{result.name}-{result.created:%Y-%m-%d}.pdf" if pdf.is_file() else None
     shows_trend = len(result.change.trend) > 1
@@ -54,6 +62,11 @@ def report_message(
         "figures": key_figures(result),
         "findings": page_one_findings(result),
         "question": question(result),
+        "assumption": assumption(result),
+        "profiles": profiles(result, palette),
+        "buys": bought,
+        "buys_table": bought and buys_table(result, palette),
+        "chart": chart,
         "notes": notes,
         "chart_id": _CHART_ID,
         "shows_trend": shows_trend,
@@ -63,14 +76,18 @@ def report_message(
     with blaming_templates(style.templates):
         text = templates.get_template("email/report.txt.j2").render(context)
         html = templates.get_template("email/report.html.j2").render(context)
-    chart = trend_png(result, style) if shows_trend else leaderboard_png(result, style)
 
     message = new_message(_subject(result, style, missed), email.sender, email.to, email.cc)
     message.set_content(text)
     message.add_alternative(html, subtype="html")
     _, html_part = message.iter_parts()
     html_part.add_related(
-        chart, "image", "png", cid=f"<{_CHART_ID}>", disposition="inline", filename="chart.png"
+        png_of(chart),
+        "image",
+        "png",
+        cid=f"<{_CHART_ID}>",
+        disposition="inline",
+        filename="chart.png",
     )
     if pdf_name:
         message.add_attachment(pdf.read_bytes(), "application", "pdf", filename=pdf_name)

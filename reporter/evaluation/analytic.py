@@ -77,6 +77,9 @@ class AnalyticIntervals(BootstrapIntervals):
         value = bootstrapped.value
         if value is None or bootstrapped.low is None:
             return bootstrapped
+        if metric.name == "gini":
+            area = self.estimate(model, ROC_AUC)
+            return Estimate(**{end: 2 * figure - 1 for end, figure in area})
         if model != BASELINE and (newcombe := self._score_interval(value, metric)):
             return Estimate(value=value, low=newcombe[0], high=newcombe[1])
         if metric is ROC_AUC and (error := self._delong_error(model, BASELINE)):
@@ -133,4 +136,6 @@ def _trials(metric: Metric, confusion: Ints | None) -> int | None:
     if len(confusion) == 2:
         trials |= dict.fromkeys(["specificity", "false_positive_rate"], confusion[0].sum())
         trials |= {"recall": confusion[1].sum(), "precision": confusion[:, 1].sum()}
+        trials |= {"negative_predictive_value": confusion[:, 0].sum()}
+        trials |= {"share_flagged": confusion.sum()}
     return int(trials[metric.name]) if metric.name in trials else None

@@ -17,6 +17,7 @@ class Weights:
     block: Ints  # of each row
     draws: Floats  # how often each draw holds each block
     clustered: bool = False  # its units are groups or stretches of time, not single rows
+    sizes: Floats | None = None  # how much each row counts
 
     @classmethod
     def whole(cls, rows: int) -> Self:
@@ -53,14 +54,18 @@ class Weights:
         """A draw for each block, which holds that block alone."""
         return Weights(self.block, np.eye(self.blocks))
 
-    def take(self, rows: Rows) -> "Weights":
-        return Weights(self.block[rows], self.draws)
+    def take(self, rows: Rows | slice) -> "Weights":
+        return Weights(
+            self.block[rows], self.draws, sizes=None if self.sizes is None else self.sizes[rows]
+        )
 
     def total(self, values: Numbers | None = None) -> Floats:
         """Each draw's sum of the values, or its number of rows."""
+        if self.sizes is not None:
+            values = self.sizes if values is None else values * self.sizes
         return self.draws @ np.bincount(self.block, values, minlength=self.blocks)
 
     def count(self, cell: Ints, cells: int) -> Floats:
         """Each draw's number of rows in each cell."""
-        table = np.bincount(self.block * cells + cell, minlength=self.blocks * cells)
+        table = np.bincount(self.block * cells + cell, self.sizes, self.blocks * cells)
         return np.asarray(self.draws @ table.reshape(self.blocks, cells).astype(float))

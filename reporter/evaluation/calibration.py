@@ -27,7 +27,7 @@ class Ratio:
 
 @dataclass(frozen=True)
 class Calibration:
-    observed: int  # positives; of many classes, right answers
+    observed: float  # positives; of many classes, right answers
     expected: float
     rows: int
     error: float  # of the observed count
@@ -41,15 +41,16 @@ class Calibration:
 def calibration(predictions: Predictions, block: Ints) -> Calibration:
     """Errors are the larger of the binomial's and that between the blocks of rows."""
     stated, happened = predictions.stated_and_happened()
-    binomial = np.sum(stated * (1 - stated))
-    residual = happened - stated
-    variance = max(binomial, _between(residual - residual.mean(), block), 1)
+    weights = predictions.counted / predictions.counted.mean()
+    binomial = np.sum(weights**2 * stated * (1 - stated))
+    residual = weights * (happened - stated)
+    variance = max(binomial, _between(residual - weights * residual.mean(), block), 1)
     return Calibration(
-        observed=int(happened.sum()),
-        expected=max(float(stated.sum()), 0.01),
+        observed=float(happened @ weights),
+        expected=max(float(stated @ weights), 0.01),
         rows=len(stated),
         error=float(np.sqrt(variance)),
-        slope=_slope(stated, happened, block),
+        slope=_slope(stated, happened, weights, block),
     )
 
 
@@ -57,7 +58,7 @@ def _between(values: Floats, block: Ints) -> float:
     return float(np.sum(np.bincount(block, values) ** 2))
 
 
-def _slope(stated: Floats, happened: Floats, block: Ints) -> Ratio | None:
+def _slope(stated: Floats, happened: Floats, counted: Floats, block: Ints) -> Ratio | None:
     """By Newton's method. None where the scores are constant, or part the classes exactly."""
     odds = special.logit(np.clip(stated, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
     cases, others = odds[happened == 1], odds[happened == 0]
@@ -72,8 +73,8 @@ def _slope(stated: Floats, happened: Floats, block: Ints) -> Ratio | None:
     weights = np.zeros(2)
     for _ in range(MOST_STEPS):
         fitted = special.expit(design @ weights)
-        covariance = np.linalg.pinv(design.T * (fitted * (1 - fitted)) @ design)
-        influence = design * (happened - fitted)[:, None] @ covariance
+        covariance = np.linalg.pinv(design.T * (counted * fitted * (1 - fitted)) @ design)
+        influence = design * (counted * (happened - fitted))[:, None] @ covariance
         weights += (step := influence.sum(axis=0))
         if np.abs(step).max() < 1e-6:
             variance = max(covariance[1, 1], _between(influence[:, 1], block))

@@ -5,8 +5,9 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from reporter.data import privacy
-from reporter.data.arrays import Floats, Ints, Numbers
-from reporter.records import Cost, Curve, Histogram, ThresholdCurve
+from reporter.data.arrays import Floats, Ints, Numbers, quantile
+from reporter.evaluation.predictions import Predictions
+from reporter.records import Cost, Curve, Histogram, Tenth, ThresholdCurve
 
 MOST_POINTS = 120
 
@@ -29,48 +30,57 @@ def thinned(x: Numbers, y: Numbers) -> Curve:
     return Curve(x=rounded(x), y=rounded(y))
 
 
-def roc(truth: Ints, scores: Floats) -> Curve:
-    false_positive_rate, recall, _ = roc_curve(truth, scores)
+def roc(predictions: Predictions) -> Curve:
+    truth, scores, weights = predictions.truth, predictions.scores, predictions.weights
+    false_positive_rate, recall, _ = roc_curve(truth, scores, sample_weight=weights)
     return thinned(false_positive_rate, recall)
 
 
-def precision_recall(truth: Ints, scores: Floats) -> Curve:
-    precision, recall, _ = precision_recall_curve(truth, scores, drop_intermediate=True)
+def precision_recall(predictions: Predictions) -> Curve:
+    precision, recall, _ = precision_recall_curve(
+        predictions.truth,
+        predictions.scores,
+        sample_weight=predictions.weights,
+        drop_intermediate=True,
+    )
     # scikit-learn adds a precision of 1 at no recall, which no threshold achieves.
     precision[-1] = precision[-2]
     return thinned(recall[::-1], precision[::-1])
 
 
-def calibration(happened: Numbers, probability: Floats) -> Curve:
-    fitted = IsotonicRegression().fit(probability, happened.astype(float))
+def calibration(predictions: Predictions) -> Curve:
+    stated, happened = predictions.stated_and_happened()
+    fitted = IsotonicRegression().fit(stated, happened, predictions.weights)
     return _of_private_x(thinned(fitted.X_thresholds_, fitted.y_thresholds_))
 
 
-def _flagged(truth: Ints, scores: Floats, cuts: Floats) -> tuple[Ints, Ints]:
-    """False alarms and hits at each threshold."""
-    negatives, positives = (np.sort(scores[truth == label]) for label in (0, 1))
-    return (
-        len(negatives) - np.searchsorted(negatives, cuts, side="right"),
-        len(positives) - np.searchsorted(positives, cuts, side="right"),
-    )
+def _flagged(predictions: Predictions, cuts: Floats) -> tuple[Floats, Floats]:
+    """False alarms and hits at each threshold, and then in all."""
+    assert predictions.scores is not None
+    order = np.argsort(predictions.scores)
+    scores, truth = predictions.scores[order], predictions.truth[order]
+    places = np.append(np.searchsorted(scores, cuts, side="right"), 0)
+    below = (np.append(0, np.cumsum(predictions.counted[order] * (truth == n))) for n in (0, 1))
+    false_alarms, hits = (each[-1] - each[places] for each in below)
+    return false_alarms, hits
 
 
-def thresholds(truth: Ints, scores: Floats, cuts: Floats) -> ThresholdCurve:
-    false_alarms, hits = _flagged(truth, scores, cuts)
+def thresholds(predictions: Predictions, cuts: Floats) -> ThresholdCurve:
+    false_alarms, hits = _flagged(predictions, cuts)
     return ThresholdCurve(
         threshold=rounded(cuts),
-        recall=rounded(hits / np.sum(truth == 1)),
+        recall=rounded(hits[:-1] / hits[-1]),
         precision=[
             round(float(hit / flagged), 6) if flagged else None
-            for hit, flagged in zip(hits, hits + false_alarms, strict=True)
+            for hit, flagged in zip(hits[:-1], hits + false_alarms, strict=False)
         ],
-        false_positive_rate=rounded(false_alarms / np.sum(truth == 0)),
+        false_positive_rate=rounded(false_alarms[:-1] / false_alarms[-1]),
     )
 
 
-def cost(truth: Ints, scores: Floats, cuts: Floats, threshold: float, ratio: float) -> Cost:
-    false_alarms, hits = _flagged(truth, scores, np.append(cuts, [threshold, np.inf, -np.inf]))
-    costs = 100 * (false_alarms + ratio * (truth.sum() - hits)) / len(truth)
+def cost(predictions: Predictions, cuts: Floats, threshold: float, ratio: float) -> Cost:
+    false_alarms, hits = _flagged(predictions, np.append(cuts, [threshold, np.inf]))
+    costs = 100 * (false_alarms + ratio * (hits[-1] - hits)) / predictions.counted.sum()
     model, flag_none, flag_all = costs[-3:]
     return Cost(
         ratio=ratio,
@@ -81,18 +91,33 @@ def cost(truth: Ints, scores: Floats, cuts: Floats, threshold: float, ratio: flo
     )
 
 
-def top_tenth(truth: Ints, scores: Floats) -> float:
-    """The share of positives in the top-scored tenth. Rows tied at its edge count in proportion."""
-    places = max(1, round(len(scores) / 10))
-    edge = np.partition(scores, -places)[-places]
-    above, tied = scores > edge, scores == edge
-    found = truth[above].sum() + truth[tied].mean() * (places - above.sum())
-    return float(found / truth.sum())
+def by_score(predictions: Predictions, most: int) -> list[Ints]:
+    """The rows in bands of about equal weight, highest first. Tied rows stay together."""
+    assert predictions.scores is not None
+    scores = predictions.scores if predictions.scores.ndim == 1 else predictions.scores.max(axis=1)
+    level = np.unique(-scores, return_inverse=True)[1]
+    sizes = np.bincount(level, predictions.counted)
+    band = ((np.cumsum(sizes) - sizes / 2) / sizes.sum() * most).astype(int)[level]
+    return [np.flatnonzero(band == number) for number in np.unique(band)]
 
 
-def within(errors: Floats) -> Curve:
+def tenths(predictions: Predictions) -> list[Tenth]:
+    stated, happened = predictions.stated_and_happened()
+    weights, most = predictions.counted, min(10, len(stated) // privacy.FEWEST_ROWS)
+    return [
+        Tenth(
+            rows=len(rows),
+            score=privacy.rounded(np.average(stated[rows], weights=weights[rows])).item(),
+            observed=np.average(happened[rows], weights=weights[rows]),
+            cases=happened[rows].sum(),
+        )
+        for rows in by_score(predictions, most)
+    ]
+
+
+def within(errors: Floats, weights: Floats | None) -> Curve:
     shares = np.linspace(0, 0.99, 100)
-    return _of_private_x(thinned(np.quantile(errors, shares), shares))
+    return _of_private_x(thinned(quantile(errors, shares, weights), shares))
 
 
 def _of_private_x(curve: Curve) -> Curve:
@@ -100,17 +125,17 @@ def _of_private_x(curve: Curve) -> Curve:
     return Curve(x=privacy.rounded(curve.x).tolist(), y=curve.y)
 
 
-def histogram(values: Numbers) -> Histogram:
+def histogram(values: Numbers, weights: Floats | None) -> Histogram:
     """One bar a value for a short scale of whole numbers."""
     low, high = values.min(), values.max()
     if high - low <= 40 and np.all(values == np.round(values)):
-        counts, edges = np.histogram(values, np.arange(low - 0.5, high + 1))
+        counts, edges = np.histogram(values, np.arange(low - 0.5, high + 1), weights=weights)
     else:
         # Round edges, since the lowest and highest values are each some row's own.
         least = (high - low) / np.clip(1.3 * np.sqrt(len(values)), 10, 50) or 1
         steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 2.5, 5, 10])
         step = steps[steps >= least * (1 - 1e-9)][0]
         bar = np.floor(values / step)
-        counts = np.bincount((bar - bar.min()).astype(int))
+        counts = np.bincount((bar - bar.min()).astype(int), weights)
         edges = (bar.min() + np.arange(len(counts) + 1)) * step
-    return Histogram(edges=rounded(edges), counts=counts.tolist())
+    return Histogram(edges=rounded(edges), counts=np.rint(counts).tolist())

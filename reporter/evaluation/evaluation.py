@@ -5,23 +5,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-import numpy as np
-
-from reporter.data.arrays import Ints, Rows
+from reporter.data.arrays import Ints, Mask, Rows
+from reporter.data.bands import Parts
 from reporter.data.dataset import Dataset
-from reporter.data.privacy import Privacy
-from reporter.data.table import as_labels
 from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.calibration import Calibration, calibration
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
 from reporter.records import FEWEST_OF_A_CLASS, Estimate, Validation, WeakSegment
-from reporter.wording import count
 
 FEWEST_ROWS_TO_CALIBRATE = 50
-MOST_SEGMENTS = 12
-BLANK = "(blank)"
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,11 @@ class Evaluation:
     selection: Selection
     validation: Validation
     seed: int
+    floor: float | None = None  # of the headline, by --min-score
+    # Found later, for the checks to read.
     weak_segments: list[WeakSegment] = field(default_factory=list)
+    segments: dict[str, Parts] = field(default_factory=dict)  # by column, of the tested rows
+    shared_rows: Mask | None = None  # those that a model from another table had learned from
 
     @property
     def winner(self) -> Predictions:
@@ -76,15 +74,3 @@ class Evaluation:
         parts = {name: self.intervals.models[name].take(rows) for name in models or self.candidates}
         drawn = Weights.of_rows(self.dataset, self.rows[rows], self.seed)
         return replace(self, rows=self.rows[rows], intervals=self.intervals.like(parts, drawn))
-
-    def by(self, column: str, privacy: Privacy) -> dict[str, Self]:
-        """A subset for each of a column's commonest values, and one for the rest."""
-        labels = as_labels(privacy.frame[column])
-        levels = labels.loc[self.dataset.frame.index[self.rows]].astype(object).fillna(BLANK)
-        values = levels.value_counts().index
-        named = values[privacy.shares(column, values, labels) | (values == BLANK)]
-        if len(values) > min(len(named), MOST_SEGMENTS):
-            named = named[: MOST_SEGMENTS - 1]
-            pooled = count(len(values) - len(named), "other" if len(named) else "pooled value")
-            levels = levels.where(levels.isin(named), f"({pooled})")
-        return {v: self.subset(np.flatnonzero(levels == v)) for v in levels.value_counts().index}

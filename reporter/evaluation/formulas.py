@@ -4,7 +4,7 @@ An undefined score is NaN.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +20,11 @@ SCORE_LEVELS = 128
 @dataclass(frozen=True)
 class WeightedCounts:
     predictions: Predictions
-    weights: Weights
+    design: Weights
+
+    @cached_property
+    def weights(self) -> Weights:
+        return replace(self.design, sizes=self.predictions.weights)
 
     @property
     def truth(self) -> Numbers:
@@ -69,6 +73,26 @@ class WeightedCounts:
     def of_interest(self, by_class: Floats) -> Floats:
         return by_class[:, 1] if self.predictions.classes == 2 else self.macro(by_class)
 
+    @cached_property
+    def ranking(self) -> tuple[Floats, Floats]:
+        """Of two classes: the positives and negatives down to each level, from the highest."""
+        positives, negatives = self.ranked(self.truth == 1, self.scores, slice(None))
+        return positives[:, ::-1].cumsum(axis=1), negatives[:, ::-1].cumsum(axis=1)
+
+    @cached_property
+    def auc(self) -> Floats:
+        """Pairs are compared within a fold only, since each fold's model has its own scale."""
+
+        def area(positive: Mask, scores: Floats) -> Floats:
+            in_order, pairs = np.zeros((2, len(self.weights.draws)))
+            for rows in self.folds:
+                positives, negatives = self.ranked(positive, scores, rows)
+                in_order += (positives * (negatives.cumsum(axis=1) - negatives / 2)).sum(axis=1)
+                pairs += positives.sum(axis=1) * negatives.sum(axis=1)
+            return np.asarray(in_order / pairs)
+
+        return self.by_class(area)
+
     def by_class(self, score: Callable[[Mask, Floats], Floats]) -> Floats:
         """A two-class score of the positive class, or its mean over all classes."""
         if self.predictions.classes == 2:
@@ -87,7 +111,7 @@ class WeightedCounts:
         the shift goes when they are centred.
         """
         positive, scores = positive[rows], scores[rows]
-        block = Weights(self.weights.block[rows], self.weights.draws)
+        block = self.weights.take(rows)
         edges = np.unique(scores[positive])
         most = max(8, SCORE_LEVELS // self.predictions.classes)
         if len(self.weights.draws) > 1 and len(edges) > most:
@@ -122,6 +146,11 @@ def false_positive_rate(counts: WeightedCounts) -> Floats:
     )
 
 
+def negative_predictive_value(counts: WeightedCounts) -> Floats:
+    passed = counts.rows[:, None] - counts.predicted
+    return counts.of_interest((passed - counts.actual + counts.hits) / passed)
+
+
 def f1(counts: WeightedCounts) -> Floats:
     return counts.of_interest(2 * counts.hits / (counts.actual + counts.predicted))
 
@@ -145,27 +174,33 @@ def mcc(counts: WeightedCounts) -> Floats:
 
 
 def roc_auc(counts: WeightedCounts) -> Floats:
-    """Pairs are compared within a fold only, since each fold's model has its own scale."""
-
-    def area(positive: Mask, scores: Floats) -> Floats:
-        in_order, pairs = np.zeros((2, len(counts.weights.draws)))
-        for rows in counts.folds:
-            positives, negatives = counts.ranked(positive, scores, rows)
-            in_order += (positives * (negatives.cumsum(axis=1) - negatives / 2)).sum(axis=1)
-            pairs += positives.sum(axis=1) * negatives.sum(axis=1)
-        return np.asarray(in_order / pairs)
-
-    return counts.by_class(area)
+    return counts.auc
 
 
 def average_precision(counts: WeightedCounts) -> Floats:
-    def area(positive: Mask, scores: Floats) -> Floats:
-        positives, negatives = (c[:, ::-1] for c in counts.ranked(positive, scores, slice(None)))
-        found = positives.cumsum(axis=1)
-        flagged = np.maximum(found + negatives.cumsum(axis=1), 1)
-        return np.asarray((positives * found / flagged).sum(axis=1) / found[:, -1])
+    def area(found: Floats, others: Floats) -> Floats:
+        right = found / np.maximum(found + others, 1e-300)
+        return np.asarray((np.diff(found, prepend=0) * right).sum(axis=1) / found[:, -1])
 
-    return counts.by_class(area)
+    def of_class(positive: Mask, scores: Floats) -> Floats:
+        levels = counts.ranked(positive, scores, slice(None))
+        return area(*(each[:, ::-1].cumsum(axis=1) for each in levels))
+
+    return area(*counts.ranking) if counts.predictions.classes == 2 else counts.by_class(of_class)
+
+
+def kolmogorov_smirnov(counts: WeightedCounts) -> Floats:
+    found, others = counts.ranking
+    return np.asarray(np.abs(found / found[:, -1:] - others / others[:, -1:]).max(axis=1))
+
+
+def gain(counts: WeightedCounts, share: float) -> Floats:
+    """The share of all cases in the top-scored rows. Rows tied at the edge count in proportion."""
+    found, others = counts.ranking
+    cases, rows = (np.diff(each, prepend=0) for each in (found, found + others))
+    room = share * counts.rows[:, None] - (found + others - rows)
+    taken = np.clip(room / np.maximum(rows, 1e-300), 0, 1)
+    return np.asarray((cases * taken).sum(axis=1) / found[:, -1])
 
 
 def _probability_of_truth(counts: WeightedCounts) -> Floats:

@@ -34,6 +34,7 @@ class Metric:
     counts_rows_alike: bool = False  # so a rare class does not unsettle it
     in_target_units: bool = False
     median_guesses_best: bool = False
+    two_classes: bool = False  # it is defined for no more
     caption: str = ""  # over page one's figure, where the label alone says too little
     main: tuple[Task, ...] = ()  # the tasks whose table of models shows it
     parameters: dict[str, float] = field(default_factory=dict, hash=False)  # with their defaults
@@ -56,6 +57,8 @@ class Metric:
         )
 
     def suits(self, task: Task) -> bool:
+        if self.two_classes:
+            return task == "binary"
         return (self.needs == "values") == (task == "regression")
 
     def supports(self, predictions: Predictions) -> bool:
@@ -148,6 +151,24 @@ METRICS = (
         main=("binary",),
     ),
     Metric(
+        "gini",
+        "Gini",
+        "Twice the AUC, less one; guessing gives 0.",
+        "scores",
+        lambda counts: 2 * counts.auc - 1,
+        limits=(-1, 1),
+        two_classes=True,
+    ),
+    Metric(
+        "ks",
+        "KS",
+        "The widest gap that any threshold gives between recall and the false positive rate.",
+        "scores",
+        formulas.kolmogorov_smirnov,
+        one_sided=True,
+        two_classes=True,
+    ),
+    Metric(
         "accuracy",
         "accuracy",
         "The share of rows labelled right.",
@@ -172,6 +193,14 @@ METRICS = (
         "Of the rows flagged as the class, the share that really are.",
         "labels",
         formulas.precision,
+        one_sided=True,
+    ),
+    Metric(
+        "negative_predictive_value",
+        "negative predictive value",
+        "Of the rows not flagged, the share that are rightly left alone.",
+        "labels",
+        formulas.negative_predictive_value,
         one_sided=True,
     ),
     Metric(
@@ -250,6 +279,11 @@ METRICS = (
 DEFAULT_METRIC = {"binary": ROC_AUC, "multiclass": BALANCED_ACCURACY, "regression": RMSE}
 
 
+def gain_at(share: float) -> Metric:
+    parameters = {"share": share}
+    return Metric(f"gain:{share}", "", "", "scores", formulas.gain, parameters=parameters)
+
+
 def metrics_for(task: Task, chosen: Metric | None = None) -> list[Metric]:
     """`chosen` stands in for its namesake, whose parameters may differ."""
     suitable = {metric.name: metric for metric in METRICS if metric.suits(task)}
@@ -262,7 +296,8 @@ def find_metric(text: str | None, task: Task) -> Metric:
         return DEFAULT_METRIC[task]
     name, *values = text.split(":")
     known = {metric.name: metric for metric in metrics_for(task)}
-    if not (metric := known.get(name.strip().casefold().replace("-", "_"))):
+    key = name.strip().casefold().replace("-", "_")
+    if not (metric := known.get("negative_predictive_value" if key == "npv" else key)):
         kind = "regression" if task == "regression" else "classification"
         raise InputError(f"--metric “{name}” is not a metric for {kind}. {suggestion(name, known)}")
     if not values:

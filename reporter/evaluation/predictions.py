@@ -18,6 +18,7 @@ class Predictions:
     scores: Floats | None = None  # values, the positive class's score, or a column per class
     labels: Ints | None = None
     threshold: float | None = None
+    weights: Floats | None = None  # how much each row counts
 
     @classmethod
     def from_output(
@@ -29,16 +30,21 @@ class Predictions:
         fold: Ints,
         classes: int,
         threshold: float | None,
+        weights: Floats | None = None,
     ) -> Self:
         """Adds the labels that the output implies."""
+        rows = cls(truth, fold, classes, kind, output, weights=weights)
         if kind == "label":
-            return cls(truth, fold, classes, kind, labels=output.astype(np.int64))
+            return replace(rows, scores=None, labels=output.astype(np.int64))
         if classes > 2:
-            return cls(truth, fold, classes, kind, output, output.argmax(axis=1))
+            return replace(rows, labels=output.argmax(axis=1))
         if classes == 2 and threshold is not None:
-            labels = (output > threshold).astype(np.int64)
-            return cls(truth, fold, classes, kind, output, labels, threshold)
-        return cls(truth, fold, classes, kind, output)
+            return replace(rows, labels=(output > threshold).astype(np.int64), threshold=threshold)
+        return rows
+
+    @property
+    def counted(self) -> Floats:
+        return np.ones(len(self.truth)) if self.weights is None else self.weights
 
     @property
     def task(self) -> Task:
@@ -51,11 +57,14 @@ class Predictions:
             fold=self.fold[rows],
             scores=None if self.scores is None else self.scores[rows],
             labels=None if self.labels is None else self.labels[rows],
+            weights=None if self.weights is None else self.weights[rows],
         )
 
     def rescored(self, scores: Floats, kind: OutputKind, threshold: float | None) -> Self:
         rows = {"truth": self.truth, "fold": self.fold}
-        return self.from_output(scores, kind, **rows, classes=self.classes, threshold=threshold)
+        return self.from_output(
+            scores, kind, **rows, classes=self.classes, threshold=threshold, weights=self.weights
+        )
 
     def against_rest(self, label: int) -> Self:
         """One class of many as a two-class problem."""
@@ -70,8 +79,8 @@ class Predictions:
     def confusion(self) -> Ints | None:
         if self.labels is None:
             return None
-        cells = np.bincount(self.truth * self.classes + self.labels, minlength=self.classes**2)
-        return cells.reshape(self.classes, self.classes)
+        cells = np.bincount(self.truth * self.classes + self.labels, self.weights, self.classes**2)
+        return np.rint(cells).astype(np.int64).reshape(self.classes, self.classes)
 
     def row_errors(self) -> Floats | None:
         """1 for a wrong label, or the size of the error."""
@@ -87,6 +96,9 @@ class Predictions:
         if self.classes == 2:
             return self.scores, self.truth.astype(float)
         return self.scores.max(axis=1), (self.scores.argmax(axis=1) == self.truth).astype(float)
+
+    def class_shares(self) -> Floats:
+        return np.bincount(self.truth, self.counted, self.classes) / float(self.counted.sum())
 
     def class_rows(self) -> Ints:
         return np.bincount(self.truth, minlength=self.classes)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from reporter.data.arrays import Floats
+from reporter.data.arrays import Floats, quantile
 from reporter.evaluation.metrics import BALANCED_ACCURACY, R2, RANK_CORRELATION, ROC_AUC, Metric
 from reporter.evaluation.predictions import Predictions
 
@@ -49,6 +49,7 @@ def tail_share(predictions: Predictions) -> float:
     return float(squared[-math.ceil(len(squared) / 100) :].sum() / squared.sum())
 
 
-def error_of_median(truth: Floats) -> float:
+def error_of_median(predictions: Predictions) -> float:
     """The least MAE that one guess for all rows can have."""
-    return float(np.abs(truth - np.median(truth)).mean())
+    truth, weights = predictions.truth, predictions.weights
+    return float(np.average(np.abs(truth - quantile(truth, 0.5, weights)), weights=weights))

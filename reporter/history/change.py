@@ -83,7 +83,7 @@ def describe_change(
         text = "Later runs of this name will be compared with it."
         return Change(headline="This is the first run.", text=text, trend=trend)
     previous = earlier[-1]
-    unchanged = current.data.source.sha256 == previous.data.source.sha256
+    unchanged = current.fingerprint == previous.fingerprint
     judgement = _judge(current, previous, comparable, unchanged)
     drift = [] if unchanged else list(drift)
     sentences = [judgement.text]
@@ -127,7 +127,7 @@ def _judge(
         _Gap(before, now, info.higher_is_better), info.label, name, long_date(last.created)
     )
     # Reruns on one table are a single piece of evidence, and its last run had the settled options.
-    first = list({run.data.source.sha256: score for run, score in scored}.values())[:FIRST_RUNS]
+    first = list({run.fingerprint: score for run, score in scored}.values())[:FIRST_RUNS]
     long_term = _Gap(_Score.mean(first), now, info.higher_is_better)
     slide = _slide(long_term, info.label) if len(first) == FIRST_RUNS else None
     collapse = _collapse(current) or _one_model_fell(current, last, metric)
@@ -222,7 +222,7 @@ def _other_columns(current: RunSummary, last: RunSummary) -> list[str]:
 def _unchanged_since(current: RunSummary, earlier: Sequence[RunSummary]) -> str:
     first = current
     for run in reversed(earlier):
-        if run.data.source.sha256 != current.data.source.sha256:
+        if run.fingerprint != current.fingerprint:
             break
         first = run
     return long_date(first.created)

@@ -29,6 +29,7 @@ def _terms(run: RunSummary, metric: MetricInfo) -> dict[str, str]:
         "task": f"predicting {_TASKS[run.task]}",
         "metric": run.metrics[run.verdict.metric].label,
         "split": _split(run.validation),
+        "weight": quote(run.validation.weight) if run.validation.weight else "none",
     }
     if run.data.positive is not None:
         terms["positive class"] = quote(run.data.positive)
@@ -50,6 +51,7 @@ def _split(validation: Validation) -> str:
         return "predictions made elsewhere"
     held = validation.holdout
     parts = [f"a {percent(held)} holdout" if held else f"{validation.folds} folds"]
+    parts = ["a test file"] if validation.scheme == "test" else parts
     if validation.group:
         parts.append(f"grouped by {quote(validation.group)}")
     if validation.time:

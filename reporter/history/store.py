@@ -39,6 +39,7 @@ class PastRun:
 @dataclass(frozen=True)
 class SavedRun(PastRun):
     result: RunResult
+    unkept: InputError | None = None  # why --save-model wrote nothing
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from reporter.evaluation.predictions import Predictions
 from reporter.modeling.calibrator import Calibrator
 from reporter.modeling.fold import FitOptions, FitTask, Fold, FoldOutput
 from reporter.modeling.model import Model, Tuned
-from reporter.modeling.predictor import Predictor
+from reporter.modeling.predictor import Predictor, Scorer
 from reporter.modeling.splits import Split, SplitPlan, possible_splits
 from reporter.modeling.words import NO_WORDS, WordScores
 from reporter.progress import Progress
@@ -30,6 +30,7 @@ class CrossValidated:
     predictors: list[Predictor]  # by fold; a blend has none of its own
     lessons: Predictions  # the preliminary fold's predictions, if there is one, then the held-out
     training: Predictions  # on a sample of each fold's own training rows
+    tuned: Tuned = field(default_factory=dict)
     shares: dict[str, float] = field(default_factory=dict)  # of a blend's members, for new rows
     calibrator: Calibrator | None = None  # for new rows
 
@@ -75,7 +76,7 @@ class Fitter:
         if preliminary and (in_time_order or len(splits) == 1):
             inner = possible_splits(dataset.take(first), SplitPlan(1, 0.25, self.options.seed))
             extra = [Split(first[each.train], first[each.test]) for each in inner]
-        outputs, failures = self._fit(dataset, [*splits, *extra], models, progress)
+        outputs, failures = self._fit(dataset, [*splits, *extra], models, progress, {})
         validated = {
             model.name: _gather(dataset, splits, extra, model, outputs[model.name])
             for model in models
@@ -84,10 +85,12 @@ class Fitter:
         rows = np.sort(np.concatenate([split.test for split in splits]))
         return CrossValidation(splits, rows, in_time_order, validated, failures)
 
-    def fit(self, dataset: Dataset, models: Sequence[Model]) -> list[Predictor] | Note:
+    def fit(
+        self, dataset: Dataset, models: Sequence[Model], tuned: dict[str, Tuned]
+    ) -> list[Predictor] | Note:
         """On all rows, or why it could not."""
         everything = Split(np.arange(len(dataset)), np.arange(1))
-        outputs, failures = self._fit(dataset, [everything], models, None)
+        outputs, failures = self._fit(dataset, [everything], models, None, tuned)
         return next(iter(failures.values()), None) or [outputs[m.name][0].predictor for m in models]
 
     def _fit(
@@ -96,6 +99,7 @@ class Fitter:
         splits: list[Split],
         models: Sequence[Model],
         progress: Progress | None,
+        known: dict[str, Tuned],
     ) -> tuple[dict[str, list[FoldOutput]], dict[str, Note]]:
         features, words = dataset.features_frame(), list[WordScores]()
         # Later models are slower, so starting them first leaves no core waiting at the end.
@@ -116,7 +120,7 @@ class Fitter:
         # The first fold tunes for the rest, unless they are later in time and so much larger.
         shares = dataset.periods is None and any(model.tune for model in models)
         ahead = 1 if shares else len(splits)
-        results = chain(self.workers(tasks(range(ahead), {})), later_results())
+        results = chain(self.workers(tasks(range(ahead), known)), later_results())
         for place, result in enumerate(results):
             model, own_words = order[place % len(order)], words[place // len(order)]
             if isinstance(result, Note):
@@ -132,13 +136,14 @@ class Fitter:
 
 
 def pooled(
-    predictors: list[Predictor], dataset: Dataset, rows: list[Ints], output: Floats
+    scorers: Sequence[Scorer], dataset: Dataset, rows: list[Ints], output: Floats
 ) -> Predictions:
     """The folds' output for their rows, one fold after the other."""
-    fold = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
+    fold, places = np.repeat(np.arange(len(rows)), [len(p) for p in rows]), np.concatenate(rows)
     # A fold with one class to learn from holds the baseline, whose output is of another kind.
-    usual = min(predictors, key=lambda predictor: predictor.trained.is_guess)
-    return usual.predictions(output, dataset.target.values[np.concatenate(rows)], fold)
+    usual = min(scorers, key=lambda scorer: scorer.trained_as.is_guess)
+    truth, weights = dataset.target.values[places], dataset.weights_of(places)
+    return usual.predictions(output, truth, fold, weights)
 
 
 def _gather(
@@ -162,4 +167,5 @@ def _gather(
         predictors,
         in_order([split.test for split in (*splits, *preliminary)], [o.tested for o in outputs]),
         in_order([output.seen_rows for output in scored], [output.seen for output in scored]),
+        scored[-1].tuned,
     )

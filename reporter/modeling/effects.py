@@ -6,17 +6,17 @@ import pandas as pd
 from reporter.data.arrays import Floats, Ints
 from reporter.data.privacy import Privacy
 from reporter.data.target import Target
-from reporter.modeling.predictor import Predictor
+from reporter.modeling.predictor import Scorer
 from reporter.records import EffectPoint, Importance
 from reporter.wording import capitalised, quote
 
 MOST_ROWS = 200
 FEWEST_ROWS = 5
-MOST_LEVELS = 12
+MOST_LEVELS, BANDS = 12, 8
 
 
 def with_effect(
-    model: Predictor, features: pd.DataFrame, entry: Importance, target: Target, privacy: Privacy
+    model: Scorer, features: pd.DataFrame, entry: Importance, target: Target, privacy: Privacy
 ) -> Importance:
     """Adds the partial dependence (Friedman, 2001), as points and as a sentence."""
     values = features[column := entry.column]
@@ -66,10 +66,9 @@ def _common_levels(values: "pd.Series[str]", privacy: Privacy) -> list[Ints]:
 
 
 def _bands(values: "pd.Series[float]") -> list[Ints]:
-    """The rows of each fifth of the values. A value that fills most rows leaves the rest a band."""
-    rank = values.rank(pct=True).to_numpy()
-    fifth = np.ceil(rank * 5)
-    return [np.flatnonzero(fifth == number) for number in np.unique(fifth[~np.isnan(fifth)])]
+    """The rows of each band of the values. A value that fills most rows leaves the rest a band."""
+    band = np.ceil(values.rank(pct=True).to_numpy() * BANDS)
+    return [np.flatnonzero(band == number) for number in np.unique(band[~np.isnan(band)])]
 
 
 def _level(value: object) -> str:

@@ -3,15 +3,14 @@
 scikit-learn's ColumnTransformer does the same, but costs more per call than a small table's fit.
 """
 
-import calendar
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from reporter.data.arrays import Floats, Mask, Numbers
+from reporter.data.arrays import Floats, Ints, Mask, Numbers
 from reporter.data.privacy import Privacy
 from reporter.modeling.levels import SeriesLevels
 from reporter.wording import LONGEST_HINT, shorten
@@ -27,9 +26,12 @@ LARGEST_INPUT = 1e18
 # Over less time, a month cannot be told from the trend, and spoils a forecast.
 SEASONS = pd.Timedelta(days=540)
 EPOCH = pd.Timestamp("1970-01-01").as_unit("us")  # nanoseconds would end in 2262
+# Not the calendar module's, which follow the locale: a kept model knows its levels by name.
+_MONTHS = "January February March April May June July August September October November December"
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _DATE_PARTS = {
-    "month": ("month", 1, calendar.month_name[1:]),
-    "weekday": ("day_of_week", 0, calendar.day_name[:]),
+    "month": ("month", 1, _MONTHS.split()),
+    "weekday": ("day_of_week", 0, _WEEKDAYS.split()),
     "hour": ("hour", 0, [f"{hour}:00" for hour in range(24)]),
 }
 
@@ -64,47 +66,59 @@ class Term:
         return f"{name} is {'a certain value' if self.is_private(privacy) else level}"
 
 
+@dataclass(frozen=True)
 class NumberEncoder:
     """Numbers, and dates as days: centred on the median, which also fills blanks, and scaled."""
 
-    def __init__(self, frame: pd.DataFrame, target: Numbers | None) -> None:
-        self._numeric, self._dates = _of_kind(frame, "f"), _of_kind(frame, "M")
-        numbers = self._values(frame)
+    numeric: list[str]
+    dates: list[str]
+    with_blanks: Mask
+    centre: Floats
+    low: Floats  # fences, counted from the centre
+    high: Floats
+    scale: Floats
+    typical: Floats  # the scale for trees
+
+    @classmethod
+    def learn(cls, frame: pd.DataFrame, target: Numbers | None) -> Self:
+        numeric, dates = _of_kind(frame, "f"), _of_kind(frame, "M")
+        numbers = _numbers(frame, numeric, dates)
         blank = np.isnan(numbers)
-        self._with_blanks = blank.any(axis=0)
-        self._centre = np.nan_to_num(np.nanmedian(numbers, axis=0))
-        filled = np.where(blank, self._centre, numbers) - self._centre
-        self._fences = _fences(filled, target)
-        deviation = np.clip(filled, *self._fences).std(axis=0)
-        self._scale = np.where((deviation > 0) & np.isfinite(deviation), deviation, np.inf)
+        centre = np.nan_to_num((np.nanmedian if blank.any() else np.median)(numbers, axis=0))
+        filled = np.where(blank, centre, numbers) - centre
+        low, high = _fences(filled, target)
+        deviation = np.clip(filled, low, high).std(axis=0)
+        scale = np.where((deviation > 0) & np.isfinite(deviation), deviation, np.inf)
         # One wild value would squeeze the rest below the resolution at which trees split.
         typical = np.median(np.abs(filled), axis=0)
-        self._typical = np.where(typical > 0, typical, self._scale)
-
-    def _values(self, frame: pd.DataFrame) -> Floats:
-        days = [(frame[name] - EPOCH) / pd.Timedelta(days=1) for name in self._dates]
-        return np.column_stack([frame[self._numeric].to_numpy(dtype=float), *days])
+        typical = np.where(typical > 0, typical, scale)
+        return cls(numeric, dates, np.asarray(blank.any(axis=0)), centre, low, high, scale, typical)
 
     def transform(self, frame: pd.DataFrame, layout: Layout) -> list[Numbers]:
-        numbers = self._values(frame)
+        numbers = _numbers(frame, self.numeric, self.dates)
         blank = np.isnan(numbers)
-        numbers -= self._centre
+        numbers -= self.centre
         numbers[blank] = 0
         if layout == "wide":
-            numbers = np.clip(numbers, *self._fences, out=numbers) / self._scale
+            numbers = np.clip(numbers, self.low, self.high, out=numbers) / self.scale
         else:
-            numbers = np.clip(numbers / self._typical, -LARGEST_INPUT, LARGEST_INPUT)
-        return [numbers, blank[:, self._with_blanks]]
+            numbers = np.clip(numbers / self.typical, -LARGEST_INPUT, LARGEST_INPUT)
+        return [numbers, blank[:, self.with_blanks]]
 
     def unordered(self) -> list[bool]:
-        return [False] * (len(self._centre) + self._with_blanks.sum())
+        return [False] * (len(self.centre) + int(self.with_blanks.sum()))
 
     def terms(self) -> list[Term]:
-        names = [*self._numeric, *self._dates]
+        names = [*self.numeric, *self.dates]
         return [
-            Term(name, centre=centre, scale=scale, is_date=name in self._dates)
-            for name, centre, scale in zip(names, self._centre, self._scale, strict=True)
-        ] + [Term(name, blank=True) for name in compress(names, np.ravel(self._with_blanks))]
+            Term(name, centre=centre, scale=scale, is_date=name in self.dates)
+            for name, centre, scale in zip(names, self.centre, self.scale, strict=True)
+        ] + [Term(name, blank=True) for name in compress(names, self.with_blanks)]
+
+
+def _numbers(frame: pd.DataFrame, numeric: list[str], dates: list[str]) -> Floats:
+    days = [(frame[name] - EPOCH) / pd.Timedelta(days=1) for name in dates]
+    return np.column_stack([frame[numeric].to_numpy(dtype=float), *days])
 
 
 def _fences(numbers: Floats, target: Numbers | None) -> tuple[Floats, Floats]:
@@ -128,56 +142,67 @@ def _fences(numbers: Floats, target: Numbers | None) -> tuple[Floats, Floats]:
     return 2 * low - high, 2 * high - low
 
 
+@dataclass(frozen=True)
 class CategoryEncoder:
     """One category, or one part of a date. Code 0 is a rare or unseen level, and 1 a blank."""
 
-    def __init__(self, frame: pd.DataFrame, column: str, part: str, indicators: int) -> None:
-        self._column, self._part = column, part
-        values = self._values(frame)
+    column: str
+    part: str
+    codes: dict[str, int]
+    rows: list[int]  # by code
+    indicated: Ints  # the codes that have a column in the wide layout
+
+    @classmethod
+    def learn(cls, frame: pd.DataFrame, column: str, part: str, indicators: int) -> Self:
+        values = _labels(frame, column, part)
         counts = np.bincount(values.codes.astype(int) + 1, minlength=1)
         repeated = np.flatnonzero(counts[1:] > 1)
         # By name among equals, so that the order in which a reader met the levels does not matter.
         ranked = sorted(zip(-counts[repeated + 1], values.categories[repeated], strict=True))
-        self._codes = {level: code for code, (_, level) in enumerate(ranked[:MOST_CODES], 2)}
-        self._rows = [0, counts[0], *(-rows for rows, _ in ranked[:MOST_CODES])]
-        self._indicated = np.arange(1 if counts[0] else 2, 2 + min(len(self._codes), indicators))
-        if part and np.count_nonzero(self._rows) < 2:  # dates that have no time of day
-            self._indicated = np.arange(0)
-
-    def _values(self, frame: pd.DataFrame) -> "pd.Categorical[str]":
-        if not self._part:
-            return cast("pd.Categorical[str]", frame[self._column].array)
-        attribute, first, labels = _DATE_PARTS[self._part]
-        codes = getattr(frame[self._column].dt, attribute) - first
-        return pd.Categorical.from_codes(codes.fillna(-1).to_numpy(dtype=int), pd.Index(labels))
+        codes = {level: code for code, (_, level) in enumerate(ranked[:MOST_CODES], 2)}
+        rows = [0, int(counts[0]), *(-int(rows) for rows, _ in ranked[:MOST_CODES])]
+        last = 0 if part and np.count_nonzero(rows) < 2 else 2 + min(len(codes), indicators)
+        return cls(column, part, codes, rows, np.arange(1 if counts[0] else 2, last))
 
     def transform(self, frame: pd.DataFrame, layout: Layout) -> list[Numbers]:
-        values = self._values(frame)
-        known = [self._codes.get(level, 0) for level in values.categories.tolist()]
+        values = _labels(frame, self.column, self.part)
+        known = [self.codes.get(level, 0) for level in values.categories.tolist()]
         codes = np.array([*known, 1])[values.codes, None]
-        return [codes == self._indicated if layout == "wide" else codes]
+        return [codes == self.indicated if layout == "wide" else codes]
 
     def unordered(self) -> list[bool]:
-        return [len(self._codes) > 2]
+        return [len(self.codes) > 2]
 
     def terms(self) -> list[Term]:
-        levels = [None, None, *self._codes]
+        levels = [None, None, *self.codes]
         return [
-            Term(self._column, self._part, levels[code], code == 1, rows=self._rows[code])
-            for code in self._indicated
+            Term(self.column, self.part, levels[code], code == 1, rows=self.rows[code])
+            for code in self.indicated
         ]
 
 
+def _labels(frame: pd.DataFrame, column: str, part: str) -> "pd.Categorical[str]":
+    if not part:
+        return cast("pd.Categorical[str]", frame[column].array)
+    attribute, first, labels = _DATE_PARTS[part]
+    codes = getattr(frame[column].dt, attribute) - first
+    return pd.Categorical.from_codes(codes.fillna(-1).to_numpy(dtype=int), pd.Index(labels))
+
+
+@dataclass(frozen=True)
 class Encoder:
     """From source columns to a model's inputs."""
 
-    def __init__(
-        self, frame: pd.DataFrame, target: Numbers | None, levels: SeriesLevels | None = None
-    ) -> None:
+    parts: list[NumberEncoder | CategoryEncoder]
+    numbers: int  # how many of the leading inputs are numbers
+    levels: SeriesLevels | None
+
+    @classmethod
+    def learn(
+        cls, frame: pd.DataFrame, target: Numbers | None, levels: SeriesLevels | None = None
+    ) -> Self:
         """`target` is a number to predict."""
-        self.levels = levels
         frame = levels.attach(frame) if levels else frame
-        self.numbers = len(_of_kind(frame, "f") + _of_kind(frame, "M"))
         fields = [(name, "") for name in _of_kind(frame, "O")] + [
             (name, part)
             for name in _of_kind(frame, "M")
@@ -185,15 +210,16 @@ class Encoder:
             if part != "month" or frame[name].max() - frame[name].min() > SEASONS
         ]
         indicators = int(np.clip(INDICATOR_BUDGET // max(1, len(fields)), 8, MOST_INDICATORS))
-        self._parts: list[NumberEncoder | CategoryEncoder] = [NumberEncoder(frame, target)]
-        self._parts += [CategoryEncoder(frame, *field, indicators) for field in fields]
+        numbers = NumberEncoder.learn(frame, target)
+        categories = [CategoryEncoder.learn(frame, *field, indicators) for field in fields]
+        return cls([numbers, *categories], len(numbers.centre), levels)
 
     def transform(self, frame: pd.DataFrame, layout: Layout) -> Any:
         if layout == "raw":
             # Text as pandas reads it from a file, which the user's pipeline was written for.
             return frame.astype(dict.fromkeys(_of_kind(frame, "O"), "str")).reset_index(drop=True)
         frame = self.levels.attach(frame) if self.levels else frame
-        blocks = [block for part in self._parts for block in part.transform(frame, layout)]
+        blocks = [block for part in self.parts for block in part.transform(frame, layout)]
         return np.concatenate(blocks, axis=1, dtype=np.float32, casting="unsafe")
 
     def offset(self, frame: pd.DataFrame) -> Floats | float:
@@ -202,10 +228,10 @@ class Encoder:
 
     def unordered(self) -> Mask:
         """The columns of the compact layout whose codes have no order."""
-        return np.array([each for part in self._parts for each in part.unordered()], dtype=bool)
+        return np.array([each for part in self.parts for each in part.unordered()], dtype=bool)
 
     def terms(self) -> list[Term]:
-        return [term for part in self._parts for term in part.terms()]
+        return [term for part in self.parts for term in part.terms()]
 
 
 def _of_kind(frame: pd.DataFrame, kind: str) -> list[str]:

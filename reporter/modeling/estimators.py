@@ -117,6 +117,54 @@ class Layers(Linear):
         return super().raw(np.maximum(self.hidden.raw(self.clip.apply(inputs.astype(float))), 0))
 
 
+@dataclass(frozen=True)
+class Trees(Plain):
+    """The mean of some trees, whose nodes are numbered through. A leaf's column is negative."""
+
+    roots: Ints
+    columns: Ints
+    cuts: Floats
+    children: Ints  # of each node: for values up to its cut, and above
+    values: Floats
+
+    @classmethod
+    def of(cls, estimator: Any) -> "Trees":
+        """From scikit-learn's tree or forest."""
+        trees = [each.tree_ for each in getattr(estimator, "estimators_", [estimator])]
+        roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
+        pairs = [
+            np.c_[t.children_left, t.children_right] + n for t, n in zip(trees, roots, strict=True)
+        ]
+        return cls(
+            getattr(estimator, "classes_", np.empty(0, dtype=np.int64)),
+            roots,
+            np.concatenate([tree.feature for tree in trees]),
+            np.concatenate([tree.threshold for tree in trees]),
+            np.concatenate(pairs),
+            np.concatenate([tree.value[:, 0] * (tree.feature < 0)[:, None] for tree in trees]),
+        )
+
+    def raw(self, inputs: Floats) -> Floats:
+        cells, children = inputs.ravel(), self.children.ravel()
+        total = np.zeros((len(inputs), self.values.shape[1]))
+        for root in self.roots:
+            leaves = np.empty(len(inputs), dtype=np.int64)
+            rows, nodes = np.arange(len(inputs)), np.full(len(inputs), root)
+            while len(rows):
+                columns = self.columns[nodes]
+                if (done := columns < 0).any():
+                    leaves[rows[done]] = nodes[done]
+                    onward = np.flatnonzero(~done)
+                    rows, nodes, columns = rows[onward], nodes[onward], columns[onward]
+                above = cells[rows * inputs.shape[1] + columns] > self.cuts[nodes]
+                nodes = children[2 * nodes + above]
+            total += self.values[leaves]
+        return total / len(self.roots)
+
+    def predict_proba(self, inputs: Floats) -> Floats:
+        return self.raw(inputs)
+
+
 def import_lightgbm() -> Any:
     try:
         import lightgbm

@@ -1,34 +1,59 @@
 """The model that scores new rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import BaseDecisionTree
 
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
+from reporter.data.schema import Schema
 from reporter.modeling.cross_validation import CrossValidation, Fitter
-from reporter.modeling.predictor import Ensemble
+from reporter.modeling.estimators import Trees
+from reporter.modeling.predictor import Ensemble, Predictor
 
 # On a larger table a refit is as good as the mean of the folds' models, and predicts sooner.
 MOST_AVERAGED_ROWS = 20_000
 AVERAGED_FOLDS = range(5, 11)
+_TREES = (BaseDecisionTree, RandomForestClassifier, RandomForestRegressor)
 
 
-def final_model(
-    dataset: Dataset, folds: CrossValidation, name: str, fitter: Fitter
-) -> Ensemble | Note:
-    winner = folds.models[name]
-    shares = winner.shares or {name: 1.0}
-    parts = [folds.models[member] for member in shares]
+def final_models(
+    dataset: Dataset, folds: CrossValidation, names: Sequence[str], fitter: Fitter
+) -> dict[str, Ensemble | Note]:
+    """A blend and its members share their fits."""
+    shares = {name: folds.models[name].shares or {name: 1.0} for name in names}
+    parts = [each for name, each in folds.models.items() if any(name in s for s in shares.values())]
     averaged = len(folds.splits) in AVERAGED_FOLDS and len(dataset) <= MOST_AVERAGED_ROWS
-    if averaged and not (folds.in_time_order or winner.model.custom):
-        members = [replace(p, calibrator=None) for part in parts for p in part.predictors]
-    elif isinstance(refitted := fitter.fit(dataset, [part.model for part in parts]), Note):
-        return refitted
-    else:
-        members = refitted
-    each = len(members) // len(shares)
-    first, weights = members[0], np.repeat(list(shares.values()), each) / each
-    return Ensemble(
-        first.schema, first.classes, first.threshold, members, weights, calibrator=winner.calibrator
-    )
+    averaged &= not folds.in_time_order
+    anew = [each for each in parts if each.model.custom or each.model.refits or not averaged]
+    tuned = {each.model.name: each.tuned for each in anew if averaged}
+    refitted = fitter.fit(dataset, [each.model for each in anew], tuned) if anew else []
+    if isinstance(refitted, Note):
+        return dict.fromkeys(names, refitted)
+    fits = {each.model.name: each.predictors for each in parts}
+    fits |= {each.model.name: [fit] for each, fit in zip(anew, refitted, strict=True)}
+    schema = dataset.schema.only(dataset.features)
+    plain = {
+        name: [portable(fit, schema, own=folds.models[name].model.custom) for fit in each]
+        for name, each in fits.items()
+    }
+    models: dict[str, Ensemble | Note] = {}
+    for name, own in shares.items():
+        members = [fit for member in own for fit in plain[member]]
+        weights = [share / len(plain[m]) for m, share in own.items() for _ in plain[m]]
+        common = (schema, members[0].classes, members[0].threshold)
+        calibrator = folds.models[name].calibrator
+        models[name] = Ensemble(*common, members, np.array(weights), calibrator=calibrator)
+    return models
+
+
+def portable(predictor: Predictor, schema: Schema, *, own: bool) -> Predictor:
+    """As plain data, without what served only the report. An own estimator stays as it is."""
+    trained = replace(predictor.trained, pruning=None)
+    if not own and isinstance(trained.estimator, _TREES):
+        trained = replace(trained, estimator=Trees.of(trained.estimator))
+    nobody = np.empty(0, dtype=np.int64)
+    return replace(predictor, schema=schema, trained=trained, trained_on=nobody, calibrator=None)

@@ -94,11 +94,11 @@ class Fold:
         target = None if dataset.target.classes else dataset.target.values
         own = None if target is None else target[self._rows]
         self._never_negative = own is not None and own.min() >= 0
-        self._encoder = self._series_encoder = Encoder(training, own)
+        self._encoder = self._series_encoder = Encoder.learn(training, own)
         if dataset.series and set(dataset.series) <= set(training):
             keys = features[list(dataset.series)].take(split.train)
             levels = SeriesLevels.learn(keys, None if target is None else target[split.train])
-            self._series_encoder = Encoder(training, own, levels)
+            self._series_encoder = Encoder.learn(training, own, levels)
         self._widest = len(self._series_encoder.terms())
         self._trainings: dict[object, tuple[Training, Ints]] = {}
 
@@ -109,7 +109,7 @@ class Fold:
         width = self._widest if model.layout == "wide" else features.shape[1]
         most = min(model.most_rows, len(self._rows), MOST_TRAINING_CELLS // max(width, 1))
         periods = self._roles.periods if model.stepwise else None
-        if (key := (encoder, model.layout, most, periods is None)) not in self._trainings:
+        if (key := (id(encoder), model.layout, most, periods is None)) not in self._trainings:
             places: Ints = np.searchsorted(self._rows, self._sample(self._rows, most))
             training = self._training(features.take(places), self._rows[places], encoder, model)
             self._trainings[key] = training, places
@@ -136,7 +136,9 @@ class Fold:
         roles, learned = self._roles.take(rows), np.isin(self._rows, rows)
         splits, models = possible_splits(roles, SplitPlan(seed=self._options.seed)), []
         for name in columns:
-            model, held_out = learn_words(features[name][learned], roles.target, splits)
+            model, held_out = learn_words(
+                features[name][learned], roles.target, splits, roles.weights
+            )
             scores = np.empty((len(features), held_out.shape[1]))
             scores[learned], scores[~learned] = held_out, model.scores(features[name][~learned])
             features = with_scores(features, model, scores)
@@ -157,6 +159,7 @@ class Fold:
             numbers=encoder.numbers,
             seed=seed,
             median=self._options.median,
+            weights=None if roles.weights is None else roles.weights / roles.weights.mean(),
         )
 
 

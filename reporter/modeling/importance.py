@@ -15,15 +15,18 @@ from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import MAE, RMSE, Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
-from reporter.modeling.cross_validation import CrossValidated, Fitter, pooled
-from reporter.modeling.predictor import CELLS_PER_CHUNK, Predictor
-from reporter.modeling.splits import Split, sample_rows
+from reporter.modeling.cross_validation import pooled
+from reporter.modeling.predictor import CELLS_PER_CHUNK, Scorer
+from reporter.modeling.splits import sample_rows
 from reporter.records import Importance
+from reporter.runtime import Workers
 
 MOST_COLUMNS = 60
 MOST_SHUFFLES = 5
 # Shuffled rows for each column. A small table is shuffled several times.
 FEWEST_ROWS, MOST_ROWS, SHUFFLED_CELLS = 400, 5000, 24_000
+RARE_ROWS = 30  # of the smallest class, where the table has them
+CLEARLY = 5  # standard deviations of chi-squared
 DRAWS = 60
 
 
@@ -36,44 +39,45 @@ class PermutationImportance:
     note: str
 
 
+@dataclass(frozen=True)
+class Examinee:
+    """A model, and for each of its fits the rows that the fit has not seen."""
+
+    scorers: Sequence[Scorer]
+    unseen: Sequence[Ints]
+    slow: bool = False
+
+
 def shuffle_columns(
-    dataset: Dataset,
-    splits: list[Split],
-    winner: CrossValidated,
-    fitter: Fitter,
-    selection: Selection,
+    dataset: Dataset, model: Examinee, selection: Selection, workers: Workers, seed: int
 ) -> PermutationImportance:
-    skill, metric, seed = selection.skill, selection.metric, fitter.options.seed
+    skill, metric = selection.skill, selection.metric
     if metric.one_sided:
         metric = skill.metric
     elif selection.heavy_tail:
         metric = MAE
     columns = _candidates(dataset, seed)
-    enough = FEWEST_ROWS if winner.model.slow else SHUFFLED_CELLS // len(columns)
-    most = int(np.clip(enough, 2 * FEWEST_ROWS, MOST_ROWS)) // len(splits) + 1
-    if dataset.target.classes:  # a rare class needs its rows too
-        most = max(
-            most,
-            min(30 * len(dataset) // max(dataset.target.class_rows.min(), 1), MOST_ROWS)
-            // len(splits),
-        )
-    tested = [s.test[sample_rows(dataset.take(s.test), most, seed)] for s in splits]
+    enough = 0 if model.slow else SHUFFLED_CELLS // len(columns)
+    if dataset.target.classes:
+        enough = max(enough, RARE_ROWS * len(dataset) // max(dataset.target.class_rows.min(), 1))
+    most = int(np.clip(enough, 2 * FEWEST_ROWS, MOST_ROWS)) // len(model.unseen) + 1
+    tested = [rows[sample_rows(dataset.take(rows), most, seed)] for rows in model.unseen]
     distinct = sum(map(len, tested))
     shuffles = int(np.clip(-(-FEWEST_ROWS // distinct), 1, MOST_SHUFFLES))
     by_fold = [np.tile(rows, shuffles) for rows in tested]
     features = dataset.features_frame()
     tasks = [
-        partial(_predict_shuffled, model, features.take(rows), columns, seed)
-        for model, rows in zip(winner.predictors, by_fold, strict=True)
+        partial(_predict_shuffled, scorer, features.take(rows), columns, seed)
+        for scorer, rows in zip(model.scorers, by_fold, strict=True)
     ]
-    outputs = np.concatenate(list(fitter.workers(tasks)), axis=1)
+    outputs = np.concatenate(list(workers(tasks)), axis=1)
     rows = np.concatenate(by_fold)
-    intact, *shuffled = (pooled(winner.predictors, dataset, by_fold, output) for output in outputs)
+    intact, *shuffled = (pooled(model.scorers, dataset, by_fold, output) for output in outputs)
 
     by_column = dict(zip(columns, shuffled, strict=True))
     importance = _importance(metric, intact, by_column, Weights.bootstrap(rows, seed, DRAWS))
     skill_left = skill.of(by_column[importance[0].column]) / max(skill.of(intact), 1e-9)
-    note = _note(distinct, len(winner.held_out.truth), len(columns), len(dataset.features))
+    note = _note(distinct, sum(map(len, model.unseen)), len(columns), len(dataset.features))
     usual, spread = RMSE.value(intact), float(intact.truth.std()) or 1
     damage = {name: (RMSE.value(each) - usual) / spread for name, each in by_column.items()}
     return PermutationImportance(metric, importance, 1 - skill_left, damage, note)
@@ -96,7 +100,7 @@ def _importance(
 
 
 def _predict_shuffled(
-    model: Predictor, features: pd.DataFrame, columns: Sequence[str], seed: int
+    model: Scorer, features: pd.DataFrame, columns: Sequence[str], seed: int
 ) -> Floats:
     """Predictions for the intact rows, then with each column shuffled, in as few calls as fit."""
     rng = np.random.default_rng(seed)
@@ -115,16 +119,24 @@ def _predict_shuffled(
     return np.stack(outputs)
 
 
-def _candidates(dataset: Dataset, seed: int) -> list[str]:
-    """All features, or in a wide table those most related to the target on their own."""
-    if len(dataset.features) <= MOST_COLUMNS:
-        return list(dataset.features)
+def related_columns(
+    dataset: Dataset, columns: Sequence[str], seed: int, *, clearly: bool = False
+) -> list[str]:
+    """From the most related to the target, each on its own."""
     sample = dataset.take(sample_rows(dataset, MOST_ROWS, seed))
     target = sample.target.values
     if not sample.target.classes:
         target = _bins(pd.Series(target))
-    relation = [_association(_bins(sample.frame[name]), target) for name in sample.features]
-    return [sample.features[place] for place in np.argsort(relation)[::-1][:MOST_COLUMNS]]
+    relation = {name: _association(_bins(sample.frame[name]), target) for name in columns}
+    related = [name for name in columns if relation[name] > CLEARLY or not clearly]
+    return sorted(related, key=lambda name: -relation[name])
+
+
+def _candidates(dataset: Dataset, seed: int) -> list[str]:
+    """All features, or in a wide table those most related to the target on their own."""
+    if len(dataset.features) <= MOST_COLUMNS:
+        return list(dataset.features)
+    return related_columns(dataset, dataset.features, seed)[:MOST_COLUMNS]
 
 
 def _bins(values: "pd.Series[float]") -> Ints:

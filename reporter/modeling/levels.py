@@ -18,36 +18,37 @@ COLUMN = "its series’ average"
 
 @dataclass(frozen=True)
 class SeriesLevels:
-    keys: pd.MultiIndex
-    labelled: dict[str, "pd.Index[float]"]  # the values of series columns that are numbers
+    columns: list[str]
+    keys: dict[str, int]  # each long series' place among the averages
+    labelled: dict[str, Floats]  # the values of series columns that are numbers
     averages: Floats | None  # of each key, then of any other; None for classes
 
     @classmethod
     def learn(cls, columns: pd.DataFrame, target: Numbers | None) -> Self:
-        series = series_numbers(columns)
+        keys, series = _keys(columns)
         rows = np.bincount(series)
         long = np.flatnonzero(rows >= FEWEST_ROWS)
-        firsts = np.unique(series, return_index=True)[1][long]
         labelled = {
-            str(name): pd.Index(values.dropna().unique())
+            str(name): np.asarray(values.dropna().unique())
             for name, values in columns.select_dtypes(float).items()
         }
         averages = None
         if target is not None and len(long):
             averages = np.append((np.bincount(series, target) / rows)[long], target.mean())
-        return cls(_keys(columns.take(firsts)), labelled, averages)
+        places = {keys[number]: place for place, number in enumerate(long)}
+        return cls(list(map(str, columns)), places, labelled, averages)
 
     def of(self, features: pd.DataFrame) -> Floats | float:
         if self.averages is None:
             return 0
-        place: Ints = self.keys.get_indexer(_keys(features[list(map(str, self.keys.names))]))
-        return self.averages[place]
+        keys, series = _keys(features[self.columns])
+        return self.averages[[self.keys.get(key, -1) for key in keys]][series]
 
     def attach(self, features: pd.DataFrame) -> pd.DataFrame:
         """A store's number is a label, and the average lets a model undo or scale with it."""
         columns: dict[str, object] = {
             name: pd.Categorical.from_codes(
-                values.get_indexer(pd.Index(features[name])),
+                pd.Index(values).get_indexer(pd.Index(features[name])),
                 pd.Index([f"{v:.15g}" for v in values]),
             )
             for name, values in self.labelled.items()
@@ -57,5 +58,8 @@ class SeriesLevels:
         return features.assign(**columns)  # type: ignore[arg-type]
 
 
-def _keys(columns: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(columns)
+def _keys(columns: pd.DataFrame) -> tuple[list[str], Ints]:
+    """A key for each series, and each row's series."""
+    series = series_numbers(columns)
+    firsts = columns.take(np.unique(series, return_index=True)[1])
+    return ["\t".join(map(str, row)) for row in firsts.itertuples(index=False)], series

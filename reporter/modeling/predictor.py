@@ -8,7 +8,6 @@ import pandas as pd
 
 from reporter.data.arrays import Floats, Ints, Numbers
 from reporter.data.schema import Schema
-from reporter.data.table import Table
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.calibrator import Calibrator
 from reporter.modeling.encoders import Encoder, Layout
@@ -58,7 +57,9 @@ class TrainedEstimator:
 
 
 @dataclass(frozen=True)
-class _Scorer:
+class Scorer:
+    """Whatever turns source columns into output."""
+
     schema: Schema  # of the columns that it takes
     classes: int
     threshold: float
@@ -76,12 +77,16 @@ class _Scorer:
         return "probability" if self.calibrator else self.trained_as.kind
 
     def output(self, features: pd.DataFrame) -> Floats:
-        output = self.uncalibrated(features)
+        return self.finished(self.uncalibrated(features))
+
+    def finished(self, output: Floats) -> Floats:
         output = self.calibrator.apply(output) if self.calibrator else output
         # Scores that differ only by rounding error would not be ranked alike after a trip to CSV.
         return output.round(12) if self.classes else output
 
-    def predictions(self, output: Floats, truth: Numbers, fold: Ints) -> Predictions:
+    def predictions(
+        self, output: Floats, truth: Numbers, fold: Ints, weights: Floats | None = None
+    ) -> Predictions:
         at_zero = self.trained_as.margins and not self.calibrator
         return Predictions.from_output(
             output,
@@ -90,17 +95,12 @@ class _Scorer:
             fold=fold,
             classes=self.classes,
             threshold=0.0 if at_zero else self.threshold,
+            weights=weights,
         )
-
-    def predict(self, table: Table) -> Predictions:
-        """For a table that was read through the schema, and whose truth is not known."""
-        unknown = np.zeros(len(table.frame), dtype=np.int64)
-        output = self.output(table.frame[list(self.schema.columns)])
-        return self.predictions(output, unknown, unknown)
 
 
 @dataclass(frozen=True)
-class Predictor(_Scorer):
+class Predictor(Scorer):
     """One estimator, with all that prepares its inputs."""
 
     encoder: Encoder
@@ -127,7 +127,7 @@ class Predictor(_Scorer):
 
 
 @dataclass(frozen=True)
-class Ensemble(_Scorer):
+class Ensemble(Scorer):
     """A weighted mean: of a blend's members, of the folds' models, or of both."""
 
     members: list[Predictor]

@@ -44,7 +44,9 @@ def blended(folds: CrossValidation, model: Model, *, median: bool) -> CrossValid
             output.round(12) if lessons.classes else output, lessons.kind, lessons.threshold
         ),
         training.take(slice(0)),
-        {m.model.name: float(share) for m, share in zip(members, overall, strict=True) if share},
+        shares={
+            m.model.name: float(share) for m, share in zip(members, overall, strict=True) if share
+        },
     )
 
 
@@ -60,6 +62,7 @@ def _shares(scores: list[Floats], lessons: Predictions, usable: Mask, *, median:
     truth = lessons.truth[rows]
     truth = np.eye(lessons.classes)[truth] if lessons.classes > 2 else truth
     errors = np.column_stack([(each[rows] - truth).ravel() for each in scores])
+    errors *= np.repeat(np.sqrt(lessons.counted[rows]), len(errors) // max(len(rows), 1))[:, None]
     if not errors.any():
         return equal
     if median:  # a step of reweighting turns squares into sizes
@@ -87,7 +90,8 @@ def calibrated(folds: CrossValidation, validated: CrossValidated, cut: float) ->
     learned = {}
     for fold in np.unique(lessons.fold).tolist():
         usable = folds.before(fold, lessons)
-        learned[fold] = Calibrator.learn(source, scores[usable], lessons.truth[usable])
+        past = lessons.take(usable)
+        learned[fold] = Calibrator.learn(source, scores[usable], past.truth, past.weights)
 
     def rescored(predictions: Predictions) -> Predictions:
         output = _scores(predictions).copy()
@@ -101,5 +105,5 @@ def calibrated(folds: CrossValidation, validated: CrossValidated, cut: float) ->
         predictors=[replace(p, calibrator=learned[n]) for n, p in enumerate(validated.predictors)],
         lessons=rescored(lessons),
         training=rescored(validated.training),
-        calibrator=Calibrator.learn(source, scores, lessons.truth),
+        calibrator=Calibrator.learn(source, scores, lessons.truth, lessons.weights),
     )

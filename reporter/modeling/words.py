@@ -94,7 +94,7 @@ def with_scores(features: pd.DataFrame, model: WordModel, scores: Floats) -> pd.
 
 
 def learn_words(
-    column: pd.Series, target: "Target", splits: "list[Split]"
+    column: pd.Series, target: "Target", splits: "list[Split]", weights: Floats | None = None
 ) -> tuple[WordModel, Floats]:
     """The model of all rows, and each row's score from the split that tests it."""
     from sklearn.linear_model import Ridge
@@ -110,9 +110,12 @@ def learn_words(
 
     def fit(rows: Ints | slice) -> Floats:
         """Without the intercept, which would tell a row's outcome from the mean of the others."""
-        centred = outcomes[rows] - outcomes[rows].mean(axis=0)
+        counted = None if weights is None else weights[rows]
+        centred = outcomes[rows] - np.average(outcomes[rows], axis=0, weights=counted)
         ridge = Ridge(PENALTY, fit_intercept=False, solver="lsqr", tol=1e-3)
-        return np.asarray(ridge.fit(matrix[rows], centred).coef_).reshape(len(outputs), -1).T
+        return (
+            np.asarray(ridge.fit(matrix[rows], centred, counted).coef_).reshape(len(outputs), -1).T
+        )
 
     for split in splits:
         held_out[split.test] = matrix[split.test] @ fit(split.train)

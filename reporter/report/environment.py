@@ -32,6 +32,9 @@ _FILTERS = (
     wording.score_with_interval,
     wording.shorten,
     wording.told_apart,
+    wording.nouns,
+    wording.with_noun,
+    wording.without_options,
 )
 _OPTION = re.compile(r"(?<= )--[a-z][a-z-]{1,20}")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")

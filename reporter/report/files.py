@@ -1,10 +1,10 @@
 """Writes a result's report to files that the caller names."""
 
 from pathlib import Path
-from secrets import token_hex
 
 from reporter.config.settings import ReportSettings
 from reporter.errors import InputError
+from reporter.files import replacing
 from reporter.history.store import is_in_a_run
 from reporter.records import RunResult
 from reporter.report.html import render_html
@@ -19,15 +19,5 @@ def write_report(result: RunResult, style: ReportSettings, path: Path) -> None:
         raise InputError(f"{path} belongs to a run, whose files never change. Name a new file.")
     html = render_html(result, style)
     content = render_pdf(html) if path.suffix.lower() == ".pdf" else html.encode()
-    unfinished = path.with_name(f".unfinished-{token_hex(8)}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            unfinished.write_bytes(content)
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror}. Choose another place for the report."
-        ) from None
+    with replacing(path) as unfinished:
+        unfinished.write_bytes(content)

@@ -1,13 +1,14 @@
 """What page one says besides the verdict. Mail and notebooks show the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reporter import wording
 from reporter.config.settings import ReportSettings
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate, Finding, RunResult
 
-MOST_FINDINGS = 3
+MOST_FINDINGS = 2
+_ALWAYS_SHOWN = ("below_floor", "unequal_errors")
 LEADING_COLUMNS = 3
 LONGEST_TITLE = 160
 TOO_FEW = "Too few rows"
@@ -33,21 +34,62 @@ def title_of(result: RunResult, style: ReportSettings) -> str:
 
 
 def page_one_findings(result: RunResult) -> list[Finding]:
-    """Those that could change a decision."""
-    return [found for found in result.findings if found.severity != "info"][:MOST_FINDINGS]
+    """Those that could change a decision, without the options to type."""
+    idle = {"missing_target"} if result.scoring and result.scoring.own_rows else set()
+    if result.task == "binary" and result.classification and result.classification.gains:
+        idle.add("imbalance")  # page one speaks of ranking, and not of accuracy
+    serious = [
+        each for each in result.findings if each.severity != "info" and each.code not in idle
+    ]
+    firsts = [each for each in serious if each.severity == "critical" or each.code in _ALWAYS_SHOWN]
+    shown = firsts[: 2 * MOST_FINDINGS]
+    shown += [each for each in serious if each not in firsts][: max(MOST_FINDINGS - len(shown), 0)]
+    return [
+        each.model_copy(update={"text": wording.without_options(each.text)})
+        for each in serious
+        if each in shown
+    ]
+
+
+def list_leads(result: RunResult) -> bool:
+    scoring = result.scoring
+    return bool(
+        result.verdict.recommends
+        and scoring
+        and scoring.act is not None
+        and (result.terms or not scoring.own_rows)
+    )
+
+
+def assumption(result: RunResult) -> Question | None:
+    """What the gain rests on that no table can show."""
+    payoff = result.scoring if list_leads(result) else result.decision
+    if not (result.verdict.recommends and payoff and payoff.net and payoff.break_even):
+        return None
+    if payoff.break_even > 1:
+        return Question(
+            "At these prices it cannot pay.", "It would lose money even if acting always worked."
+        )
+    which = "this list" if list_leads(result) else "acting on them"
+    return Question(
+        "The data cannot say how often acting works.",
+        f"Below {wording.per_hundred(payoff.break_even)} times in 100, {which} loses money.",
+    )
 
 
 def question(result: RunResult) -> Question | None:
     """What no check can see: whether what the score rests on is known in time."""
     if result.verdict.status == "no_signal":
         return None
-    if result.validation.scheme == "given":
+    if result.validation.scheme == "given" and not result.other_table:
         return Question(
             "Were the predictions made before the outcome was known?",
             "If a model had seen these rows, or used anything recorded afterwards, its score is "
             "too high.",
         )
+    # Those that page one shows, and any that outranks them but could not be shown.
     leading = [each.column for each in result.drivers.importance[:LEADING_COLUMNS]]
+    leading = list(dict.fromkeys([*leading, *(each.column for each in result.drivers.profiles)]))
     if not leading:
         return None
     names = wording.quote_all(wording.told_apart(leading, 48))
@@ -74,7 +116,47 @@ def key_figures(result: RunResult) -> list[KeyFigure]:
         others = [*_alternatives(result)[:2], _baseline(result)]
     else:
         others = _in_practice(result)
-    return [_headline(result), *others]
+    figures = [_headline(result), *others]
+    if lead := _outcome_of_acting(result):
+        figures = [lead, *(_top_fifth(result) or others)[:1], figures[0]]
+    return [
+        replace(
+            each,
+            note=wording.with_noun(each.note, result.noun),
+            label=wording.with_noun(each.label, result.noun),
+        )
+        for each in figures
+    ]
+
+
+def _outcome_of_acting(result: RunResult) -> KeyFigure | None:
+    scoring = result.scoring if list_leads(result) else None
+    net = scoring.net if scoring else result.decision and result.decision.net
+    if result.verdict.recommends and isinstance(net, Estimate) and net.value is not None:
+        ends = [wording.money(end, result.unit) for end in (net.low, net.high) if end is not None]
+        likely = f"Likely {ends[0]} to {ends[1]}." if len(set(ends)) == 2 else ""
+        where = "" if scoring else f"On the {result.validation.rows_tested:,} rows tested."
+        return KeyFigure(
+            "Net gain", wording.money(net.value, result.unit), "", f"{likely} {where}".strip()
+        )
+    if scoring and scoring.cases and scoring.act:
+        limits = wording.interval(scoring.cases, 0)
+        cases = wording.number(scoring.cases.value, 0)
+        return KeyFigure(
+            "Cases to expect", cases, f"of {scoring.act:,}", limits and f"Likely {limits}."
+        )
+    return None
+
+
+def _top_fifth(result: RunResult) -> list[KeyFigure]:
+    if not (result.classification and result.classification.gains):
+        return []
+    found = wording.per_hundred(result.classification.gains[1].found.value or 0)
+    return [
+        KeyFigure(
+            "The top fifth holds", found, "of 100 cases", "A fifth picked at random holds 20."
+        )
+    ]
 
 
 def baseline_name(result: RunResult) -> str:
@@ -100,23 +182,38 @@ def _headline(result: RunResult) -> KeyFigure:
         label += ", in doubt"
     if verdict.value is None:
         return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to give a score.")
-    notes = [_likely(result, verdict.estimate)]
-    if not verdict.metric_reliable:
-        notes = ["Unreliable: a few extreme rows rule it."]
-    if verdict.baseline is not None and verdict.status == "signal":
+    estimate, compared = verdict.estimate, verdict.status == "signal"
+    if not verdict.metric_reliable and compared and "mae" in result.metrics:
+        # A few extreme rows rule the headline, and not this.
+        metric, estimate, compared = (
+            result.metrics["mae"],
+            result.models[verdict.model].metrics["mae"],
+            False,
+        )
+        label = metric.caption or metric.label
+    unit = result.unit if metric.in_target_units else None
+    notes = [_likely(result, estimate, unit)]
+    if verdict.baseline is not None and compared:
         notes.append(f"{baseline_name(result)} scores {_baseline_score(result)}.")
-    if metric.in_target_units:
+    if metric.in_target_units and not result.unit:
         notes.append(f"In units of {short_quote(result.data.target)}.")
-    return KeyFigure(label, wording.score(verdict.estimate), "", " ".join(notes))
+    return KeyFigure(label, wording.with_unit(wording.score(estimate), unit), "", " ".join(notes))
 
 
-def _likely(result: RunResult, estimate: Estimate) -> str:
-    limits = wording.interval(estimate)
-    return f"Likely {limits}." if limits else f"{too_few(result)} for an interval."
+def _unit(result: RunResult) -> str | None:
+    return result.unit if result.metrics[result.verdict.metric].in_target_units else None
+
+
+def _likely(result: RunResult, estimate: Estimate, unit: str | None) -> str:
+    if not (limits := wording.interval(estimate)):
+        return f"{too_few(result)} for an interval."
+    low, high = limits.split(" to ")
+    return f"Likely {wording.span(low, high, unit)}."
 
 
 def _baseline_score(result: RunResult) -> str:
-    return wording.number(result.verdict.baseline, wording.places_for(result.verdict.estimate))
+    places = wording.places_for(result.verdict.estimate)
+    return wording.with_unit(wording.number(result.verdict.baseline, places), _unit(result))
 
 
 def _baseline(result: RunResult) -> KeyFigure:
@@ -126,7 +223,12 @@ def _baseline(result: RunResult) -> KeyFigure:
 def _alternatives(result: RunResult) -> list[KeyFigure]:
     doubts = sorted(page_one_findings(result), key=lambda found: found.severity != "critical")
     return [
-        KeyFigure(other.label, wording.score(other.score), "", _likely(result, other.score))
+        KeyFigure(
+            other.label,
+            wording.with_unit(wording.score(other.score), _unit(result)),
+            "",
+            _likely(result, other.score, _unit(result)),
+        )
         for found in doubts
         if (other := found.alternative) and other.score.value is not None
     ]
@@ -146,14 +248,21 @@ def _in_practice(result: RunResult) -> list[KeyFigure]:
 def _error_sizes(result: RunResult) -> list[KeyFigure]:
     if (detail := result.regression) is None:
         return []
+    labels = ("Half the rows are within", "Nine in ten are within")
+    errors, shares = (detail.median_error, detail.error_of_nine_in_ten), detail.relative_errors
+    notes = (
+        [f" In per cent: within {wording.percent(share)}." for share in shares]
+        if shares
+        else ["", ""]
+    )
     return [
         KeyFigure(
-            label, f"±{rounded(error)}", "", f"of the true {short_quote(result.data.target)}."
+            label,
+            wording.with_unit(f"±{rounded(error)}", result.unit),
+            "",
+            f"of the true {short_quote(result.data.target)}.{note}",
         )
-        for label, error in (
-            ("Half the rows are within", detail.median_error),
-            ("Nine in ten are within", detail.error_of_nine_in_ten),
-        )
+        for label, error, note in zip(labels, errors, notes, strict=True)
     ]
 
 

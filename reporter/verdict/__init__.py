@@ -44,6 +44,7 @@ def reach_verdict(
         rival=rival_name(evaluation),
         chosen_by=None if selection.chosen_by is selection.metric else selection.chosen_by.label,
         ties=selection.ties,
+        floor=evaluation.floor,
         simplest=leaders[0],
         headline=headline,
         text=" ".join(filter(None, sentences)),
@@ -59,5 +60,6 @@ def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
         best += f", and that of {other.stand_in}, which was tested again, is {score(other.usual)}"
     return f"Do not rely on this score yet: {doubt.reason}.", [
         f"{best}. {capitalised(other.label)}, that becomes {score(other.score)}.",
-        f"{doubt.condition} go by the second score, and run again with {doubt.options}.",
+        f"{doubt.condition} go by the second score.",
+        f"To settle it, run again with {doubt.options}.",
     ]

@@ -28,19 +28,13 @@ def word_signal(
     subject = "The data" if evaluation.held_out else winner
     headline = f"{subject} predicts {quote(evaluation.dataset.target.name)} {_grade(evaluation)}."
 
-    opening = "did best" if len(evaluation.candidates) > 2 else "beats guessing"
-    if selection.chosen_by is not selection.metric:
-        opening += f" by {selection.chosen_by.label}"
-    sentences = [
-        f"{capitalised(winner)} {opening}.",
-        f"{_where(evaluation)}, {_in_practice(evaluation, classification)}.",
-    ]
+    sentences = [f"{_where(evaluation)}, {_in_practice(evaluation, classification)}."]
     if classification and selection.rival != BASELINE:
         sentences.append(
             f"Its {selection.metric.label} is {score(selection.headline)}, against "
             f"{rival_score(evaluation)} for {rival_name(evaluation)}."
         )
-    return headline, [*sentences, _ties(evaluation, simplest)]
+    return headline, [*sentences, _winner(evaluation, simplest)]
 
 
 def _grade(evaluation: Evaluation) -> str:
@@ -60,26 +54,26 @@ def _where(evaluation: Evaluation) -> str:
     dataset = evaluation.dataset
     if not evaluation.held_out:
         return f"On {len(evaluation.rows):,} rows"
+    if evaluation.validation.scheme == "test":
+        return "In the test file"
     if dataset.time:
         return "On later rows"
     if dataset.group and not evaluation.intervals.too_few_blocks:
         return f"For a new {quote(dataset.group)}"
-    return "On rows it had not seen"
+    return "On rows that it had not seen"
 
 
-def _ties(evaluation: Evaluation, simplest: str) -> str:
-    selection = evaluation.selection
-    if not selection.ties:
+def _winner(evaluation: Evaluation, simplest: str) -> str:
+    selection, candidates = evaluation.selection, evaluation.candidates
+    if len(candidates) <= 2:
         return ""
-    names = listing([evaluation.candidates[name].phrase for name in selection.ties], 4)
-    text = f"{capitalised(names)} could not be told from it on these rows"
-    if simplest != selection.winner and not evaluation.candidates[simplest].custom:
-        several = len(selection.ties) > 1
-        text += (
-            f"; {evaluation.candidates[simplest].phrase} is the simplest"
-            if several
-            else ", and is simpler"
-        )
+    text = f"{capitalised(candidates[selection.winner].phrase)} did best"
+    if selection.chosen_by is not selection.metric:
+        text += f" by {selection.chosen_by.label}"
+    if simplest != selection.winner and not candidates[simplest].custom:
+        return f"{text}; {candidates[simplest].phrase} is simpler, and could not be told from it."
+    if ties := [candidates[name].phrase for name in selection.ties]:
+        text += f", but {listing(ties, 2)} could not be told from it"
     return f"{text}."
 
 
@@ -89,26 +83,26 @@ def _in_practice(evaluation: Evaluation, classification: Classification | None) 
         return _errors_in_practice(evaluation)
     confusion = winner.confusion()
     if target.task == "multiclass" and confusion is not None:
-        commonest = per_hundred(winner.class_rows().max() / len(winner.truth))
+        commonest = per_hundred(winner.class_shares().max())
         return (
-            f"it named the right one of {len(target.classes)} classes for about "
+            f"the model named the right one of {len(target.classes)} classes for about "
             f"{per_hundred(confusion.trace() / confusion.sum())} of every 100 rows; always naming "
             f"the commonest gets {commonest}"
         )
     cases = f"rows where {quote(target.name)} is {quote(str(target.positive))}"
     if evaluation.intervals.smallest_class < FEWEST_OF_A_CLASS:
-        return f"it picked out {cases} better than chance, but too few were tested to say how well"
+        return f"the model picked out {cases}, but too few were tested to say how well"
     if classification.speaks_of_ranking and classification.top_tenth is not None:
         return (
-            f"the top-scored tenth of rows held about {per_hundred(classification.top_tenth)} of "
+            f"the model's top-scored tenth held about {per_hundred(classification.top_tenth)} of "
             f"every 100 {cases}; a tenth picked at random would hold 10"
         )
     if confusion is None:
         area = per_hundred(evaluation.selection.skill.metric.value(winner))
-        return f"it scored {cases} above the others in about {area} of every 100 pairs"
+        return f"the model scored {cases} above the others in about {area} of every 100 pairs"
     false_alarms, found = confusion[:, 1] / confusion.sum(axis=1)
     return (
-        f"it found about {per_hundred(found)} of every 100 {cases}, and wrongly flagged about "
+        f"the model found about {per_hundred(found)} of every 100 {cases}, and wrongly flagged about "
         f"{per_hundred(false_alarms)} of every 100 others"
     )
 
@@ -122,16 +116,16 @@ def _errors_in_practice(evaluation: Evaluation) -> str:
         and selection.rival == BASELINE
     ):
         return (
-            "it put rows in order from low to high better than chance (rank correlation "
+            "the model put rows in order from low to high better than chance (rank correlation "
             f"{number(selection.skill_value, 2)}). A few extreme rows make RMSE unreliable"
         )
     against = f"against {rival_score(evaluation)} for {rival}"
     if selection.metric.median_guesses_best:
-        return f"it was off by {score(selection.headline)} on average, {against}"
+        return f"the model was off by {score(selection.headline)} on average, {against}"
     if selection.metric is RMSE and not selection.heavy_tail:
-        return f"its typical error was {score(selection.headline)}, {against}"
+        return f"the model's typical error was {score(selection.headline)}, {against}"
     own, guess = intervals.estimate(selection.winner, MAE), intervals.value(selection.rival, MAE)
     if selection.rival == BASELINE:
-        guess, rival = error_of_median(evaluation.winner.truth), "guessing the median"
+        guess, rival = error_of_median(evaluation.winner), "guessing the median"
     against = f"against {number(guess, places_for(own))} for {rival}"
-    return f"it was off by {score(own)} on average, {against}"
+    return f"the model was off by {score(own)} on average, {against}"

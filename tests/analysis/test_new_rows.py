@@ -27,7 +27,7 @@ def test_new_rows_are_scored_beside_their_identifiers(cli):
         == 0
     )
     scored = pd.read_csv("output/old/latest/scored.csv", dtype={"customer_id": str})
-    assert list(scored) == ["row", "customer_id", "prediction", "score", "rank"]
+    assert list(scored)[:6] == ["row", "customer_id", "prediction", "score", "rank", "act"]
     assert scored["customer_id"].equals(new["customer_id"])
     assert roc_auc_score(new["outcome"], scored["score"]) == pytest.approx(
         roc_auc_score(new["outcome"], new["width"] + 0.8 * new["height"]), abs=0.02

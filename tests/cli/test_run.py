@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pypdfium2
 import pytest
 
 from tests import tables
 from tests.reference import scikit_learn_scores
+from tests.report.reading import page_texts
 
 QUICK = ("--models", "linear", "--no-pdf")
 
@@ -61,8 +61,9 @@ def test_the_demo_writes_a_whole_run_quietly_and_render_repeats_it(cli, tmp_path
     assert result["data"]["classes"] == ["R", "M"]
     assert result["verdict"]["status"] == "signal"
     assert 0.04 < result["verdict"]["high"] - result["verdict"]["low"] < 0.25
-    with pypdfium2.PdfDocument(latest / "report.pdf") as pdf:
-        assert result["verdict"]["headline"] in pdf[0].get_textpage().get_text_range()
+    page_one = page_texts((latest / "report.pdf").read_bytes())[0]
+    assert result["verdict"]["headline"] in page_one
+    assert "only an example" in page_one
     assert cli("render", latest, "--output", "again.html").exit_code == 0
     assert Path("again.html").read_text() == (latest / "report.html").read_text()
 
@@ -109,6 +110,7 @@ def test_bad_input_gets_one_message_and_leaves_nothing(cli, arguments, message):
 def test_missing_pango_is_named_before_any_fitting(cli, tmp_path, monkeypatch):
     (tmp_path / "weasyprint.py").write_text("raise OSError('cannot load library libpango')")
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "weasyprint", raising=False)
     run = cli("run", saved(tables.binary()))
     assert run.exit_code == 1
     assert "Pango" in run.stderr
@@ -122,7 +124,7 @@ def test_an_interrupted_run_leaves_earlier_runs_and_latest_alone(cli, monkeypatc
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("reporter.analysis.tables.write_csv", interrupt)
+    monkeypatch.setattr("reporter.scoring.output.write_csv", interrupt)
     assert cli("run", "table.csv", *QUICK).exit_code != 0
     assert (set(Path("output/table").iterdir()), Path("output/table/latest").readlink()) == before
 

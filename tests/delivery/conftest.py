@@ -105,5 +105,5 @@ class Runs:
 def runs(fitted, monkeypatch):
     runs = Runs(fitted)
     monkeypatch.setattr(pipeline, "produce", runs.produce)
-    monkeypatch.setattr("reporter.delivery.report_mail.leaderboard_png", lambda *_: b"chart")
+    monkeypatch.setattr("reporter.delivery.report_mail.png_of", lambda *_: b"chart")
     return runs

@@ -1,9 +1,9 @@
 import numpy as np
+import pytest
 
-from reporter.evaluation import curves
 from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.intervals import Intervals
-from reporter.evaluation.metrics import ROC_AUC
+from reporter.evaluation.metrics import ROC_AUC, gain_at
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import select_winner
 
@@ -52,5 +52,6 @@ def test_a_few_positives_give_no_interval_and_need_more_than_luck():
 
 def test_rows_tied_at_the_edge_of_the_top_tenth_count_in_proportion():
     truth = np.array([1] * 10 + [0] * 90)
-    assert curves.top_tenth(truth, np.zeros(100)) == 0.1
-    assert curves.top_tenth(truth, truth.astype(float)) == 1
+    for scores, found in ((np.zeros(100), 0.1), (truth.astype(float), 1)):
+        predictions = Predictions(truth, np.zeros(100, dtype=int), 2, "score", scores)
+        assert gain_at(0.1).value(predictions) == pytest.approx(found)

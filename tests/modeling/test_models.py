@@ -39,7 +39,7 @@ def test_least_squares_is_least_squares():
 def test_preparation_learns_nothing_from_the_rows_it_transforms():
     training = pd.DataFrame({"size": [1.0, 2, 3, np.nan], "kind": pd.Categorical(list("aabb"))})
     new = pd.DataFrame({"size": [np.nan, 1e6], "kind": pd.Categorical(["unseen", "b"])})
-    matrix = Encoder(training, None).transform(new, "wide")
+    matrix = Encoder.learn(training, None).transform(new, "wide")
     assert matrix[0].tolist() == [0, 1, 0, 0]  # the median, a blank, and neither level
     assert matrix[1, 2:].tolist() == [0, 1]
 

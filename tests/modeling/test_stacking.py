@@ -70,10 +70,12 @@ def test_the_winner_is_calibrated_unless_it_was_fitted_elsewhere():
 
 
 def test_calibration_from_the_past_can_still_fail():
-    frame, strength = tables.features(1500, 0)
-    frame = frame.assign(week=np.arange(1500) // 10)
-    frame["outcome"] = strength > 3 - frame["week"] / 25
-    assert finding(reporter.run(frame, models="tree", time="week"), "poor_calibration")
+    frame, strength = tables.features(3000, 0)
+    frame = frame.assign(week=np.arange(3000) // 20).drop(columns="noise")
+    frame["outcome"] = strength > np.where(frame["week"] < 125, 1.8, -0.5)
+    assert finding(
+        reporter.run(frame, models="tree", time="week", ignore="week"), "poor_calibration"
+    )
 
 
 def test_margins_of_many_classes_become_probabilities():

@@ -17,9 +17,12 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self._words = [], []
         self.html = render_html(result, ReportSettings(**style))
-        self.feed(re.sub(r"<style.*?</style>", "", self.html, flags=re.DOTALL))
-        self.text = " ".join(" ".join(self._words).split())
-        self.summary = self.text.partition("Models compared")[0]
+        bare = re.sub(r"<style.*?</style>", "", self.html, flags=re.DOTALL)
+        texts = []
+        for part in re.split('(?=<div id="end-of-summary")', bare):
+            self.feed(part)
+            texts.append(" ".join(" ".join(self._words).split()))
+        self.summary, self.text = texts[0], texts[-1]
         self.sections = [values["id"] for tag, values in self.tags if tag == "section"]
 
     def handle_starttag(self, tag, attributes):

@@ -8,9 +8,12 @@ from matplotlib import font_manager
 from PIL import Image
 
 from reporter.config.settings import ReportSettings
+from reporter.report.drawing.palette import palette_for
 from reporter.report.drawing.scale import scale_for
+from reporter.report.figures import png_of
 from reporter.report.fonts import missing_font_advice
-from reporter.report.pictures import leaderboard_png, trend_png
+from reporter.report.sections.change import trend
+from reporter.report.sections.leaderboard import leaderboard
 from tests.report.reading import Page
 from tests.report.results import binary, changed, recurring
 
@@ -31,23 +34,27 @@ def test_an_axis_spans_its_values_with_distinct_labels(digits, power, offset, ti
     assert len(set(scale.ticks.values())) == len(scale.ticks) >= 2
 
 
-@pytest.mark.parametrize(("draw", "least"), [(leaderboard_png, 900), (trend_png, 1800)])
-def test_pictures_for_mail_show_the_winner_in_the_accent(draw, least):
+def picture(chart, result):
+    return png_of(chart(result, palette_for(result, STYLE)))
+
+
+@pytest.mark.parametrize(("chart", "least"), [(leaderboard, 900), (trend, 1800)])
+def test_pictures_for_mail_show_the_winner_in_the_accent(chart, least):
     result = recurring(binary())
     odd = changed(result.models["tree"], label="$\\frac$ 水雷 \x00" + "long " * 30)
-    png = draw(changed(result, models=result.models | {"tree": odd}), STYLE)
+    png = picture(chart, changed(result, models=result.models | {"tree": odd}))
     colours = Image.open(BytesIO(png)).convert("RGB").getcolors(2**24)
     # More than a whisker or a line alone would cover, so the dots are there.
     assert {colour: pixels for pixels, colour in colours}[0, 128, 128] > least
 
 
 def test_the_callers_matplotlib_settings_are_neither_used_nor_changed():
-    plain, fonts = leaderboard_png(binary(), STYLE), len(font_manager.fontManager.ttflist)
+    plain, fonts = picture(leaderboard, binary()), len(font_manager.fontManager.ttflist)
     theirs = {"text.usetex": True, "savefig.bbox": "tight", "figure.facecolor": "black"}
     with matplotlib.rc_context(theirs):
         before = matplotlib.rcParams.copy()
         Page(binary())
-        assert leaderboard_png(binary(), STYLE) == plain
+        assert picture(leaderboard, binary()) == plain
         assert dict.items(matplotlib.rcParams) == dict.items(before)
     assert len(font_manager.fontManager.ttflist) == fonts
 

@@ -25,7 +25,7 @@ from tests.report.results import (
     [(binary, "classification"), (multiclass, "classification"), (regression, "regression")],
 )
 def test_each_task_has_its_sections(result, own):
-    expected = ["summary", "models", own, "drivers", "insides", "data", "checks", "method"]
+    expected = ["summary", "drivers", own, "models", "insides", "data", "checks", "method"]
     assert Page(result()).sections == expected
 
 
@@ -53,7 +53,10 @@ def test_names_stay_text():
 
 def test_an_option_in_a_finding_is_printed_as_typed():
     advice = "Add --ignore <b>&amp; now."
-    assert advice in Page(changed(binary(), findings=[finding("Leak.", text=advice)])).summary
+    page = Page(changed(binary(), findings=[finding("Leak.", text=f"Seen. {advice}")]))
+    assert advice in page.text
+    assert "Leak. Seen." in page.summary
+    assert "--ignore" not in page.summary
 
 
 def test_control_characters_are_dropped():

@@ -21,7 +21,7 @@ def test_the_pdf_is_tagged_vector_and_has_bookmarks_and_page_numbers():
     pdf = pdf_of(binary(columns=("宽度", "Возраст")), title="Churn", author="Analytics")
     with pypdfium2.PdfDocument(pdf) as document:
         bookmarks = [mark.get_title() for mark in document.get_toc()]
-        assert bookmarks[:3] == ["Churn", "Verdict", "Models compared"]
+        assert bookmarks[:3] == ["Churn", "Verdict", "What drives the predictions"]
         assert document.is_tagged()
         assert document.get_metadata_value("Author") == "Analytics"
         assert not pictures(document)

@@ -1,7 +1,11 @@
+import pytest
+
 from reporter import records as r
 from reporter.checks.catalogue import by_importance
 from reporter.config.settings import ReportSettings
 from reporter.report.summary import key_figures, page_one_findings, title_of
+from tests import tables
+from tests.findings import run
 from tests.report.results import binary, changed, finding, multiclass, regression
 
 
@@ -61,16 +65,17 @@ def test_no_signal_recommends_nothing():
     assert values(with_verdict(binary(), status="no_signal")) == ["0.85", "0.50", "None"]
 
 
-def test_an_unreliable_metric_gets_no_interval():
-    note = key_figures(with_verdict(regression(), metric_reliable=False))[0].note
-    assert "Unreliable" in note
-    assert "Likely" not in note
+def test_an_unreliable_metric_gives_way_to_a_reliable_one():
+    result = run(tables.lognormal())
+    assert not result.verdict.metric_reliable
+    error = result.models["linear"].metrics["mae"].value
+    assert float(key_figures(result)[0].value) == pytest.approx(error, rel=0.05)
 
 
 def test_a_finding_with_another_score_reaches_page_one():
     findings = [*map(finding, "ABC"), finding("D", alternative="Forward in time")]
     shown = page_one_findings(changed(binary(), findings=by_importance(findings)))
-    assert [each.title for each in shown] == ["D", "A", "B"]
+    assert [each.title for each in shown] == ["D", "A"]
 
 
 def test_the_style_title_comes_before_the_stored_one():

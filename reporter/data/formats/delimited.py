@@ -148,5 +148,5 @@ def _text_columns(
         for name, column in schema.columns.items()
         if column.kind == "number" and column.conventions.decimal != ","
         if name not in schema.unused and not like_id(name)
-    }
+    } - set(map(name_key, options.id))
     return {p for p, name in enumerate(names or schema.kinds) if name_key(name) not in plain}

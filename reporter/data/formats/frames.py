@@ -27,6 +27,14 @@ def read_frame(frame: pd.DataFrame, description: str = "DataFrame") -> Grid:
     return Grid([_name(s.name) for s in series], list(map(_cells, series)), description, typed=True)
 
 
+def orders(frame: pd.DataFrame) -> dict[str, list[str]]:
+    return {
+        _name(name): list(map(cell_text, dtype.categories))
+        for name, dtype in frame.dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+    }
+
+
 def content_hash(grid: Grid) -> str:
     digest = hashlib.sha256(repr(grid.names).encode())
     for cells in grid.columns:

@@ -34,6 +34,6 @@ def fetch(data: DataSettings, folder: Path | None = None) -> Payload:
             return run_query(data.source, data, folder)
 
 
-def fetch_new_rows(data: DataSettings) -> Payload | None:
-    """The table given to --predict. It may lie elsewhere, so it gets none of the secrets."""
-    return fetch(DataSettings(source=data.predict)) if data.predict else None
+def fetch_other(source: str | None) -> Payload | None:
+    """A table given to --predict or --test. It may lie elsewhere, so it gets no secret."""
+    return fetch(DataSettings(source=source)) if source else None

@@ -28,7 +28,8 @@ def read_columns(
     earlier = _earlier_columns(schema) if schema else {}
     vouched = find_columns(options.keep, names)
     clock = find_columns([options.time or ""], names)
-    labelled = schema.unused if schema else find_columns(options.labels, names) - clock
+    labelled = find_columns(options.labels, names) - clock - earlier.keys()
+    labelled |= schema.unused if schema else frozenset()
     inferences = {}
     for name, cells in zip(names, grid.columns, strict=True):
         if name in labelled:
@@ -42,7 +43,7 @@ def read_columns(
         options,
         missing,
         labelled,
-        frozenset() if schema else find_columns(options.text, names),
+        find_columns(options.text, names),
         vouched,
         decimal=_agreed([*grid.decimal_marks, *(each.decimal for each in inferences.values())]),
         dayfirst=_agreed(inferred.dayfirst for inferred in inferences.values()),

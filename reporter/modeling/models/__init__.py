@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from reporter.config.settings import EvaluationSettings
+from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError, suggestion
 from reporter.evaluation.metrics import Metric
@@ -34,14 +34,13 @@ MODELS = (
 
 
 def choose_models(
-    options: EvaluationSettings,
+    settings: Settings,
     estimators: Mapping[str, Any],
     dataset: Dataset,
-    folder: Path,
     metric: Metric,
 ) -> list[Model]:
     """The baseline, the named models in the catalogue's order, then the user's own."""
-    task, names = dataset.target.task, options.models
+    task, names = dataset.target.task, settings.evaluation.models
     known = {model.name: model for model in (linear.MEAN, *MODELS)}
     suitable = [model for model in MODELS if task in model.tasks]
     wanted = {name.casefold() for name in names if ":" not in name}
@@ -62,11 +61,13 @@ def choose_models(
     if boosting.BOOSTING in chosen:
         import_lightgbm()
 
-    imported = {name: import_estimator(name, folder) for name in names if ":" in name}
+    imported = {
+        name: import_estimator(name, settings.folder or Path.cwd()) for name in names if ":" in name
+    }
     for name, estimator in (imported | dict(estimators)).items():
         if name in (BASELINE, "row", "fold", "truth", *(model.name for model in chosen)):
             raise InputError(f"The name “{name}” is taken. Give your model another.")
-        chosen.append(custom_model(name, estimator, dataset, options.cut_option))
+        chosen.append(custom_model(name, estimator, dataset, settings.cut_option))
     if not chosen:
         raise InputError("--models names only the baseline. Add a model to compare with it.")
     return [linear.MEDIAN if metric.median_guesses_best else linear.MEAN, *chosen]

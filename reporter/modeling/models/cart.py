@@ -25,7 +25,7 @@ def _tree(training: Training, penalty: float = 0) -> Any:
     return tree_class(
         max_depth=MOST_DEPTH,
         min_samples_leaf=int(np.clip(training.rows // 30, 1, max(5, training.rows // 1000))),
-        ccp_alpha=penalty * _impurity(target, training.classes),
+        ccp_alpha=penalty * _impurity(target, training),
         random_state=training.seed,
     ).fit(training.inputs, target, training.weights)
 
@@ -64,8 +64,11 @@ def fit_tree(training: Training) -> TrainedEstimator:
     )
 
 
-def _impurity(target: Numbers, classes: int) -> float:
-    return float(1 - np.sum((np.bincount(target) / len(target)) ** 2) if classes else target.var())
+def _impurity(target: Numbers, training: Training) -> float:
+    if not training.classes:
+        return float(np.cov(target, aweights=training.weights, ddof=0))
+    totals = np.bincount(target, training.weights)
+    return float(1 - np.sum((totals / totals.sum()) ** 2))
 
 
 def _prunings(tree: Any) -> tuple[Ints, Floats]:
@@ -95,11 +98,12 @@ def _prunings(tree: Any) -> tuple[Ints, Floats]:
 def _losses(grown: Any, nodes: Ints, judging: Training, scale: TargetScale) -> Floats:
     """Squared errors, or wrong labels with every class counting alike, so a rare one matters."""
     value, truth = grown.tree_.value[:, 0, :], judging.target
+    weights = np.ones(len(truth)) if judging.weights is None else judging.weights
     if not judging.classes:
-        return np.asarray((scale.undo(value[nodes, 0]) - truth[:, None]) ** 2)
+        return np.asarray((scale.undo(value[nodes, 0]) - truth[:, None]) ** 2 * weights[:, None])
     labels = grown.classes_[(value / value[0]).argmax(axis=1)]
-    rows = np.bincount(truth)
-    weights = len(truth) / np.count_nonzero(rows) / rows[truth]
+    totals = np.bincount(truth, weights)
+    weights = weights * len(truth) / np.count_nonzero(totals) / totals[truth]
     return np.asarray((labels[nodes] != truth[:, None]) * weights[:, None])
 
 

@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Self
@@ -77,10 +78,15 @@ def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | 
             f"{cut_option} cuts probabilities, and the model “{name}” gives none. Give one "
             "with predict_proba, or leave the option out."
         )
+    if dataset.weight and not (frozen or _weight_keyword(estimator)):
+        raise InputError(
+            f"--weight must count in fitting, and the model “{name}” takes no sample_weight. Give "
+            "one that does, or leave the option out."
+        )
     label = name.rpartition(":")[2]
     custom = partial(Model, label, quote(label), name, custom=True)
     if isinstance(estimator, FrozenEstimator):
-        kind = _kind(estimator, len(dataset.target.classes))
+        kind = output_kind(estimator, len(dataset.target.classes))
         return custom(FrozenModel.of(name, estimator, dataset, kind).fitted, "raw", frozen=True)
     if frozen:
         return custom(partial(_fit, estimator), "raw", frozen=True)
@@ -89,10 +95,10 @@ def custom_model(name: str, estimator: Any, dataset: Dataset, cut_option: str | 
         for column in dataset.features
     )
     layout: Layout = "raw" if _prepares_itself(estimator, plain_numbers) else "wide"
-    return custom(partial(_fit, estimator), layout, prefitted=_is_fitted(estimator))
+    return custom(partial(_fit, estimator), layout, prefitted=is_fitted(estimator))
 
 
-def _is_fitted(estimator: Any) -> bool:
+def is_fitted(estimator: Any) -> bool:
     with suppress(NotFittedError, TypeError, AttributeError):  # it need not be scikit-learn's
         check_is_fitted(estimator)
         return True
@@ -117,6 +123,18 @@ def _prepares_itself(estimator: Any, plain_numbers: bool) -> bool:
     )
 
 
+def _weight_keyword(estimator: Any) -> str:
+    """Nothing, for an estimator that takes no weights."""
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return (inner := _weight_keyword(last)) and f"{name}__{inner}"
+    parameters = signature(estimator.fit).parameters.values()
+    takes = any(
+        each.name == "sample_weight" or each.kind is each.VAR_KEYWORD for each in parameters
+    )
+    return "sample_weight" if takes else ""
+
+
 def _fit(template: Any, training: Training) -> TrainedEstimator:
     estimator = clone(template, safe=False)
     if hasattr(estimator, "get_params"):
@@ -126,15 +144,16 @@ def _fit(template: Any, training: Training) -> TrainedEstimator:
         estimator.set_params(
             **{name: defaults[key] for name in unset if (key := name.split("__")[-1]) in defaults}
         )
-    estimator.fit(training.inputs, training.target)
+    weights = {} if training.weights is None else {_weight_keyword(estimator): training.weights}
+    estimator.fit(training.inputs, training.target, **weights)
     # Its parameters are not shown, since they may hold a key or a password.
     steps = [step for _, step in getattr(estimator, "steps", [])] or [estimator]
     settings = "Your own: " + ", ".join(type(step).__name__ for step in steps)
-    kind = _kind(estimator, training.classes)
+    kind = output_kind(estimator, training.classes)
     return TrainedEstimator(estimator, settings, kind, margins=kind == "score")
 
 
-def _kind(estimator: Any, classes: int) -> OutputKind:
+def output_kind(estimator: Any, classes: int) -> OutputKind:
     if not classes:
         return "value"
     if hasattr(estimator, "predict_proba"):
@@ -156,7 +175,7 @@ class FrozenModel:
         columns = list(getattr(estimator, "feature_names_in_", dataset.features))
         if absent := [column for column in columns if column not in dataset.features]:
             raise InputError(
-                f"The frozen model “{name}” needs {quote_all(absent)}, which the table lacks or "
+                f"The fitted model “{name}” needs {quote_all(absent)}, which the table lacks or "
                 "the run left out. Add such a column, or vouch for it with --keep."
             )
         classes, known = dataset.target.classes, list(getattr(estimator, "classes_", []))
@@ -167,7 +186,7 @@ class FrozenModel:
             numbers = list(range(len(classes)))
         else:
             raise InputError(
-                f"The frozen model “{name}” predicts other classes than the target has. "
+                f"The fitted model “{name}” predicts other classes than the target has. "
                 "Spell the target as the model does."
             )
         return cls(estimator, columns, np.array(numbers), kind)

@@ -162,5 +162,6 @@ KERNEL = Model(
     most_rows=MOST_ROWS,
     by_default=_earns_its_time,
     slow=True,
+    refits=True,
     memorises=True,
 )

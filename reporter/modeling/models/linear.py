@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Floats, Ints, quantile
 from reporter.modeling.encoders import Term
 from reporter.modeling.estimators import Linear
 from reporter.modeling.model import LARGE_TABLE, Fits, Model, Training, Tuned, usual_kind
@@ -49,7 +49,9 @@ def fit_baseline(training: Training) -> TrainedEstimator:
 
 def fit_median(training: Training) -> TrainedEstimator:
     """The best blind guess where errors count by their size, not its square."""
-    return _constant(training, np.array([np.median(training.target)]), "median")
+    return _constant(
+        training, np.array([quantile(training.target, 0.5, training.weights)]), "median"
+    )
 
 
 def tune_least_squares(training: Training) -> Tuned:

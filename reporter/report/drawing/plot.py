@@ -22,7 +22,7 @@ from reporter.report.drawing.palette import GREY, GRID, MUTED, tint
 from reporter.report.drawing.scale import Scale, scale_for
 from reporter.report.style import data_uri
 
-_INCHES = {"half": (2.85, 1.75), "wide": (3.9, 1.45)}
+_INCHES = {"half": (2.85, 1.6), "low": (2.85, 1.15), "wide": (3.9, 1.45)}
 MARGIN = 0.02  # of the picture on each side, so that marks on an edge are whole
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
@@ -49,6 +49,7 @@ class Plot:
     y: Scale
     lines: list[Line]  # the first is drawn on top
     bars: tuple[Histogram, str] | None = None  # with their colour
+    name: str = field(default="", kw_only=True)  # the standard one, set above the heading
     kind: str = field(default="plot", init=False)
 
     def image(self, shape: str) -> str:
@@ -64,7 +65,7 @@ class Plot:
         """A percentage along an axis, as a percentage of the picture."""
         return round(100 * MARGIN + along * (1 - 2 * MARGIN), 2)
 
-    def draw(self, figure: Figure, area: Bbox) -> Transform:
+    def draw(self, figure: Figure, area: Bbox) -> None:
         """Straight onto the figure, since building an Axes costs more than all the marks."""
         limits = Bbox([[self.x.low, self.y.low], [self.x.high, self.y.high]])
         transform = BboxTransform(limits, area) + figure.transFigure
@@ -76,14 +77,14 @@ class Plot:
         for line in (grid, axis, *reversed(self.lines)):
             figure.add_artist(artist_for(line, transform))
         if self.bars:
-            figure.add_artist(_outline(*self.bars, transform))
-        return transform
+            figure.add_artist(outline(*self.bars, transform))
 
 
 @contextmanager
 def default_style() -> Iterator[None]:
     """The same picture whatever the caller's rcParams are; they are put back afterwards."""
-    groups = ("figure.", "font.", "lines.", "patch.", "path.", "savefig.", "svg.", "text.")
+    groups: tuple[str, ...] = ("axes.", "grid.", "legend.", "xtick.", "ytick.")
+    groups += ("figure.", "font.", "lines.", "patch.", "path.", "savefig.", "svg.", "text.")
     defaults: dict[Any, Any] = {
         key: matplotlib.rcParamsDefault[key]
         for key in matplotlib.rcParamsDefault
@@ -150,7 +151,7 @@ def warm_up_figures() -> None:
     Plot("", "", unit, unit, []).image("half")
 
 
-def _outline(bins: Histogram, colour: str, transform: Transform) -> Polygon:
+def outline(bins: Histogram, colour: str, transform: Transform) -> Polygon:
     corners: list[tuple[float, float]] = []
     for left, right, rows in zip(bins.edges, bins.edges[1:], bins.counts, strict=False):
         gap = (right - left) * 0.06

@@ -27,6 +27,7 @@ class Dots:
     x: Scale
     baseline: float | None = None
     baseline_label: str = ""
+    name: str = field(default="", kw_only=True)
     kind: str = field(default="dots", init=False)
 
 
@@ -35,12 +36,32 @@ class Bars:
     heading: str
     caption: str
     rows: list[Row]
+    name: str = field(default="", kw_only=True)
     kind: str = field(default="bars", init=False)
 
     @property
     def x(self) -> Scale:
         ends = [0, *(end for row in self.rows for end in (row.value or 0, *(row.span or ())))]
         return Scale(min(ends), max(ends) if any(ends) else 1, {})
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    rows: list[Row]
+    mark: float  # the figure for all rows
+    x: Scale
+
+
+@dataclass(frozen=True)
+class Panels:
+    """A few small bar charts, side by side."""
+
+    heading: str
+    caption: str
+    panels: list[Panel]
+    name: str = field(default="", kw_only=True)
+    kind: str = field(default="panels", init=False)
 
 
 def left_over(shown: int, total: int, nouns: str) -> str:

@@ -58,6 +58,8 @@ def share_scale(title: str, high: float = 1) -> Scale:
 
 def _labels(ticks: list[float]) -> list[str]:
     step, largest = ticks[1] - ticks[0], max(map(abs, ticks))
+    if step >= 1 and ticks[0] >= 1800 and ticks[-1] <= 2200:
+        return list(map(wording.exactly, ticks))  # years, probably
     unit, suffix = next(
         (
             pair

@@ -29,6 +29,7 @@ class Table:
     columns: list[Column]
     rows: list[list[Cell]]  # the first cell names the row
     strong_row: int | None = None
+    name: str = field(default="", kw_only=True)
     kind: str = field(default="table", init=False)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reporter.records import Drivers, Insides, RunResult
+from reporter.records import Insides, RunResult
 
 PAGE_ONE = "summary"
 
@@ -15,14 +15,29 @@ class Section:
     applies: Callable[[RunResult], bool] = lambda _: True
 
 
+def _ranks_rows(result: RunResult) -> bool:
+    tenths = result.classification and result.classification.tenths
+    return bool(result.scoring or (tenths and result.verdict.status != "no_signal"))
+
+
 SECTIONS = (
     Section(
         "change", "What has changed", lambda r: len(r.change.trend) > 1 or bool(r.change.drift)
     ),
-    Section("models", "Models compared"),
+    Section(
+        "drivers",
+        "What drives the predictions",
+        lambda r: bool(r.drivers.importance or r.drivers.weak_segments),
+    ),
+    Section(
+        "decision",
+        "Acting on the scores",
+        _ranks_rows,
+    ),
     Section("classification", "Right and wrong answers", lambda r: r.task != "regression"),
     Section("regression", "The size of the errors", lambda r: r.task == "regression"),
-    Section("drivers", "What drives the predictions", lambda r: r.drivers != Drivers()),
+    Section("groups", "Group by group", lambda r: bool(r.drivers.segments)),
+    Section("models", "Models compared"),
     Section("insides", "Inside the models", lambda r: r.insides != Insides()),
     Section("data", "Data"),
     Section("checks", "Checks"),

@@ -12,7 +12,7 @@ from reporter.report.drawing.scale import scale_for, share_scale
 from reporter.report.scores import ranked_models
 from reporter.report.summary import short_quote, tested_positives
 
-MOST_CURVES = 7
+MOST_CURVES, MOST_MODELS = 7, 4
 LEADING = 1.8  # the width of the line that matters
 _CALIBRATION_HEADINGS = {
     "passed": "Its probabilities show no clear fault",
@@ -161,7 +161,7 @@ def _series(
         _Series(owner.label, curve, owner.metrics.get(area, Estimate(value=None)), colour)
         for owner, colour in zip(owners, colours, strict=False)
         if (curve := getattr(owner, kind)) and curve.x
-    ][:MOST_CURVES]
+    ][: MOST_MODELS if result.task == "binary" else MOST_CURVES]
     return series, left_over(len(series), len(owners), nouns)
 
 
@@ -199,7 +199,7 @@ def _chosen_cut(chosen: float | None, low: float, high: float) -> list[Line]:
 
 
 def _cut(value: float) -> str:
-    return f"{value:,.6g}"
+    return f"{value:,.4g}" if abs(value) < 1 else f"{value:,.6g}"
 
 
 def _worth_tuning(result: RunResult) -> bool:

@@ -10,13 +10,14 @@ from reporter.report.summary import short_quote
 
 MOST_CLASSES = 8
 MOST_COLUMNS = 12
-MOST_NAMES = 12
+MOST_NAMES, MOST_COMPARED = 12, 8
 _REASONS = {
     "identifier": "Identifies rows",
     "target_leak": "Gives the answer away",
     "constant_column": "The same in every row, or all blank",
     "ignored": "Ignored on request",
     "group": "Defines the groups",
+    "weight": "Says how much each row counts",
     "ambiguous_dates": "Dates that can be read in two ways",
 }
 
@@ -60,6 +61,50 @@ def excluded(result: RunResult, _: Palette) -> Table | None:
         [words("Why", 34), words("Columns")],
         [cells(why, wording.quote_all(names, MOST_NAMES)) for why, names in by_reason.items()],
     )
+
+
+def two_tables(result: RunResult, _: Palette) -> Table | None:
+    if (other := result.other_table) is None:
+        return None
+    sides = [(result.data.columns, result.data.rows_read), (other.columns, other.rows)]
+    training, test = sides if other.role == "test" else sides[::-1]
+    tested, moved = {each.name: each for each in test[0]}, {d.column: d.text for d in other.drift}
+    leading = [*moved, result.data.target, *(each.column for each in result.drivers.importance)]
+    known = {each.name: each for each in training[0] if each.name in tested}
+    names = [name for name in dict.fromkeys([*leading, *known]) if name in known][:MOST_COMPARED]
+    rows = [
+        cells(
+            label,
+            _typical(known[name], training[1]),
+            _typical(tested[name], test[1]),
+            moved.get(name, ""),
+        )
+        for name, label in zip(names, wording.told_apart(names, 40), strict=True)
+    ]
+    differ = (
+        wording.count(len(moved), "column differs", "columns differ")
+        if moved
+        else "No column differs"
+    )
+    caption = (
+        f"{training[1]:,} training rows beside {test[1]:,} test rows. A difference is named where "
+        "it is beyond chance and large enough to matter."
+    )
+    columns = [words("Column", 22), words("Training", 23), words("Test", 23), words("Difference")]
+    heading = f"{differ} clearly between training and test"
+    return Table(heading, caption + left_over(len(rows), len(known), "columns"), columns, rows)
+
+
+def _typical(column: ColumnSummary, rows: int) -> str:
+    parts = [f"{wording.percent(column.missing / rows)} blank"] * bool(column.missing)
+    if column.mean is not None:
+        parts.insert(0, f"Mean {wording.number(column.mean)}")
+    elif column.levels:
+        level = max(column.levels, key=column.levels.__getitem__)
+        parts.insert(0, f"{wording.percent(column.levels[level] / rows)} {short_quote(level)}")
+    elif column.min is not None:
+        parts.insert(0, f"{column.min} to {column.max}")
+    return ", ".join(parts) or wording.UNDEFINED
 
 
 def columns(result: RunResult, _: Palette) -> Table | None:

@@ -1,17 +1,17 @@
 """What the model leans on, and where it does worse."""
 
 from reporter import wording
-from reporter.records import Estimate, Importance, RunResult, SegmentScores
+from reporter.records import Importance, RunResult
 from reporter.report.drawing.palette import GREY, Palette, tint
+from reporter.report.drawing.plot import Line, Plot, dots
 from reporter.report.drawing.rows import Bars, Row, left_over, places_of_largest
-from reporter.report.drawing.table import Column, Table, cells, dash_note, score_cell, words
-from reporter.report.scores import ranked_models, shared_places
+from reporter.report.drawing.scale import scale_for, share_scale
+from reporter.report.drawing.table import Column, Table, cells, words
 from reporter.report.summary import short_quote
 
 MOST_COLUMNS = 10
 MOST_SEGMENTS = 6
-MOST_LEVELS = 12
-MOST_SEGMENT_MODELS = 4
+MOST_EFFECTS, MOST_BARS = 4, 8
 
 
 def importance(result: RunResult, palette: Palette) -> Bars | None:
@@ -77,39 +77,44 @@ def weak_segments(result: RunResult, _: Palette) -> Table | None:
     )
 
 
-def segments(result: RunResult, _: Palette) -> list[Table]:
-    by_column: dict[str, list[SegmentScores]] = {}
-    for segment in result.drivers.segments:
-        by_column.setdefault(segment.column, []).append(segment)
-    return [_segment_table(result, levels) for levels in by_column.values()]
+def effects(result: RunResult, palette: Palette) -> list[Plot | Bars]:
+    described = [each for each in result.drivers.importance if each.effect_points][:MOST_EFFECTS]
+    names = [each.column for each in described]
+    return [_effect(result, each, short_quote(each.column, names), palette) for each in described]
 
 
-def _segment_table(result: RunResult, levels: list[SegmentScores]) -> Table:
-    names, metric = (
-        ranked_models(result)[:MOST_SEGMENT_MODELS],
-        result.metrics[result.verdict.metric],
-    )
-    shown = sorted(levels, key=lambda level: -level.rows)[:MOST_LEVELS]
-    scores = [[level.scores.get(name, Estimate(value=None)) for name in names] for level in shown]
-    labels = wording.told_apart([level.level for level in shown])
-    places = shared_places([row[0] for row in scores])
-    rows = [
-        [
-            *cells(label, f"{level.rows:,}"),
-            *(score_cell(score, places) for score in row),
-        ]
-        for level, label, row in zip(shown, labels, scores, strict=True)
+def _effect(result: RunResult, entry: Importance, column: str, palette: Palette) -> Plot | Bars:
+    points, model = entry.effect_points, result.models[result.drivers.model or result.verdict.model]
+    heights = [point.prediction for point in points]
+    chances = entry.effect_class is not None and min(heights) >= 0 and max(heights) <= 1
+    outcome = f"Predicted {short_quote(result.data.target)}"
+    if entry.effect_class is not None:
+        what = "Chance" if chances and model.output == "probability" else "Score"
+        outcome = f"{what} of {short_quote(entry.effect_class, result.data.classes or [])}"
+    show = wording.percent if chances else lambda value: wording.money(value, result.unit, 3)
+    ends = wording.money_span(min(heights), max(heights), result.unit, 3)
+    ends = f"{show(min(heights))} to {show(max(heights))}" if chances else ends
+    heading = f"By {column}, from {ends}"
+    caption = f"{outcome} by the model, with other things equal."
+    places = [point.at for point in points if isinstance(point.at, float)]
+    if len(places) < max(len(points), 3):
+        ordered = points if _is_date(result, entry) else sorted(points, key=lambda p: -p.prediction)
+        colour, half = tint(palette.lead, 0.75), MOST_BARS // 2
+        shown = ordered if len(ordered) <= MOST_BARS else [*ordered[:half], *ordered[-half:]]
+        rows = [Row(_level(p.at), p.prediction, show(p.prediction), colour) for p in shown]
+        return Bars(heading, caption + left_over(len(rows), len(points), "values"), rows)
+    x = scale_for(places, column.strip("“”"), most=4)
+    y = share_scale(outcome, max(heights)) if chances else scale_for(heights, outcome, most=4)
+    lines = [
+        dots(places, heights, x, palette.lead, 4),
+        Line(places, heights, palette.lead, width=1.6),
     ]
-    column = short_quote(levels[0].column)
-    heading = f"{wording.capitalised(metric.label)} by {column}"
-    if len(known := [row[0].value for row in scores if row[0].value is not None]) > 1:
-        low, high = (wording.number(end, places) for end in (min(known), max(known)))
-        heading += f" runs from {low} to {high}"
-    caption = "Small figures are 95% intervals; where they overlap, the gap may be chance."
-    titles = [Column(wording.shorten(result.models[name].label, 32)) for name in names]
-    return Table(
-        heading,
-        caption + dash_note(rows) + left_over(len(shown), len(levels), "values"),
-        [words(wording.shorten(levels[0].column), 28), Column("Rows", 10), *titles],
-        rows,
-    )
+    return Plot(heading, caption, x, y, lines)
+
+
+def _level(at: float | str | None) -> str:
+    return wording.exactly(at) if isinstance(at, float) else at or "(blank)"
+
+
+def _is_date(result: RunResult, entry: Importance) -> bool:
+    return any(each.name == entry.column and each.kind == "date" for each in result.data.columns)

@@ -124,6 +124,7 @@ class Diagram:
     caption: str
     forks: list[Fork]
     leaves: list[Leaf]
+    name: str = field(default="", kw_only=True)
     kind: str = field(default="tree", init=False)
 
 

@@ -8,8 +8,14 @@ from reporter.report.drawing.scale import Scale, scale_for
 from reporter.report.scores import direction, ranked_models, score_of, shared_places, span_of
 from reporter.report.summary import baseline_name, in_mid_sentence, page_one_findings
 
-MOST_MODELS = 8
+MOST_MODELS = 10
 _NUMERALS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+
+
+def is_on_page_one(result: RunResult) -> bool:
+    """Where the comparison is the point."""
+    several = result.validation.scheme == "given" and len(ranked_models(result)) > 1
+    return several or result.verdict.status == "no_signal"
 
 
 def leaderboard(result: RunResult, palette: Palette) -> Dots:

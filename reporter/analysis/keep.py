@@ -1,0 +1,87 @@
+"""The winner of a run becomes a model that can score new rows, and be kept."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.analysis.plan import Plan
+from reporter.checks.refitter import Refitter
+from reporter.data.dataset import Dataset
+from reporter.data.names import like_id
+from reporter.data.privacy import Note, Privacy
+from reporter.errors import InputError
+from reporter.modeling.final import portable
+from reporter.records import ColumnSummary, Verdict
+from reporter.runtime import Workers
+from reporter.scoring.familiar import Familiar
+from reporter.scoring.kept import KeptModel, Learned, Ranges
+from reporter.scoring.reasons import Explainer, Usual
+
+EXPLAINED_COLUMNS = 8
+NEGLIGIBLE = 0.01  # of the first column's importance
+LOOK_ALIKES = 0.02  # beyond this share of a table's rows, a match in another says nothing
+
+
+def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> Learned:
+    dataset = plan.dataset
+    hashes = np.unique(dataset.row_hashes(dataset.features))
+    # Real copies were kept together. Rows that merely look alike were not.
+    telling = len(hashes) >= (1 - LOOK_ALIKES) * len(dataset) or (
+        any(f.code == "duplicate_rows" and "repeat" in f.title for f in plan.checklist.findings)
+    )
+    wanted = [c for c in columns if c.name in (*dataset.features, dataset.target.name)]
+    source, rows = plan.table.source.name, len(plan.table.frame)
+    return Learned(source, rows, wanted, privacy.hidden, hashes if telling else hashes[:0])
+
+
+def keep(refitter: Refitter, verdict: Verdict, learned: Learned, workers: Workers) -> KeptModel:
+    dataset, target = refitter.dataset, refitter.dataset.target
+    if isinstance(scorer := refitter.final_model(workers), Note):
+        raise InputError(f"The winner failed on all the rows. {scorer.public}", scorer.in_full)
+    ranked = refitter.importance.columns[:EXPLAINED_COLUMNS] if refitter.importance else []
+    leading = [each.column for each in ranked if each.value >= NEGLIGIBLE * ranked[0].value]
+    held_out, explainer, ranges = refitter.winner.held_out, None, None
+    if leading and refitter.examined.lessons.kind != "label" and held_out.scores is not None:
+        own = refitter.examined.model.custom
+        fits = [portable(fit, scorer.schema, own=own) for fit in refitter.examined.predictors[::-1]]
+        usual = [Usual.of(dataset.frame[n], is_text=dataset.kinds[n] == "text") for n in leading]
+        # Earlier folds in time learned from less.
+        explainer = Explainer(
+            fits[: 1 if dataset.time else 5], usual, float(held_out.scores.mean())
+        )
+    if not target.classes:
+        ranges = Ranges.learn(np.asarray(held_out.scores), held_out.truth)
+    # The labels of columns that the model does not use are nobody's business.
+    columns = {
+        name: column if name in scorer.schema.columns else replace(column, levels=())
+        for name, column in dataset.schema.columns.items()
+    }
+    return KeptModel(
+        label=refitter.winner.model.label,
+        target=target.name,
+        classes=target.classes,
+        labels=[_as_written(label, dataset) for label in target.classes],
+        doubt=verdict.headline if verdict.status == "suspect" else "",
+        schema=replace(dataset.schema, columns=columns).using(dataset.features),
+        carried=tuple(name for name in columns if _is_carried(name, dataset)),
+        scorer=scorer,
+        explainer=explainer,
+        ranges=ranges,
+        familiar=Familiar.learn(dataset, leading),
+        learned=learned,
+    )
+
+
+def _as_written(label: str, dataset: Dataset) -> object:
+    """As pandas would read it."""
+    if dataset.kinds[dataset.target.name] == "number":
+        return int(label) if label.lstrip("-").isdecimal() else float(label)
+    truths = {"true": True, "false": False}
+    are_truths = {each.casefold() for each in dataset.target.classes} == truths.keys()
+    return truths[label.casefold()] if are_truths else label
+
+
+def _is_carried(name: str, dataset: Dataset) -> bool:
+    left_out = dataset.excluded.get(name) in ("identifier", "group", "ignored")
+    named = name in (dataset.time, *dataset.series) or like_id(name)
+    return name != dataset.target.name and (left_out or named)

@@ -1,0 +1,104 @@
+"""A kept model as Python users see it."""
+
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import ClassifierTags, RegressorTags
+
+from reporter.config.settings import DataSettings, Settings
+from reporter.data.arrays import Numbers
+from reporter.data.sources import fetch
+from reporter.data.table import Payload
+from reporter.errors import InputError
+from reporter.evaluation.predictions import Predictions
+from reporter.scoring.kept import KeptModel
+from reporter.scoring.listing import predictions_for
+from reporter.scoring.model_file import save_model
+
+Rows = pd.DataFrame | str | PathLike[str]
+
+
+class Model(BaseEstimator):  # type: ignore[misc]
+    """A fitted scikit-learn estimator that takes source rows: a DataFrame, or a file's path.
+
+    As in scikit-learn, `classes_` is sorted, and names the columns of `predict_proba`.
+    """
+
+    def __init__(self, kept: KeptModel) -> None:
+        self.kept = kept
+
+    def predict(self, rows: Rows) -> Numbers:
+        predictions = self._predictions(rows)
+        if predictions.labels is None:
+            return np.asarray(predictions.scores)
+        return np.asarray(self._labels[predictions.labels])
+
+    @property
+    def predict_proba(self) -> Any:
+        if self.kept.scorer.kind != "probability":
+            raise AttributeError("This model gives no probabilities.")
+        return self._probabilities
+
+    def score(self, rows: Rows, truth: Any, sample_weight: Any = None) -> float:
+        """Accuracy, or R²."""
+        metric = accuracy_score if self.kept.classes else r2_score
+        return float(metric(truth, self.predict(rows), sample_weight=sample_weight))
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        save_model(self.kept, Path(path))
+        return Path(path)
+
+    def fit(self, *_: Any, **__: Any) -> Self:
+        """Changes nothing, like scikit-learn's FrozenEstimator."""
+        return self
+
+    @property
+    def classes_(self) -> Numbers:
+        if not self.kept.classes:
+            raise AttributeError("This model predicts a number.")
+        return np.sort(self._labels)
+
+    @property
+    def feature_names_in_(self) -> Numbers:
+        return np.array(self.kept.features, dtype=object)
+
+    @property
+    def _labels(self) -> Numbers:
+        return np.asarray(pd.Series(self.kept.labels).to_numpy())
+
+    def _probabilities(self, rows: Rows) -> Numbers:
+        scores = np.asarray(self._predictions(rows).scores)
+        by_class = np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
+        return by_class[:, np.argsort(self._labels)]
+
+    def _predictions(self, rows: Rows) -> Predictions:
+        if isinstance(rows, pd.DataFrame):
+            payload = Payload(rows, "the new rows", "the new rows")
+        elif isinstance(rows, str | PathLike):
+            payload = fetch(DataSettings(source=fspath(rows)))
+        else:
+            raise InputError(f"Give a pandas DataFrame or a path, not a {type(rows).__name__}.")
+        settings = Settings(name="model")
+        return predictions_for(self.kept, self.kept.read(payload, settings), settings)
+
+    def __repr__(self, N_CHAR_MAX: int = 0) -> str:
+        return f"Model({self.kept.label}, for {self.kept.target!r})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if self.kept.classes:
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        else:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags

@@ -1,0 +1,62 @@
+"""`reporter predict`: a kept model scores a table."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from reporter.cli import options as o
+from reporter.errors import InputError
+
+
+@o.takes(o.LISTING, o.DECISION, o.READING)
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A file from --save-model.")],
+    new: Annotated[str, Argument(metavar="NEW", help="A table, a URL, or - for standard input.")],
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="A .csv or .xlsx file. Default: standard output.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Score a table with a kept model."""
+    from reporter.cli.console import say
+    from reporter.config.options import settings_from_options
+    from reporter.data.sources import fetch
+    from reporter.scoring.listing import check_decision, make_list
+    from reporter.scoring.model_file import load_model
+    from reporter.scoring.output import write_csv, write_list
+    from reporter.wording import money, nouns, number
+
+    settings = settings_from_options({"source": new, **options})
+    if output and output.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"The list cannot be written as {output}. Name a .csv or .xlsx file.")
+    if (
+        output
+        and output.exists()
+        and any(p.exists() and output.samefile(p) for p in (Path(new), model))
+    ):
+        raise InputError(f"--output {output} is also the input. Name another file.")
+    kept, payload = load_model(model), fetch(settings.data)
+    check_decision(settings, len(kept.classes))
+    listed = make_list(kept, kept.read(payload, settings), settings)
+    payload.confirm()
+    if output:
+        write_list(listed, output)
+    else:
+        sys.stdout.flush()
+        write_csv(listed.table, sys.stdout.buffer)
+
+    scoring, report = listed.scoring, settings.report
+    words = [f"Scored {nouns(scoring.rows, report.noun)}{f' into {output}' if output else ''}."]
+    if kept.doubt:
+        words.append(f"The run that kept this model said: {kept.doubt}")
+    elif scoring.act is not None:
+        words.append(f"{scoring.act:,} are marked to act on.")
+        if scoring.cases:
+            words.append(f"About {number(scoring.cases.value, 0)} of them should be cases.")
+        if scoring.net and scoring.net.value:
+            words.append(f"The net gain should be about {money(scoring.net.value, report.unit)}.")
+    say(" ".join(words))
+    for finding in listed.findings:
+        say(f"- {finding.title} {finding.text} [{finding.code}]")

@@ -1,0 +1,1 @@
+"""The kept model, and the list that it makes of new rows."""

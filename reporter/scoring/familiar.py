@@ -1,0 +1,61 @@
+"""What the rows that a model learned from were like, and how new ones differ from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Mask
+from reporter.data.schema import Schema
+from reporter.data.table import Table
+from reporter.wording import shorten
+
+if TYPE_CHECKING:
+    from reporter.data.dataset import Dataset
+
+MARGIN = 0.5  # of a column's range, beyond which a number is unusual
+NEW_LEVELS = 0.003  # where a larger share of rows has a level of its own, a new one is ordinary
+
+
+@dataclass(frozen=True)
+class Familiar:
+    bounds: dict[str, tuple[float, float]]  # of each number
+    watched: tuple[str, ...]  # the leading columns in which a new value would be a surprise
+    most_blank: float  # the share of a row's cells
+
+    @classmethod
+    def learn(cls, dataset: "Dataset", leading: Sequence[str]) -> "Familiar":
+        features = dataset.features_frame()
+        numbers = features.select_dtypes(float)
+        ends = zip(numbers.min().fillna(0), numbers.max().fillna(0), strict=True)
+        watched = [
+            name
+            for name in leading
+            if name != dataset.time and dataset.kinds[name] in ("number", "category")
+            if name in numbers
+            or (features[name].value_counts() == 1).sum() <= NEW_LEVELS * len(dataset)
+        ]
+        blank = float(np.quantile(features.isna().mean(axis="columns"), 0.98))
+        bounds = dict(zip(map(str, numbers), ends, strict=True))
+        return cls(bounds, tuple(watched), min(max(blank, 0.5), 0.999))
+
+    def strangers(self, name: str, values: pd.Series, schema: Schema) -> Mask:
+        if name in self.bounds:
+            low, high = self.bounds[name]
+            margin = MARGIN * (high - low)
+            return ((values < low - margin) | (values > high + margin)).to_numpy()
+        known = values.isin(schema.columns[name].levels) | values.isna()
+        return ~known.to_numpy() & (schema.kinds[name] == "category")
+
+    def unusual(self, table: Table, schema: Schema) -> "pd.Categorical[str]":
+        """Why each row is, if it is."""
+        blank = table.frame[list(schema.columns)].isna().mean(axis="columns").to_numpy()
+        reasons = {"most of its columns are blank": blank > self.most_blank}
+        for name in self.watched:
+            what = "is far outside the range" if name in self.bounds else "has a value not"
+            reason = f"{shorten(name, 200)} {what} seen before"
+            reasons[reason] = self.strangers(name, table.frame[name], schema)
+        codes = np.select(list(reasons.values()), range(len(reasons)), -1)
+        return pd.Categorical.from_codes(codes, pd.Index(list(reasons), dtype=str))

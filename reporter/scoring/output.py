@@ -1,0 +1,110 @@
+"""Tables for people and programs: CSV, and the list as a workbook."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from reporter.data.arrays import Ints, Numbers
+from reporter.errors import InputError
+from reporter.evaluation.decision import Choice
+from reporter.evaluation.predictions import Predictions
+from reporter.files import replacing
+from reporter.records import Finding, Scoring
+
+MOST_SHEET_ROWS = 100_000  # or all that are to be acted on
+EXCEL_ROWS = 1_048_575
+NARROWEST, WIDEST = 9, 48
+
+
+@dataclass(frozen=True)
+class ScoredList:
+    table: pd.DataFrame  # in the order of the new rows
+    predictions: Predictions
+    choice: Choice
+    scoring: Scoring
+    findings: list[Finding]
+
+
+def labels(codes: Ints, classes: Sequence[str]) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes(codes, pd.Index(classes, dtype=str))
+
+
+def class_columns(
+    prefix: str, predictions: Predictions, classes: Sequence[str]
+) -> dict[str, Numbers]:
+    if predictions.task != "multiclass" or predictions.scores is None:
+        return {}
+    return {f"{prefix}:{label}": predictions.scores[:, n] for n, label in enumerate(classes)}
+
+
+def write_list(listed: ScoredList, path: Path) -> None:
+    """As CSV or a workbook, by its ending."""
+    with replacing(path) as unfinished:
+        if path.suffix.lower() == ".csv":
+            write_csv(listed.table, unfinished)
+        elif len(listed.choice.order) > EXCEL_ROWS:
+            raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows. Name a .csv file for more.")
+        else:
+            write_workbook(listed, len(listed.choice.order), unfinished)
+
+
+def write_csv(table: pd.DataFrame, path: Path | IO[bytes]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table = table.copy(deep=False)
+    for name in table.select_dtypes("category"):
+        inert = pd.Index([_inert(text) for text in table[name].cat.categories], dtype=object)
+        table[name] = inert.append(pd.Index([""])).take(table[name].cat.codes.to_numpy())
+    header = [_inert(str(name)) for name in table.columns]
+    table.to_csv(path, index=False, header=header, lineterminator="\n")
+
+
+def _inert(text: str) -> str:
+    if not text.lstrip().startswith(("=", "+", "-", "@")):
+        return text
+    try:
+        return text if math.isfinite(float(text)) else f"'{text}"
+    except ValueError:
+        return f"'{text}"
+
+
+def write_workbook(listed: ScoredList, rows: int, path: Path) -> None:
+    """The best rows first. Numbers keep their digits, and are shown rounded."""
+    import xlsxwriter
+
+    table = listed.table.take(listed.choice.order[: min(rows, EXCEL_ROWS)])
+    try:
+        with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+            _fill(book, table, probabilities=listed.predictions.kind == "probability")
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError
+
+
+def _fill(book: Any, table: pd.DataFrame, *, probabilities: bool) -> None:
+    sheet, writers = book.add_worksheet("List"), []
+    heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#F1F3F5"})
+    for place, (name, column) in enumerate(table.items()):
+        is_text = column.dtype == "category"
+        pattern = "@" if is_text else _number_format(column, probabilities=probabilities)
+        sizes = [len(cell) for cell in column.head(500).dropna()] if is_text else [len(pattern) + 3]
+        width = min(max(NARROWEST, len(str(name)) + 4, *(size + 1 for size in sizes)), WIDEST)
+        sheet.set_column(place, place, width, book.add_format({"num_format": pattern}))
+        sheet.write_string(0, place, str(name), heading)
+        writers.append(sheet.write_string if is_text else sheet.write_number)
+    for row, cells in enumerate(table.itertuples(index=False, name=None), 1):
+        for place, cell in enumerate(cells):
+            if cell == cell:
+                writers[place](row, place, cell)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(table), len(writers) - 1)
+
+
+def _number_format(column: pd.Series, *, probabilities: bool) -> str:
+    if column.dtype.kind == "i":
+        return "0"
+    size = column.abs().median()
+    places = max(0, 2 - math.floor(math.log10(size))) if size > 0 else 2
+    return "0.0%" if probabilities else f"#,##0{'.' * bool(places)}{'0' * min(places, 12)}"

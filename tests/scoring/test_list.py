@@ -1,0 +1,157 @@
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import reporter
+from tests import tables
+from tests.findings import finding, run
+from tests.report.reading import Page
+
+PRICES = {"value": 300, "action_cost": 30, "success_rate": 0.3}
+
+
+def listed(rows=300, **options):
+    new = tables.binary(rows, seed=1, cut=0.7).drop(columns="outcome")
+    return run(tables.binary(600, cut=0.7), models="logistic", predict=new, **options)
+
+
+def test_rows_are_acted_on_where_it_pays():
+    result = listed(**PRICES)
+    gains = result.scored["score"] * 90 - 30
+    assert ((result.scored["act"] == "yes") == (gains > 0)).all()
+    assert result.scoring.act == (gains > 0).sum()
+    assert result.scoring.net.value == pytest.approx(gains[gains > 0].sum())
+    assert result.scoring.net.low < result.scoring.net.value < result.scoring.net.high
+    tested = result.predictions
+    earned = (tested["truth"] == "yes") * 90 - 30
+    assert result.decision.net.value == pytest.approx(earned[tested["logistic"] > 1 / 3].sum())
+    assert result.decision.everyone == pytest.approx(earned.sum())
+    chances = result.scored["score"][gains > 0]
+    assert (chances * 300 * result.scoring.break_even - 30).sum() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("prices", [{}, PRICES])
+def test_a_capacity_takes_the_best(prices):
+    scored = listed(capacity=20, **prices).scored
+    assert sorted(scored["rank"][scored["act"] == "yes"]) == list(range(1, 21))
+
+
+def test_a_value_may_differ_from_row_to_row():
+    old, new = (
+        each.assign(worth=np.resize([20, 2000], len(each)))
+        for each in (tables.binary(400), tables.binary(100, seed=1).drop(columns="outcome"))
+    )
+    scored = run(old, "outcome", predict=new, value="worth", action_cost=30).scored
+    assert ((scored["act"] == "yes") == (scored["score"] * new["worth"] > 30)).all()
+
+
+def test_page_one_leads_with_the_action_and_its_assumptions():
+    result = listed(noun="customers", unit="$", **PRICES)
+    assert result.verdict.headline.startswith(f"Act on the top {result.scoring.act} customers")
+    summary = Page(result).summary
+    assert all(words in summary for words in ("$30,", "3 times in 10", "$300", "loses money"))
+
+
+def test_page_one_says_when_nothing_is_worth_it():
+    result = listed(value=10, action_cost=30)
+    assert (result.scoring.act, result.decision.rows) == (0, 0)
+    assert "is worth acting on" in result.verdict.headline
+
+
+def test_nothing_is_recommended_in_doubt_or_without_signal():
+    for table in (tables.patients(), tables.shuffled(tables.binary())):
+        result = run(table, models="tree", **PRICES)
+        assert result.verdict.status != "signal"
+        assert not result.verdict.recommends
+        assert "Net gain" not in Page(result).summary
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "words"),
+    [
+        ("binary", ["--action-cost", 3], "needs --value"),
+        ("binary", ["--value", 9, "--success-rate", 30], "--success-rate"),
+        ("binary", ["--value", -9], "above zero"),
+        ("binary", ["--value", "absent"], "absent"),
+        ("binary", ["--value", 9, "--threshold", 0.2], "cannot be used together"),
+        ("binary", ["--value", 9, "--cost-ratio", 2], "cannot be used together"),
+        ("binary", ["--capacity", 0], "--capacity"),
+        ("multiclass", ["--value", 9], "two classes"),
+        ("regression", ["--value", 9], "two classes"),
+    ],
+)
+def test_bad_prices_are_refused_before_any_fitting(cli, task, options, words):
+    getattr(tables, task)().to_csv("old.csv", index=False)
+    done = cli("run", "old.csv", *options)
+    assert (done.exit_code, "Fitting" in done.stderr) == (2, False)
+    assert words in done.stderr
+
+
+def test_rows_that_await_their_outcome_are_scored_but_lead_only_when_asked():
+    table = tables.binary(500)
+    table.loc[400:, "outcome"] = None
+    quiet, asked = run(table), run(table, capacity=10)
+    assert quiet.scored["row"].tolist() == list(range(401, 501))
+    assert finding(quiet, "missing_target")
+    assert (quiet.verdict.recommends, asked.verdict.recommends) == (False, True)
+
+
+def test_the_workbook_is_ready_to_hand_over_and_leaves_out_cases(cli):
+    ids = ["=1+1", "007", "http://example.com/a", *(f"c{n}" for n in range(97))]
+    tables.binary(400).assign(id=range(400)).to_csv("old.csv", index=False)
+    new = tables.binary(100, seed=1).assign(id=ids)
+    new.loc[:49, "outcome"] = None
+    new.to_csv("new.csv", index=False)
+    options = ["--target", "outcome", "--id", "id", "--models", "logistic", "--no-pdf"]
+    cli("run", "old.csv", "--predict", "new.csv", "--value", 90, "--action-cost", 30, *options)
+    folder, cases = Path("output/old/latest"), new["outcome"] == "yes"
+    scored, result = pd.read_csv(folder / "scored.csv"), reporter.load(folder)
+    assert len(scored) == 100
+    assert set(scored["act"][cases]) == {"no"}
+    assert finding(result, "already_cases").title.startswith(str(cases.sum()))
+    acted = scored["score"][scored["act"] == "yes"]
+    assert result.scoring.net.value == pytest.approx((acted * 90 - 30).sum())
+    sheet = openpyxl.load_workbook(folder / "scored.xlsx").worksheets[0]
+    columns = {column[0].value: column[1:] for column in sheet.columns}
+    assert list(columns) == list(scored)
+    assert [c.value for c in columns["row"]] == scored[~cases].sort_values("rank")["row"].tolist()
+    assert {cell.value for cell in columns["id"]} == set(new["id"][~cases])
+    assert {(cell.data_type, cell.hyperlink) for cell in columns["id"]} == {("s", None)}
+    assert (sheet.freeze_panes, sheet.auto_filter.ref[:2]) == ("A2", "A1")
+
+
+def test_the_first_reason_is_the_largest_push():
+    new = tables.binary(300, seed=1, cut=0.7)
+    acted = listed().scored.query("act == 'yes'")
+    pushes = (new[["width", "height"]] * [1, 0.8]).loc[acted.index]
+    column, value = zip(*acted["reason_1"].str.split(" is "), strict=True)
+    assert np.mean(pushes.idxmax(axis="columns") == list(column)) > 0.85
+    assert [new[c][n] for c, n in zip(column, acted.index, strict=True)] == list(map(float, value))
+
+
+def test_a_long_list_has_reasons_for_the_rows_to_act_on():
+    result = listed(3000)
+    assert (result.scored["reason_1"].notna() == (result.scored["act"] == "yes")).all()
+    assert f"{result.scoring.act:,} have reasons" in Page(result).text
+
+
+def test_ranges_hold_nine_in_ten_at_every_size():
+    new = tables.lognormal(3000, seed=1)
+    scored = run(tables.lognormal(1500), models="spline", predict=new).scored
+    held = new["outcome"].between(scored["low"], scored["high"])
+    assert 0.86 < held.mean() < 0.94
+    assert held.groupby(pd.qcut(scored["prediction"], 5)).mean().min() > 0.8
+    assert scored["low"].min() >= 0
+
+
+def test_only_unusual_rows_are_marked():
+    new = tables.binary(500, seed=1)
+    new.loc[0, ["width", "height", "noise"]] = np.nan
+    new.loc[1, "width"] = 500
+    unusual = run(tables.binary(), predict=new).scored["unusual"]
+    assert "blank" in unusual[0]
+    assert "width" in unusual[1]
+    assert unusual[2:].notna().mean() < 0.05

@@ -104,7 +104,9 @@ def assess(
     other_table, differences = compare_tables(plan, learned, privacy)
     choice, terms = payoff.tested_choice(plan, evaluation), payoff.terms_of(settings)
     classification = details.classification(evaluation, settings, choice if terms else None)
-    verdict = reach_verdict(evaluation, by_importance(checklist.findings), classification)
+    verdict = reach_verdict(
+        evaluation, by_importance(checklist.findings), classification, settings.report.unit
+    )
 
     model, new = None, NewRows()
     if refitter and learned and evaluation.selection.has_signal:

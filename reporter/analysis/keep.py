@@ -19,19 +19,19 @@ from reporter.scoring.reasons import Explainer, Usual
 
 EXPLAINED_COLUMNS = 8
 NEGLIGIBLE = 0.01  # of the first column's importance
-LOOK_ALIKES = 0.02  # beyond this share of a table's rows, a match in another says nothing
 
 
 def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> Learned:
     dataset = plan.dataset
-    hashes = np.unique(dataset.row_hashes(dataset.features))
+    hashes, times = np.unique(dataset.row_hashes(dataset.features), return_counts=True)
     # Real copies were kept together. Rows that merely look alike were not.
-    telling = len(hashes) >= (1 - LOOK_ALIKES) * len(dataset) or (
-        any(f.code == "duplicate_rows" and "repeat" in f.title for f in plan.checklist.findings)
+    copies = any(
+        f.code == "duplicate_rows" and "repeat" in f.title for f in plan.checklist.findings
     )
+    look_alikes = 0 if copies else float(times[times > 1].sum() / len(dataset))
     wanted = [c for c in columns if c.name in (*dataset.features, dataset.target.name)]
     source, rows = plan.table.source.name, len(plan.table.frame)
-    return Learned(source, rows, wanted, privacy.hidden, hashes if telling else hashes[:0])
+    return Learned(source, rows, wanted, privacy.hidden, hashes, look_alikes)
 
 
 def keep(refitter: Refitter, verdict: Verdict, learned: Learned, workers: Workers) -> KeptModel:

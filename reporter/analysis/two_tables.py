@@ -1,5 +1,7 @@
 """The table that a model learned from, beside another that tests it."""
 
+import math
+
 import numpy as np
 
 from reporter.analysis.plan import Plan
@@ -18,6 +20,8 @@ def shared_rows(plan: Plan, learned: Learned | None) -> Mask | None:
         return None
     dataset = plan.given.dataset if plan.given else plan.tested.dataset
     shared = np.isin(dataset.row_hashes(dataset.features), learned.hashes)
+    by_chance = learned.look_alikes * len(shared)
+    shared &= shared.sum() > by_chance + 4 * math.sqrt(by_chance * (1 - learned.look_alikes))
     if plan.has_test_file and (group := dataset.group):
         shared |= dataset.frame[group].isin(plan.dataset.frame[group].dropna()).to_numpy()
     return shared
@@ -33,7 +37,7 @@ def compare_tables(
         column.name for column in learned.columns if table.kinds.get(column.name) == column.kind
     ]
     people = tuple(name for name in privacy.people if name in table.kinds)
-    summaries, drift = compare(learned, table, names, people)
+    summaries, drift = compare(learned, table, names, people, dataset.target.name)
     title = "The tested rows differ from the training rows."
     findings = as_findings(in_words(drift), title, table, "which may lower the score")
     if plan.given:

@@ -116,10 +116,10 @@ def find_drift(now: DataSummary, validation: Validation, previous: RunResult) ->
     return sorted(_discoveries(tests), key=lambda drift: drift.column != now.target)
 
 
-def drift_between(pairs: Iterable[ColumnPair]) -> list[Drift]:
-    return _discoveries(
-        [test for pair in pairs for test in (_of_blanks(pair), *_of_contents(pair))]
-    )
+def drift_between(pairs: Iterable[ColumnPair], target: str = "") -> list[Drift]:
+    """The target's blanks are only outcomes that are still to come."""
+    tests = (test for pair in pairs for test in (_of_blanks(pair), *_of_contents(pair)))
+    return _discoveries([t for t in tests if (t.column, t.move.measure) != (target, "blanks")])
 
 
 def _discoveries(tests: list[_Test]) -> list[Drift]:

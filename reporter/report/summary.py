@@ -38,6 +38,8 @@ def page_one_findings(result: RunResult) -> list[Finding]:
     idle = {"missing_target"} if result.scoring and result.scoring.own_rows else set()
     if result.task == "binary" and result.classification and result.classification.gains:
         idle.add("imbalance")  # page one speaks of ranking, and not of accuracy
+    if result.verdict.status == "signal":
+        idle.add("heavy_tail")  # page one gives MAE instead
     serious = [
         each for each in result.findings if each.severity != "info" and each.code not in idle
     ]
@@ -145,6 +147,11 @@ def _outcome_of_acting(result: RunResult) -> KeyFigure | None:
         return KeyFigure(
             "Cases to expect", cases, f"of {scoring.act:,}", limits and f"Likely {limits}."
         )
+    if result.verdict.recommends and result.terms and result.classification and not scoring:
+        for step in result.classification.steps:
+            if step.rows == result.terms.capacity:
+                note = "Observed on the rows tested."
+                return KeyFigure("Cases found", f"{step.cases:,.0f}", f"in {step.rows:,}", note)
     return None
 
 

@@ -17,13 +17,17 @@ UNFAMILIAR_SHARE = 0.25
 
 
 def compare(
-    learned: "Learned", table: Table, names: list[str], people: tuple[str, ...] = ()
+    learned: "Learned",
+    table: Table,
+    names: list[str],
+    people: tuple[str, ...] = (),
+    target: str = "",
 ) -> tuple[list[ColumnSummary], list[Drift]]:
     part = replace(table, frame=table.frame[names], schema=table.schema.only(names))
     summaries = summarise(part, Privacy(table.frame, learned.hidden, people))
     known, rows = {column.name: column for column in learned.columns}, len(table.frame)
     pairs = (ColumnPair(known[s.name], s, learned.rows, rows) for s in summaries if s.name in known)
-    return summaries, drift_between(pairs)
+    return summaries, drift_between(pairs, target)
 
 
 def differing(kept: "KeptModel", table: Table) -> list[Finding]:

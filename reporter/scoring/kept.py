@@ -56,7 +56,8 @@ class Learned:
     rows: int
     columns: list[ColumnSummary]
     hidden: frozenset[str]
-    hashes: Ints  # of its rows; none where rows that differ often look alike
+    hashes: Ints  # of its rows
+    look_alikes: float  # the share of new rows that should match one of them by chance
 
 
 @dataclass(frozen=True)

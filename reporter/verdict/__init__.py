@@ -12,7 +12,10 @@ from reporter.wording import capitalised, quote_all, score
 
 
 def reach_verdict(
-    evaluation: Evaluation, findings: Sequence[Finding], classification: Classification | None
+    evaluation: Evaluation,
+    findings: Sequence[Finding],
+    classification: Classification | None,
+    unit: str | None = None,
 ) -> Verdict:
     selection = evaluation.selection
     doubts = [f for f in findings if f.doubt]
@@ -25,7 +28,7 @@ def reach_verdict(
     elif status == "suspect":
         headline, sentences = _word_suspect(evaluation, doubts[0])
     else:
-        headline, sentences = word_signal(evaluation, classification, leaders[0])
+        headline, sentences = word_signal(evaluation, classification, leaders[0], unit)
     sentences += limits_of_test(evaluation)
     if leaks := evaluation.dataset.leaks:
         names = quote_all(leaks, 3)

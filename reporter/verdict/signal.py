@@ -7,7 +7,16 @@ from reporter.evaluation.metrics import MAE, RMSE
 from reporter.evaluation.skill import RANK_SKILL, error_of_median
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Classification
 from reporter.verdict.phrases import Wording, rival_name, rival_score
-from reporter.wording import capitalised, listing, number, per_hundred, places_for, quote, score
+from reporter.wording import (
+    capitalised,
+    listing,
+    number,
+    per_hundred,
+    places_for,
+    quote,
+    score,
+    with_unit,
+)
 
 _GRADES = (
     (0.93, "very well"),
@@ -19,16 +28,16 @@ _MARGINS = ((0.7, "far better"), (0.35, "better"), (-math.inf, "a little better"
 
 
 def word_signal(
-    evaluation: Evaluation, classification: Classification | None, simplest: str
+    evaluation: Evaluation, classification: Classification | None, simplest: str, unit: str | None
 ) -> Wording:
     selection, winner = (
         evaluation.selection,
         evaluation.candidates[evaluation.selection.winner].phrase,
     )
-    subject = "The data" if evaluation.held_out else winner
+    subject = "The data" if evaluation.held_out else capitalised(winner)
     headline = f"{subject} predicts {quote(evaluation.dataset.target.name)} {_grade(evaluation)}."
 
-    sentences = [f"{_where(evaluation)}, {_in_practice(evaluation, classification)}."]
+    sentences = [f"{_where(evaluation)}, {_in_practice(evaluation, classification, unit)}."]
     if classification and selection.rival != BASELINE:
         sentences.append(
             f"Its {selection.metric.label} is {score(selection.headline)}, against "
@@ -77,10 +86,12 @@ def _winner(evaluation: Evaluation, simplest: str) -> str:
     return f"{text}."
 
 
-def _in_practice(evaluation: Evaluation, classification: Classification | None) -> str:
+def _in_practice(
+    evaluation: Evaluation, classification: Classification | None, unit: str | None
+) -> str:
     target, winner = evaluation.dataset.target, evaluation.winner
     if classification is None:
-        return _errors_in_practice(evaluation)
+        return _errors_in_practice(evaluation, unit)
     confusion = winner.confusion()
     if target.task == "multiclass" and confusion is not None:
         commonest = per_hundred(winner.class_shares().max())
@@ -94,20 +105,20 @@ def _in_practice(evaluation: Evaluation, classification: Classification | None) 
         return f"the model picked out {cases}, but too few were tested to say how well"
     if classification.speaks_of_ranking and classification.top_tenth is not None:
         return (
-            f"the model's top-scored tenth held about {per_hundred(classification.top_tenth)} of "
-            f"every 100 {cases}; a tenth picked at random would hold 10"
+            f"the model's top-scored tenth held about {per_hundred(classification.top_tenth)} "
+            f"of every 100 {cases}; a tenth picked at random would hold 10"
         )
     if confusion is None:
         area = per_hundred(evaluation.selection.skill.metric.value(winner))
         return f"the model scored {cases} above the others in about {area} of every 100 pairs"
     false_alarms, found = confusion[:, 1] / confusion.sum(axis=1)
     return (
-        f"the model found about {per_hundred(found)} of every 100 {cases}, and wrongly flagged about "
-        f"{per_hundred(false_alarms)} of every 100 others"
+        f"the model found about {per_hundred(found)} of every 100 {cases}, and wrongly flagged "
+        f"about {per_hundred(false_alarms)} of every 100 others"
     )
 
 
-def _errors_in_practice(evaluation: Evaluation) -> str:
+def _errors_in_practice(evaluation: Evaluation, unit: str | None) -> str:
     selection, intervals = evaluation.selection, evaluation.intervals
     rival = rival_name(evaluation) or "always guessing the average"
     if (
@@ -119,13 +130,14 @@ def _errors_in_practice(evaluation: Evaluation) -> str:
             "the model put rows in order from low to high better than chance (rank correlation "
             f"{number(selection.skill_value, 2)}). A few extreme rows make RMSE unreliable"
         )
-    against = f"against {rival_score(evaluation)} for {rival}"
+    error = with_unit(score(selection.headline), unit)
+    against = f"against {with_unit(rival_score(evaluation), unit)} for {rival}"
     if selection.metric.median_guesses_best:
-        return f"the model was off by {score(selection.headline)} on average, {against}"
+        return f"the model was off by {error} on average, {against}"
     if selection.metric is RMSE and not selection.heavy_tail:
-        return f"the model's typical error was {score(selection.headline)}, {against}"
+        return f"the model's typical error was {error}, {against}"
     own, guess = intervals.estimate(selection.winner, MAE), intervals.value(selection.rival, MAE)
     if selection.rival == BASELINE:
         guess, rival = error_of_median(evaluation.winner), "guessing the median"
-    against = f"against {number(guess, places_for(own))} for {rival}"
-    return f"the model was off by {score(own)} on average, {against}"
+    against = f"against {with_unit(number(guess, places_for(own)), unit)} for {rival}"
+    return f"the model was off by {with_unit(score(own), unit)} on average, {against}"

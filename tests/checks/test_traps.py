@@ -181,3 +181,13 @@ def test_a_date_of_birth_is_not_time_order():
     frame = tables.binary(400)
     born = pd.Timestamp("1970-01-01") + pd.to_timedelta((3000 * frame.pop("width")).round(), "D")
     assert finding(run(frame.assign(date_of_birth=born), "outcome"), "time_order") is None
+
+
+def test_new_houses_stand_in_the_old_neighbourhoods():
+    rng = np.random.default_rng(0)
+    frame, strength = tables.features(1500, 0)
+    place = rng.integers(30, size=1500)
+    frame["outcome"] = 3 * strength + 2 * rng.normal(size=30)[place]
+    for name, status in (("Neighborhood", "signal"), ("seller", "suspect")):
+        result = run(frame.assign(**{name: [f"N{number}" for number in place]}), "outcome")
+        assert (result.verdict.status, finding(result, "grouped_rows").columns) == (status, [name])

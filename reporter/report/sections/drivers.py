@@ -94,7 +94,7 @@ def _effect(result: RunResult, entry: Importance, column: str, palette: Palette)
     show = wording.percent if chances else lambda value: wording.money(value, result.unit, 3)
     ends = wording.money_span(min(heights), max(heights), result.unit, 3)
     ends = f"{show(min(heights))} to {show(max(heights))}" if chances else ends
-    heading = f"By {column}, from {ends}"
+    heading = f"{column} moves the {'chance' if chances else 'prediction'} from {ends}"
     caption = f"{outcome} by the model, with other things equal."
     places = [point.at for point in points if isinstance(point.at, float)]
     if len(places) < max(len(points), 3):

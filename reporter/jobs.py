@@ -11,7 +11,7 @@ from reporter.config.partial_settings import partial_settings
 from reporter.config.secrets import redact
 from reporter.config.settings import Options, Settings
 from reporter.delivery.journal import BusyError, Journal, Kind
-from reporter.delivery.notice import require_fresh, send_notice
+from reporter.delivery.notice import for_maintainers, require_fresh, send_notice
 from reporter.delivery.smtp import mail_secret
 from reporter.errors import OUT_OF_MEMORY, InputError, ReporterError
 from reporter.history.store import SavedRun, ensure_writable, job_folder
@@ -78,6 +78,8 @@ class _Job:
         self.journal.write("saved", str(run.folder))
         on_saved(run)
         require_fresh(run, self.settings)
+        if concerns := for_maintainers(run.result, self.settings):
+            self._report("note", "\n".join(concerns), failed=False)
         if self.email:
             from reporter.delivery.mailing import Mailing
 
@@ -113,12 +115,12 @@ class _Job:
                 cause, f"{detail}\nThe traceback is in {self.journal.log}."
             ) from None
 
-    def _report(self, kind: Kind, cause: str, detail: str = "") -> None:
+    def _report(self, kind: Kind, cause: str, detail: str = "", *, failed: bool = True) -> None:
         """The detail may quote the table, so it stays on this machine."""
         self._log(kind, f"{cause} {detail}".strip())
         if self.email:
             cause += " The log has the details." * bool(detail)
-            outcome = send_notice(cause, self.settings, self.email)
+            outcome = send_notice(cause, self.settings, self.email, failed=failed)
             self._log("note", outcome)
             self.progress.say(outcome)
 

@@ -30,6 +30,7 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
         payloads = fetch(data, settings.folder), fetch_other(data.predict), fetch_other(data.test)
         from reporter.analysis.plan import Inputs, kept_model
         from reporter.scoring.output import write_csv, write_workbook
+        from reporter.verdict.action import misses_floor
 
         if style.pdf:
             ready()
@@ -42,6 +43,7 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
 
         def write(run_folder: Path) -> None:
             write_csv(output.predictions, run_folder / "predictions.csv")
+            output.seen.save(run_folder)
             if listed := output.listed:
                 write_csv(listed.table, run_folder / "scored.csv")
                 write_workbook(listed, listed.scoring.workbook_rows, run_folder / "scored.xlsx")
@@ -55,6 +57,11 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
     if data.save_model is None:
         return run
     try:
+        if data.save_model.exists() and misses_floor(output.result.findings):
+            raise InputError(
+                f"The new model misses --min-score, so {data.save_model} is as it was. To replace "
+                "it all the same, leave that option out."
+            )
         keep_model(output, data.save_model)
     except InputError as error:  # the report is still worth having, and mailing
         return store.SavedRun(run.folder, run.result, unkept=error)

@@ -52,11 +52,16 @@ class Source(Record):
     name: str  # the file's name, or a short stand-in for it
     location: str  # path or URL, without credentials
     sha256: str
+    rows_digest: str | None = None  # the same for the same rows in any order or file format
     modified: datetime | None = None
     format: str  # for people: "comma-separated text", "Excel workbook"
     encoding: str | None = None
     header: bool = True
     notes: list[str] = []  # one sentence for each thing skipped or decided
+
+    def has_rows_of(self, other: "Source") -> bool:
+        same_rows = self.rows_digest is not None and self.rows_digest == other.rows_digest
+        return same_rows or self.sha256 == other.sha256
 
 
 class ColumnSummary(Record):
@@ -75,7 +80,7 @@ class ColumnSummary(Record):
 
 
 class RowSample(Record):
-    """Short hashes of rows, by which the next run tells added rows from old ones."""
+    """Short hashes of rows, which runs of release 0.1.0 hold in place of rows.npz."""
 
     cutoff: int  # only hashes up to this are kept, which bounds the size
     hashes: str  # base64 of little-endian 32-bit integers
@@ -83,6 +88,7 @@ class RowSample(Record):
 
 class DataOutline(Record):
     source: Source
+    scored_source: Source | None = None  # of --predict
     rows_read: int
     rows_used: int
     dropped: dict[str, int] = {}  # reason in words: rows
@@ -451,10 +457,11 @@ class AddedRows(Record):
     rows: int
     score: Estimate
     old_score: Estimate
+    others: dict[str, tuple[Estimate, Estimate]] = {}  # the same two, for other given columns
 
 
 class Move(Record):
-    measure: Literal["presence", "kind", "blanks", "mean", "share_above", "share_of_level"]
+    measure: Literal["presence", "kind", "blanks", "mean", "share_above", "share_of_level", "scale"]
     at: float | str | None = None  # the cut or the level
     before: float | str
     now: float | str
@@ -464,6 +471,40 @@ class Drift(Record):
     column: str
     text: str  # "Mean rose from 3.1 to 4.2."
     moves: list[Move] = []
+    among: str | None = None  # "the 300 new rows"; None for the whole table, since the last run
+    broken: bool = False
+
+
+class OutcomeChange(Record):
+    """The share of a class, or the mean, among new rows and before them."""
+
+    status: Literal["up", "down", "steady"]
+    before: float
+    now: float
+    rows: int
+    label: str | None = None
+    whole_table: bool = False  # no rows could be told to be new, so two runs are compared
+
+
+class FollowUp(Record):
+    """How an earlier run's list turned out. The counts after `known` are among those rows."""
+
+    run: str
+    created: datetime
+    listed: int
+    known: int
+    cases: int | None = None
+    expected: Estimate | None = None
+    by_chance: float | None = None  # cases among as many, picked at random from those scored
+    held: int | None = None  # ranges that held the true value; of many classes, right answers
+
+
+class Period(Record):
+    period: str
+    rows: int  # tested
+    pending: int  # whose outcome is blank
+    scores: dict[str, Estimate]  # the verdict's metric, by model
+    complete: bool = True  # it is over, and most of its outcomes are known
 
 
 class TrendPoint(Record):
@@ -473,15 +514,22 @@ class TrendPoint(Record):
 
 class ChangeOutline(Record):
     status: ChangeStatus = "first_run"
-    drifted: list[str] = []
-    headline: str = ""  # one short sentence
+    drifted: list[str] = []  # leaves out those in which new rows differed last time too
+    headline: str = ""  # one short sentence, which like the status is about the model
     text: str = ""
     data_unchanged: bool = False
     rows_fell: bool = False  # by so many that the export may be cut short
+    outcome: OutcomeChange | None = None
+    broken: list[Drift] = []
+
+    @property
+    def outcome_moved(self) -> bool:
+        return self.outcome is not None and self.outcome.status != "steady"
 
 
 class Change(ChangeOutline):
     drift: list[Drift] = []
+    pending: int = 0  # new rows with too few outcomes yet to compare
     trend: list[TrendPoint] = []  # comparable runs, oldest first, ending with this one
 
 
@@ -519,6 +567,7 @@ class Scoring(Record):
     everyone: float | None = None
     break_even: float | None = None
     steps: list[Step] = []
+    largest_share: float | None = None  # of the net gain, from one row
     explained: int = 0  # rows that have reasons
     unusual: int = 0
     workbook_rows: int = 0
@@ -559,10 +608,13 @@ class RunSummary(Record):
     change: ChangeOutline = ChangeOutline()
     reproduction: Reproduction
 
-    @property
-    def fingerprint(self) -> tuple[str, str | None]:
-        """Equal for runs on the same data."""
-        return self.data.source.sha256, self.validation.test_sha256
+    def has_data_of(self, other: "RunSummary") -> bool:
+        same_test = self.validation.test_sha256 == other.validation.test_sha256
+        return same_test and self.data.source.has_rows_of(other.data.source)
+
+    def has_list_of(self, other: "RunSummary") -> bool:
+        own, theirs = self.data.scored_source, other.data.scored_source
+        return self.has_data_of(other) and (own.has_rows_of(theirs) if own and theirs else not own)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -587,5 +639,7 @@ class RunResult(RunSummary):
     terms: Terms | None = None
     decision: Decision | None = None
     other_table: OtherTable | None = None
+    periods: list[Period] = []
+    follow_up: list[FollowUp] = []  # newest first
     noun: str | None = None
     unit: str | None = None

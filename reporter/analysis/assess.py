@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from reporter.analysis import details, from_models, payoff
-from reporter.analysis.added_rows import row_sample, score_added_rows
 from reporter.analysis.drivers import drivers
 from reporter.analysis.keep import keep, learned_from
 from reporter.analysis.new_rows import NewRows, score_new_rows
+from reporter.analysis.news import News
 from reporter.analysis.plan import MOST_SEGMENTS, Plan
 from reporter.analysis.two_tables import compare_tables, shared_rows
 from reporter.checks.catalogue import by_importance
@@ -23,32 +23,33 @@ from reporter.config.command import command_line
 from reporter.data.bands import Parts, parts_of
 from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
+from reporter.data.table import Table
 from reporter.evaluation.curves import histogram
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.metrics import metrics_for
+from reporter.evaluation.periods import by_period
 from reporter.evaluation.selection import NAIVE
-from reporter.history.change import describe_change
-from reporter.history.drift import find_drift
+from reporter.history.arrivals import Seen, trace
+from reporter.history.follow_up import follow_up
+from reporter.history.row_keys import rows_digest
 from reporter.history.store import History
-from reporter.history.upgrades import in_shares, in_the_data
 from reporter.progress import Progress
 from reporter.records import (
     BASELINE,
     READING_RULES,
-    Change,
     DataSummary,
     Insides,
     NaiveForecast,
     Reproduction,
-    RowSample,
     RunResult,
     RunSummary,
+    Source,
 )
 from reporter.runtime import Workers
 from reporter.scoring.kept import KeptModel
 from reporter.scoring.output import ScoredList, class_columns, labels
 from reporter.verdict import reach_verdict
-from reporter.verdict.action import Outlook, with_action
+from reporter.verdict.action import Outlook, misses_floor, with_action
 
 _LIBRARIES = ("model-reporter", "scikit-learn", "lightgbm", "pandas", "numpy", "scipy")
 
@@ -73,6 +74,7 @@ class RunOutput:
     predictions: pd.DataFrame
     listed: ScoredList | None
     model: ModelOnDemand | None  # if one was fitted here, and beats guessing
+    seen: Seen
 
 
 def assess(
@@ -88,8 +90,7 @@ def assess(
     checklist.check_models(refitter)
     privacy = plan.privacy.hiding([], people=[n for f in checklist.findings for n in f.subjects])
     tested_privacy = replace(privacy, frame=plan.tested.table.frame)
-    hashes, sample = row_sample(evaluation.dataset)
-    data, task = _describe_data(plan, privacy, sample), plan.dataset.target.task
+    data, task = _describe_data(plan, privacy), plan.dataset.target.task
     learned = plan.given.kept.learned if plan.given and plan.given.kept else None
     learned = learned_from(plan, data.columns, privacy) if refitter else learned
     evaluation = replace(
@@ -98,7 +99,9 @@ def assess(
             name: _segments(plan, evaluation, name, tested_privacy) for name in plan.segments
         },
         shared_rows=shared_rows(plan, learned),
+        periods=by_period(evaluation, plan.tested.table),
     )
+    news = News(plan, evaluation, history, trace(plan.table, plan.dataset, history), privacy)
     found = drivers(plan, evaluation, refitter, privacy, workers)
     checklist.check_predictions(replace(evaluation, weak_segments=found.weak_segments))
     other_table, differences = compare_tables(plan, learned, privacy)
@@ -108,9 +111,10 @@ def assess(
         evaluation, by_importance(checklist.findings), classification, settings.report.unit
     )
 
-    model, new = None, NewRows()
+    model, new, below = None, NewRows(), misses_floor(checklist.findings)
+    doubt = verdict.headline if verdict.status == "suspect" else below.title if below else ""
     if refitter and learned and evaluation.selection.has_signal:
-        model = ModelOnDemand(partial(keep, refitter.at_rest(), verdict, learned))
+        model = ModelOnDemand(partial(keep, refitter.at_rest(), doubt, learned))
     if refitter:
         new = score_new_rows(plan, partial(model.get, workers) if model else None, progress)
     scoring = payoff.with_intervals(new.listed, evaluation, choice) if new.listed else None
@@ -134,7 +138,7 @@ def assess(
         },
         findings=findings,
         classification=classification,
-        added_rows=score_added_rows(evaluation, hashes, history.previous),
+        added_rows=news.added_rows(),
         reproduction=Reproduction(
             command=command_line(settings),
             seed=evaluation.seed,
@@ -142,8 +146,13 @@ def assess(
         ),
     )
     failures = refitter.cross_validation.failures if refitter else {}
+    change, seen = news.change(summary, data, new.listed)
     result = RunResult(
-        **dict(summary) | {"change": _change(plan, summary, data, history)},
+        **dict(summary) | {"change": change},
+        periods=evaluation.periods,
+        follow_up=follow_up(
+            summary, plan.table, plan.dataset, seen.basis if seen.by_identity else [], history
+        ),
         naive_forecasts=[
             NaiveForecast(label=name.removeprefix(NAIVE), score=evaluation.score(name))
             for name in evaluation.intervals.models
@@ -164,7 +173,7 @@ def assess(
         noun=settings.report.noun,
         unit=settings.report.unit,
     )
-    return RunOutput(result, _predictions_table(evaluation), new.listed, model)
+    return RunOutput(result, _predictions_table(evaluation), new.listed, model, seen)
 
 
 def _segments(plan: Plan, evaluation: Evaluation, name: str, privacy: Privacy) -> Parts:
@@ -175,20 +184,16 @@ def _segments(plan: Plan, evaluation: Evaluation, name: str, privacy: Privacy) -
     return parts_of(values, privacy, MOST_SEGMENTS, order)
 
 
-def _change(plan: Plan, summary: RunSummary, data: DataSummary, history: History) -> Change:
-    drift = []
-    if previous := history.previous:
-        drift = in_the_data(find_drift(data, summary.validation, previous), data, previous.data)
-    if plan.table.schema.columns[data.target].conventions.percent:
-        history = in_shares(history)
-    return describe_change(summary, history.runs, drift)
+def _source(table: Table) -> Source:
+    return table.source.model_copy(update={"rows_digest": rows_digest(table)})
 
 
-def _describe_data(plan: Plan, privacy: Privacy, sample: RowSample) -> DataSummary:
+def _describe_data(plan: Plan, privacy: Privacy) -> DataSummary:
     dataset, target, named = plan.dataset, plan.dataset.target, plan.settings.data
     ignored = [name for name, why in dataset.excluded.items() if why == "ignored"]
     return DataSummary(
-        source=plan.table.source,
+        source=_source(plan.table),
+        scored_source=plan.new_rows and _source(plan.new_rows),
         rows_read=len(plan.table.frame),
         rows_used=len(dataset),
         dropped=dataset.dropped,
@@ -202,7 +207,6 @@ def _describe_data(plan: Plan, privacy: Privacy, sample: RowSample) -> DataSumma
         features=list((plan.given.dataset if plan.given else dataset).features),
         excluded=dataset.excluded,
         columns=summarise(plan.table, privacy.hiding(ignored)),
-        row_sample=sample,
     )
 
 

@@ -78,6 +78,8 @@ class ExternalColumns:
             }
         cut, kinds = settings.cut_option, {each.kind for each in models.values()}
         uncut = all(each.threshold is None for each in models.values())
+        if settings.decision.capacity and "label" in kinds:
+            raise InputError("--capacity needs scores to rank rows by, not labels. Leave it out.")
         if cut and (kinds != {"probability"} if cut == "--value" else uncut):
             needs = "scores" if cut == "--threshold" else "probabilities"
             raise InputError(

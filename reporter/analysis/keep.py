@@ -11,11 +11,11 @@ from reporter.data.names import like_id
 from reporter.data.privacy import Note, Privacy
 from reporter.errors import InputError
 from reporter.modeling.final import portable
-from reporter.records import ColumnSummary, Verdict
+from reporter.records import ColumnSummary
 from reporter.runtime import Workers
 from reporter.scoring.familiar import Familiar
 from reporter.scoring.kept import KeptModel, Learned, Ranges
-from reporter.scoring.reasons import Explainer, Usual
+from reporter.scoring.reasons import REASONS, Explainer, Usual
 
 EXPLAINED_COLUMNS = 8
 NEGLIGIBLE = 0.01  # of the first column's importance
@@ -34,12 +34,16 @@ def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> 
     return Learned(source, rows, wanted, privacy.hidden, hashes, look_alikes)
 
 
-def keep(refitter: Refitter, verdict: Verdict, learned: Learned, workers: Workers) -> KeptModel:
+def keep(refitter: Refitter, doubt: str, learned: Learned, workers: Workers) -> KeptModel:
     dataset, target = refitter.dataset, refitter.dataset.target
     if isinstance(scorer := refitter.final_model(workers), Note):
         raise InputError(f"The winner failed on all the rows. {scorer.public}", scorer.in_full)
     ranked = refitter.importance.columns[:EXPLAINED_COLUMNS] if refitter.importance else []
-    leading = [each.column for each in ranked if each.value >= NEGLIGIBLE * ranked[0].value]
+    leading = [
+        each.column
+        for place, each in enumerate(ranked)
+        if each.value >= max(NEGLIGIBLE * ranked[0].value, each.spread * (place >= REASONS))
+    ]
     held_out, explainer, ranges = refitter.winner.held_out, None, None
     if leading and refitter.examined.lessons.kind != "label" and held_out.scores is not None:
         own = refitter.examined.model.custom
@@ -61,7 +65,7 @@ def keep(refitter: Refitter, verdict: Verdict, learned: Learned, workers: Worker
         target=target.name,
         classes=target.classes,
         labels=[_as_written(label, dataset) for label in target.classes],
-        doubt=verdict.headline if verdict.status == "suspect" else "",
+        doubt=doubt,
         schema=replace(dataset.schema, columns=columns).using(dataset.features),
         carried=tuple(name for name in columns if _is_carried(name, dataset)),
         scorer=scorer,

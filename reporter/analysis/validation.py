@@ -43,9 +43,9 @@ def evaluation_of(
         )
     intervals = method(predictions, Weights.of_rows(dataset, rows, seed))
     selection, validation = select_winner(intervals, plan.metric), _validation(plan, intervals)
-    floor = plan.settings.evaluation.min_score
+    floor, priced = plan.settings.evaluation.min_score, plan.settings.decision.value is not None
     return Evaluation(
-        dataset, rows, dict(candidates), intervals, selection, validation, seed, floor
+        dataset, rows, dict(candidates), intervals, selection, validation, seed, floor, priced
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import ClassifierTags, RegressorTags
+from sklearn.utils.metaestimators import available_if
 
 from reporter.config.settings import DataSettings, Settings
 from reporter.data.arrays import Numbers
@@ -38,11 +39,11 @@ class Model(BaseEstimator):  # type: ignore[misc]
             return np.asarray(predictions.scores)
         return np.asarray(self._labels[predictions.labels])
 
-    @property
-    def predict_proba(self) -> Any:
-        if self.kept.scorer.kind != "probability":
-            raise AttributeError("This model gives no probabilities.")
-        return self._probabilities
+    @available_if(lambda self: self.kept.scorer.kind == "probability")  # type: ignore[untyped-decorator]
+    def predict_proba(self, rows: Rows) -> Numbers:
+        scores = np.asarray(self._predictions(rows).scores)
+        by_class = np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
+        return by_class[:, np.argsort(self._labels)]
 
     def score(self, rows: Rows, truth: Any, sample_weight: Any = None) -> float:
         """Accuracy, or R²."""
@@ -70,11 +71,6 @@ class Model(BaseEstimator):  # type: ignore[misc]
     @property
     def _labels(self) -> Numbers:
         return np.asarray(pd.Series(self.kept.labels).to_numpy())
-
-    def _probabilities(self, rows: Rows) -> Numbers:
-        scores = np.asarray(self._predictions(rows).scores)
-        by_class = np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
-        return by_class[:, np.argsort(self._labels)]
 
     def _predictions(self, rows: Rows) -> Predictions:
         if isinstance(rows, pd.DataFrame):

@@ -5,6 +5,7 @@ from itertools import chain, combinations
 from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.refitter import LEADING_COLUMNS, SHORTFALL_GROWS, Refitter, alternative
 from reporter.data.dataset import Dataset
+from reporter.evaluation.skill import RANK_SKILL
 from reporter.records import Finding
 from reporter.wording import option, quote, quote_all
 
@@ -22,6 +23,8 @@ def check(refitter: Refitter) -> Reply:
     assert refitter.importance
     numbers = [name for name in refitter.open_columns() if refitter.dataset.kinds[name] == "number"]
     cancelling = [name for name in numbers if refitter.importance.damage[name] > CANCELS]
+    if refitter.evaluation.selection.skill is RANK_SKILL:  # a few rows rule what shuffling does
+        cancelling = []
     cancelling = cancelling or _total(refitter.sample, numbers[: LEADING_COLUMNS + 1])
     # Near twins cancel too, but either can go without loss.
     needed = {

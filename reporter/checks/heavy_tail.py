@@ -24,6 +24,11 @@ def check(evaluation: Evaluation) -> Reply:
         remedies.append("--metric mae")
     if truth.min() > 0:
         remedies.append("predicting the logarithm")
+    squared = (truth - evaluation.winner.scores) ** 2
+    seen = f"The most extreme 1% of rows hold {percent(selection.tail_share)} of the squared error"
+    if one_rules := bool(squared.max() > squared.sum() / 2):
+        row = evaluation.dataset.frame.index[evaluation.rows[squared.argmax()]] + 1
+        seen = f"Data row {row:,} alone holds over half of the squared error"
     return Finding(
         code="heavy_tail",
         severity="info"
@@ -31,7 +36,7 @@ def check(evaluation: Evaluation) -> Reply:
         else "warning",
         columns=[target.name],
         title="RMSE is unreliable here.",
-        text=f"The most extreme 1% of rows hold {percent(evaluation.selection.tail_share)} of the "
-        "squared error, so RMSE, R² and their intervals depend on a few rows."
+        text=f"{seen}, so RMSE, R² and their intervals depend on a few rows."
+        + " Check that row's value." * one_rules
         + (f" Consider {', or '.join(remedies)}." if remedies else ""),
     )

@@ -2,7 +2,7 @@
 
 from reporter.checks.check import Answer, Reply, declare
 from reporter.data.dataset import BLANK_TARGET, BLANK_TIME, NO_WEIGHT, Dataset
-from reporter.records import Finding
+from reporter.records import Finding, Severity
 from reporter.wording import count, percent, quote
 
 WORRYING_SHARE = 0.05
@@ -11,21 +11,23 @@ WORRYING_SHARE = 0.05
 @declare("missing_target", "Is the target blank in some rows?")
 def check(dataset: Dataset) -> Reply:
     read = len(dataset) + sum(dataset.dropped.values())
-    findings = []
+    findings, harmless = [], 0
     for reason, rows in dataset.dropped.items():
         code, column, state = {
             BLANK_TARGET: ("missing_target", dataset.target.name, "blank"),
             BLANK_TIME: ("missing_time", str(dataset.time), "blank"),
             NO_WEIGHT: ("zero_weight", str(dataset.weight), "zero"),
         }[reason]
+        pending = len(dataset.pending) if reason == BLANK_TARGET else 0
+        severity: Severity = "warning" if (rows - pending) / read >= WORRYING_SHARE else "info"
+        title = f"{count(rows, 'row was', 'rows were')} left out."
+        text = f"{quote(column)} is {state} in {percent(rows / read)} of the table. "
+        if 2 * pending > rows and severity == "info":
+            title, harmless = f"{count(rows, 'row is', 'rows are')} pending.", harmless + 1
+            text += "They are mostly the latest, and will be tested once it is known."
+        else:
+            text += "If those rows differ from the rest, the scores may not hold for them."
         findings.append(
-            Finding(
-                code=code,
-                severity="warning" if rows / read >= WORRYING_SHARE else "info",
-                columns=[column],
-                title=f"{count(rows, 'row was', 'rows were')} left out.",
-                text=f"{quote(column)} is {state} in {percent(rows / read)} of the table. If "
-                "those rows differ from the rest, the scores may not hold for them.",
-            )
+            Finding(code=code, severity=severity, columns=[column], title=title, text=text)
         )
-    return Answer(findings)
+    return Answer(findings, harmless=harmless == len(findings))

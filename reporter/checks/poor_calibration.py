@@ -13,7 +13,7 @@ TOLERATED = 1.25  # or its inverse, 0.8
 FAR_OFF = 2
 LARGE_BIAS = 0.5  # of the errors' standard deviation
 STANDARD_ERRORS = 2.8  # two ratios, each at about one chance in two hundred
-_ADVICE = "Use the scores to rank rows. Do not quote them as chances, or cut them by --cost-ratio."
+_ADVICE = "Use the scores to rank rows. Do not quote them as chances, or set a cut-off by costs."
 
 
 @declare("poor_calibration", "Are the probabilities or values off on the whole?", needs_signal=True)
@@ -30,7 +30,7 @@ def check(evaluation: Evaluation) -> Reply:
         return PASSED
     slope = measured.slope.value
     return _found(
-        "info" if 1 / FAR_OFF < slope < FAR_OFF else "warning",
+        "info" if 1 / FAR_OFF < slope < FAR_OFF and not evaluation.priced else "warning",
         f"They are too {'extreme' if slope < 1 else 'cautious'}: the calibration slope is "
         f"{number(slope, 2)}, where 1 is right.",
     )

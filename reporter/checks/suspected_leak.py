@@ -6,6 +6,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.checks.refitter import CANNOT_RETEST, LEADING_COLUMNS, Refitter, doubt_as_leak
+from reporter.checks.restating import often_restates
 from reporter.data.arrays import Numbers
 from reporter.data.clocks import find_clocks
 from reporter.data.identifiers import MANY_VALUES
@@ -29,6 +30,11 @@ SMALLEST_LOSS, SMALLEST_LOSS_OF_A_NEAR_COPY = 0.1, 0.03
 def check(refitter: Refitter) -> Reply:
     if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
+    texts = [name for name in refitter.open_columns() if refitter.dataset.kinds[name] == "text"]
+    sample = refitter.sample
+    telling = [name for name in texts if often_restates(sample.frame[name], sample.target)]
+    if telling and (retest := refitter.without(*telling)):
+        return doubt_as_leak(refitter, telling, retest, "Its text often names the outcome")
     if refitter.evaluation.selection.skill_value < SKILL_ALONE - 0.1:
         return _one_sided(refitter)
     splits = possible_splits(refitter.sample, refitter.plan)

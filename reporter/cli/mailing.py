@@ -1,5 +1,7 @@
 """The `send` and `schedule` commands."""
 
+import os
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -51,7 +53,7 @@ def add_job(
     settings = settings_from_options({}, job)
     line = line_for(job, settings, when)
     if print_only:
-        show(line.text())
+        sys.stdout.buffer.write(os.fsencode(line.text()) + b"\n")  # a tab stays a tab
         return
     with open_progress() as progress:
         add(line, settings, progress)

@@ -12,7 +12,7 @@ Group = Mapping[str, Any]  # a setting's name: its annotated type
 Command = Callable[..., None]
 
 Output = Annotated[Path | None, Option(metavar="DIR", help="Where runs go. Default: output.")]
-NoPdf = Annotated[bool, Option("--no-pdf", help="Write only result.json and predictions.csv.")]
+NoPdf = Annotated[bool, Option("--no-pdf", help="Write only the data files.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 
 

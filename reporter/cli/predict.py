@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from reporter.cli import options as o
-from reporter.errors import InputError
 
 
 @o.takes(o.LISTING, o.DECISION, o.READING)
@@ -25,18 +24,12 @@ def predict(
     from reporter.data.sources import fetch
     from reporter.scoring.listing import check_decision, make_list
     from reporter.scoring.model_file import load_model
-    from reporter.scoring.output import write_csv, write_list
+    from reporter.scoring.output import check_destination, write_csv, write_list
     from reporter.wording import money, nouns, number
 
     settings = settings_from_options({"source": new, **options})
-    if output and output.suffix.lower() not in (".csv", ".xlsx"):
-        raise InputError(f"The list cannot be written as {output}. Name a .csv or .xlsx file.")
-    if (
-        output
-        and output.exists()
-        and any(p.exists() and output.samefile(p) for p in (Path(new), model))
-    ):
-        raise InputError(f"--output {output} is also the input. Name another file.")
+    if output:
+        check_destination(output)
     kept, payload = load_model(model), fetch(settings.data)
     check_decision(settings, len(kept.classes))
     listed = make_list(kept, kept.read(payload, settings), settings)

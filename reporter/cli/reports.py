@@ -1,5 +1,6 @@
 """The commands that make a report, and `init`, which takes the same options."""
 
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
@@ -109,21 +110,18 @@ def _report(source: str, *, as_json: bool, no_email: bool, **given: Any) -> None
     from reporter.config.options import settings_from_options
 
     options = _as_settings(**given)
-    if _is_job(source):
-        from reporter.jobs import run_job
-
-        job = Path(source)
-        with open_progress() as progress:
-            saved = run_job(
-                job,
-                options,
-                progress,
-                email=not no_email,
-                on_saved=lambda saved: print_run(saved, as_json=as_json),
-            )
-        settings = settings_from_options(options, job)
-    else:
+    if not _is_job(source):
         settings = settings_from_options(options | {"source": source})
         saved = produce_with_progress(settings)
         print_run(saved, as_json=as_json)
-    exit_as_asked(saved, settings)
+        exit_as_asked(saved, settings)
+        return
+
+    from reporter.config.partial_settings import partial_settings
+    from reporter.delivery.heartbeat import heartbeat
+    from reporter.jobs import run_job
+
+    job, show = Path(source), partial(print_run, as_json=as_json)
+    with open_progress() as progress, heartbeat(partial_settings(job, options), progress):
+        saved = run_job(job, options, progress, email=not no_email, on_saved=show)
+        exit_as_asked(saved, settings_from_options(options, job))

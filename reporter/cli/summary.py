@@ -11,7 +11,8 @@ from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history.store import RESULT_FILE, SavedRun
 from reporter.records import RunResult
-from reporter.report.summary import assumption, question
+from reporter.report.news import news
+from reporter.report.summary import assumption, question, shown_profiles
 from reporter.wording import (
     capitalised,
     interval,
@@ -43,7 +44,7 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     say("")
     say(fill(f"Verdict: {result.verdict.status}. {result.verdict.headline}", WIDTH))
     say(fill(result.verdict.text, WIDTH))
-    for profile in result.drivers.profiles:
+    for profile in shown_profiles(result):
         show = percent if profile.label is not None else partial(money, unit=result.unit, digits=3)
         levels = "; ".join(
             f"{shorten(each.label, 40)} {show(each.outcome)}" for each in profile.levels
@@ -65,8 +66,9 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
                     break_long_words=False,
                 )
             )
-    if result.change.status != "first_run":
-        say(fill(f"Change: {result.change.status}. {result.change.text}", WIDTH))
+    for item in news(result):
+        status = f"Change: {result.change.status}. " * (item.title == result.change.headline)
+        say(fill(f"{status}{item.title} {item.text}", WIDTH))
     say("")
     if result.scoring:
         say(f"The list: {run.folder / 'scored.xlsx'}, best first; every row is in scored.csv")
@@ -103,15 +105,15 @@ def _print_scores(result: RunResult) -> None:
 
 def exit_as_asked(run: SavedRun, settings: Settings) -> None:
     result = run.result
-    if run.unkept:
+    below = any(f.code == "below_floor" and f.severity == "critical" for f in result.findings)
+    if run.unkept and not (below and settings.evaluation.strict):
         raise run.unkept
     if settings.data.save_model:
-        say(f"Kept model: {settings.data.save_model}")
+        say(str(run.unkept or f"Kept model: {settings.data.save_model}"))
     if settings.data.predict and result.scoring is None:
         reason = next(finding for finding in result.findings if finding.code == "not_scored")
         raise InputError(f"--predict wrote no scored.csv. {reason.text}")
     passes = result.verdict.status == "signal" and result.change.status != "worse"
-    below = any(f.code == "below_floor" and f.severity == "critical" for f in result.findings)
     if settings.evaluation.strict and (below or not passes):
         floor = ", and the score misses --min-score" * below
         say(

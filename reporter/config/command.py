@@ -26,6 +26,8 @@ def command_line(settings: Settings) -> str:
     for section in (settings.data, settings.evaluation, settings.decision):
         for key, value in section.model_dump(exclude_defaults=True, exclude=set(left_out)).items():
             words += _option(key, value)
+    for key in ("noun", "unit"):
+        words += _option(key, value) if (value := getattr(settings.report, key)) else []
     return printable(shlex.join(["reporter", *words]))
 
 

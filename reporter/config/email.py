@@ -55,6 +55,7 @@ class EmailSettings(Section):
     bcc: Mailboxes = ()
     sender: Mailbox = Field(alias="from")
     on_failure: Mailboxes = ()
+    list_to: Mailboxes = ()
     when: Literal["always", "changed"] = "always"
 
     host: str
@@ -70,6 +71,10 @@ class EmailSettings(Section):
         return _distinct_addresses(self.to + self.cc + self.bcc)
 
     @property
+    def list_readers(self) -> list[str]:
+        return _distinct_addresses(self.list_to)
+
+    @property
     def maintainers(self) -> list[str]:
         return _distinct_addresses(self.on_failure or (self.sender,))
 
@@ -83,7 +88,7 @@ class EmailSettings(Section):
 
     @model_validator(mode="after")
     def _check_addressing(self) -> Self:
-        if not self.readers:
+        if not (self.readers or self.list_to):
             raise ValueError("nobody would get the report. Put an address in to, cc or bcc")
         if not _HOST.fullmatch(self.host):
             raise ValueError("host is the server's name alone, such as smtp.example.com")

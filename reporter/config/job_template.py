@@ -35,6 +35,7 @@ _HINTS: dict[str, dict[str, tuple[object, str]]] = {
         "logo": ("logo.png", "a picture for page one"),
     },
 }
+_HEARTBEAT = '# heartbeat_url = "https://example.com/ping/KEY"  # called after each run\n'
 _EMAIL = """\
 # To have the report mailed, remove the "# " from the lines below and fill them in.
 
@@ -42,6 +43,7 @@ _EMAIL = """\
 # to = ["lead@example.com"]
 # from = "reports@example.com"
 # on_failure = ["analyst@example.com"]  # who hears when a run fails; default: the sender
+# list_to = ["calls@example.com"]  # the only ones who are sent scored.xlsx
 # when = "always"  # or "changed"
 # host = "smtp.example.com"
 # port = 587
@@ -56,7 +58,7 @@ def job_text(settings: Settings) -> str:
     top = {"name": settings.name}
     if settings.output != Path("output"):
         top["output"] = str(settings.output)
-    parts = ["# Relative paths start at this file's folder.\n" + tomli_w.dumps(top)]
+    parts = ["# Relative paths start at this file's folder.\n" + tomli_w.dumps(top) + _HEARTBEAT]
     for section in _HINTS:
         values = getattr(settings, section).model_dump(mode="json", exclude_defaults=True)
         parts.append(_section(section, values))

@@ -49,6 +49,8 @@ def settings_from_options(options: Options, job: Path | None = None) -> Settings
     _check_rivals(settings, origin)
     _check_prices(settings, origin)
     _check_source(settings, origin)
+    if settings.heartbeat_url and source_kind(settings.heartbeat_url.strip()) != "web":
+        raise InputError(f"{job}: heartbeat_url must begin with https://. Copy it whole.")
     return settings
 
 

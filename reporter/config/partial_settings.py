@@ -15,7 +15,7 @@ from reporter.config.options import settings_from_options
 from reporter.config.settings import Options, Settings, known_keys
 from reporter.errors import InputError
 
-_ONLY_FOR_REPORTS = ("to", "cc", "bcc", "when")
+_ONLY_FOR_REPORTS = ("to", "cc", "bcc", "list_to", "when")
 
 
 def partial_settings(path: Path, options: Options) -> Settings:
@@ -30,6 +30,7 @@ def partial_settings(path: Path, options: Options) -> Settings:
     email = _notice_settings(values.get("email"))
     return settings.model_copy(
         update={"output": Path(output), "job_file": job, "folder": job.parent, "email": email}
+        | {"heartbeat_url": str(values.get("heartbeat_url", "")) or None}
     )
 
 

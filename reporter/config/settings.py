@@ -1,6 +1,7 @@
 """What can be set, and its defaults."""
 
 import math
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -99,6 +100,8 @@ class DecisionSettings(Section):
         try:
             amount = float("" if value is None else value)
         except ValueError:
+            if re.fullmatch(r"\W*\d[\d.,\s]*\W*", str(value)):
+                raise ValueError("write the amount as a plain number, such as 1200.5") from None
             return value
         if not 0 < amount < math.inf:
             raise ValueError("it must be an amount above zero, or the name of a column")
@@ -140,6 +143,7 @@ class Settings(Section):
     job_file: Path | None = None  # absolute
     folder: Path | None = None  # the job file's, where its commands run
     demo: bool = False
+    heartbeat_url: str | None = Field(default=None, repr=False)
     data: DataSettings = DataSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     decision: DecisionSettings = DecisionSettings()
@@ -176,7 +180,7 @@ def known_keys() -> dict[str, list[str]]:
         for name, outer in Settings.model_fields.items()
         if issubclass(section := without_none(outer.annotation), Section)
     }
-    return {"": ["name", "output", *sections], **sections}
+    return {"": ["name", "output", "heartbeat_url", *sections], **sections}
 
 
 Options = Mapping[str, Any]

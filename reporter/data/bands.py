@@ -9,7 +9,7 @@ import pandas as pd
 
 from reporter.data import names
 from reporter.data.arrays import Mask
-from reporter.data.privacy import Privacy
+from reporter.data.privacy import Privacy, rounded
 from reporter.data.table import as_labels
 from reporter.wording import count, exactly
 
@@ -84,7 +84,8 @@ def bands(values: pd.Series, privacy: Privacy, most: int) -> Parts:
         exact = np.append(lowest, rest)
     else:
         exact = np.quantile(known, shares, method="lower")
-    cuts = np.unique(privacy.numbers(str(values.name), exact))
+    cuts = privacy.numbers(str(values.name), exact)
+    cuts = np.unique(np.where([len(f"{cut % 1:.10g}") > 6 for cut in cuts], rounded(cuts), cuts))
     cuts = cuts[(cuts >= lowest) & (cuts < known.max())].tolist()
     whole, parts = not np.any(known % 1) and not np.any(np.array(cuts) % 1), {}
     for low, high in zip([None, *cuts], [*cuts, None], strict=True):

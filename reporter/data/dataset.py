@@ -21,6 +21,7 @@ from reporter.wording import count, quote
 
 BLANK_TARGET, BLANK_TIME, NO_WEIGHT = "blank target", "blank time", "zero weight"
 LEAK = "target_leak"
+LATEST = 0.75  # of the labelled rows, in time: after these, a blank outcome is still to come
 _RIVAL_ROLES = (
     ("--ignore", "--keep"),
     ("--time", "--category"),
@@ -50,6 +51,7 @@ class Dataset:
     task_assumed: bool = False
     weight: str | None = None
     weights: Floats | None = None  # averaging one
+    pending: tuple[int, ...] = ()  # the index of the latest rows in time whose outcome is blank
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -171,7 +173,9 @@ def build_dataset(
         groups=None if group is None else group_numbers(frame[group]),
     )
     if time is not None:
-        dataset = dataset.in_order_of(time, series)
+        times, blank = table.frame[time], table.frame[target].isna()
+        late = times.index[blank & (times >= times[~blank].quantile(LATEST, "lower"))]
+        dataset = replace(dataset.in_order_of(time, series), pending=tuple(late))
     left_out = dict.fromkeys(ignored, "ignored") | dict.fromkeys(ids, "identifier")
     left_out |= {name: why for name, why in ((group, "group"), (weight, "weight")) if name}
     return dataset.without(left_out)

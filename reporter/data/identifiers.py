@@ -15,6 +15,7 @@ _STREET = re.compile(
     r"(?i)^(?=.*\d).*(?:\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|court|ct|place|blvd"
     r"|boulevard|suite|apt|box|rue|via|calle)\b|stra(?:ß|ss)e\b|\b[A-Z]{2},? \d{5}\b)"
 )
+ROW_COUNTER = "a row counter"
 FREE_TEXT = "names or codes"
 LONG_NUMBER = "long numbers of one width"
 MANY_VALUES = 20
@@ -45,7 +46,7 @@ def identifies(name: str, values: "pd.Series[float]", kind: ColumnKind) -> str |
         span = known.max() - known.min() + 1
         # A counter keeps its order when rows are removed, and has no gaps when they are shuffled.
         if span == distinct or (in_order and span <= 5 * distinct):
-            return "a row counter"
+            return ROW_COUNTER
     if names.like_id(name) or (kind == "number" and names.like_contact(name) and known.min() > 1e5):
         return "an identifier"
     return LONG_NUMBER if kind == "number" and are_long_codes(name, known) else None

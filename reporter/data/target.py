@@ -117,6 +117,8 @@ def _as_learned(table: Table, name: str, rows: Rows, classes: tuple[str, ...]) -
             "those rows.",
             f"It has {quote_all(unknown)}, and the model {quote_all(classes, 10)}.",
         )
+    if len(set(found.values())) < 2:
+        raise InputError(f"{where} has only one class, so nothing can be tested. Use more rows.")
     numbers = np.array([classes.index(label) for label in found.values()])
     return Target(name, numbers[labels.cat.codes], classes)
 

@@ -21,6 +21,10 @@ LONGEST_COMMAND = 998
 # -P keeps the home folder, where cron starts a job, from shadowing installed modules.
 START_REPORTER = ("-P", "-m", "reporter")
 
+# The second is BusyBox's.
+_NO_TABLE = re.compile(rb"(?i)no crontab for|can't open '[^/']*': No such file or directory")
+# cron mails what a job prints, which tells of a failure even when the job's own mail is broken.
+_ON_FAILURE = "|| { s=$?; [ $s = 3 ] || echo The report job failed. See its job.log; exit $s; }"
 _MARKER = "# reporter job"
 _NICKNAMES = {
     "@hourly": "0 * * * *",
@@ -48,7 +52,7 @@ def read_lines() -> list[bytes]:
     if listed.returncode == 0:
         return re.findall(rb"[^\n]*\n|[^\n]+", _unescaped(listed.stdout))
     # Any other failure, taken for an empty table, would lose the user's jobs.
-    if b"no crontab for" in listed.stderr.lower():
+    if _NO_TABLE.search(listed.stderr):
         return []
     raise ReporterError(f"The crontab could not be read, so it is unchanged: {_complaint(listed)}")
 
@@ -117,7 +121,7 @@ class CronLine:
         command = (
             f"mkdir -p {_quote(self.folder)} && {_quote(self.python)} {' '.join(START_REPORTER)} "
             f"run {_quote(self.job)} >> {_quote(self.folder / LOG_NAME)} 2>&1 "
-            f"{_MARKER} {_quote(self.name)}"
+            f"{_ON_FAILURE} {_MARKER} {_quote(self.name)}"
         )
         if "\n" in command:
             raise InputError("cron cannot run a job with a line break in its path. Rename it.")

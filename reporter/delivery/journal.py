@@ -4,14 +4,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
+from pydantic import AwareDatetime, ValidationError
 
 from reporter.config.secrets import redact
 from reporter.errors import ReporterError
@@ -90,7 +90,7 @@ class Journal:
 
 
 class _Line(Record):
-    time: datetime
+    time: AwareDatetime
     run: str
     address: str
     event: Event
@@ -104,18 +104,30 @@ class Ledger:
         self._counts: Counter[tuple[str, str, Event]] = Counter()
         content = self._path.read_bytes() if self._path.exists() else b""
         self._torn = bool(content) and not content.endswith(b"\n")
+        # Whatever a damaged line said, it was written before the next whole one.
+        self._damaged_until: datetime | None = None
+        damaged = self._path.exists() and not content
         for text in content.splitlines():
-            # Losing a torn line is safe: nothing is sent until its claim is whole.
-            with suppress(ValidationError):
+            try:
                 line = _Line.model_validate_json(text)
-                self._counts[line.run, line.address.lower(), line.event] += 1
+            except ValidationError:
+                damaged = True
+                continue
+            self._counts[line.run, line.address.lower(), line.event] += 1
+            if damaged:
+                self._damaged_until, damaged = line.time, False
+        if damaged:
+            self._damaged_until = datetime.fromtimestamp(self._path.stat().st_mtime).astimezone()
+
+    def is_damaged_since(self, made: datetime) -> bool:
+        return self._damaged_until is not None and self._damaged_until >= made
 
     def received(self, run: str, address: str) -> bool:
         return self._count(run, address, "sent") > 0
 
-    def in_doubt(self, run: str, address: str) -> bool:
+    def in_doubt(self, run: str, address: str, made: datetime) -> bool:
         claims = self._count(run, address, "claimed") - self._count(run, address, "released")
-        return claims > 0 and not self.received(run, address)
+        return (claims > 0 or self.is_damaged_since(made)) and not self.received(run, address)
 
     def record(self, run: str, event: Event, addresses: Iterable[str]) -> None:
         try:

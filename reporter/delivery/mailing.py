@@ -1,7 +1,8 @@
 """Mailing a run to its readers, once each: after the run, or on request."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
 from email.message import EmailMessage
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from reporter.config.email import EmailSettings
 from reporter.config.settings import Settings
 from reporter.delivery.journal import Journal, Ledger
 from reporter.delivery.notice import require_fresh
-from reporter.delivery.report_mail import report_message
+from reporter.delivery.report_mail import LIST_FILE, list_message, report_message
 from reporter.delivery.smtp import Outcome, deliver, describe_failures, mail_secret
 from reporter.errors import InputError, ReporterError
 from reporter.history.store import (
@@ -23,11 +24,24 @@ from reporter.history.store import (
 )
 from reporter.progress import Progress
 from reporter.records import RunSummary
-from reporter.wording import long_date
+from reporter.report.news import figures_of
+from reporter.wording import long_date, quote, quote_all
 
 _IN_DOUBT = Outcome("unknown", "outcome unknown, as an earlier attempt was cut short.")
+_DAMAGED = Outcome("unknown", "outcome unknown, as the mail record sent.jsonl is damaged.")
+_OF_LIST = "/list"
 _NOTABLE = ("better", "worse", "not_comparable")
 _MOST_MISSED = 3
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """The report or the list, with those who should get it."""
+
+    what: str
+    key: str  # in the mail record
+    addresses: list[str]
+    message: Callable[[Sequence[str]], EmailMessage]
 
 
 @dataclass
@@ -40,40 +54,57 @@ class Mailing:
     progress: Progress
 
     def send_when_due(self) -> None:
-        """After a run: to all readers, or under `when = "changed"` to those with news."""
-        readers = self.email.readers
+        """After a run: to everyone, or under `when = "changed"` to those with news."""
+        parcels = self.parcels
         if self.email.when == "changed":
-            readers = [name for name in readers if has_news(name, self._history, self._ledger)]
-        if readers:
-            self._send(readers)
-        else:
+            parcels = [replace(p, addresses=self._with_news(p)) for p in parcels]
+        if any(parcel.addresses for parcel in parcels):
+            self._send(parcels, [[] for _ in parcels])
+        elif self.email.when == "changed":
             self._tell('Nothing has changed and the job has when = "changed", so no mail is sent.')
 
     def send_outstanding(self, *, again: bool) -> None:
-        addresses = self.outstanding(again=again)
-        doubtful = [] if again else self._doubtful()
-        if addresses or doubtful:
-            self._send(addresses, doubtful)
+        parcels = self.outstanding(again=again)
+        doubtful = [[] if again else self._doubtful(parcel) for parcel in self.parcels]
+        if any(doubtful) or any(parcel.addresses for parcel in parcels):
+            self._send(parcels, doubtful)
         else:
             self._tell("Everyone has had the latest run. To send it once more, add --again.")
 
-    def outstanding(self, *, again: bool) -> list[str]:
-        """Readers who certainly have not had this run, or with `again` all of them."""
-        if again:
-            return self.email.readers
-        doubtful = self._doubtful()
+    def outstanding(self, *, again: bool) -> list[_Parcel]:
+        """For those who certainly have not had this run, or with `again` for all."""
+
+        def lacking(parcel: _Parcel) -> list[str]:
+            unsure = self._doubtful(parcel)
+            had = partial(self._ledger.received, parcel.key)
+            return [each for each in parcel.addresses if again or not (had(each) or each in unsure)]
+
+        return [replace(parcel, addresses=lacking(parcel)) for parcel in self.parcels]
+
+    @property
+    def parcels(self) -> list[_Parcel]:
+        name = self.run.folder.name
+        parcels = [_Parcel("report", name, self.email.readers, self._report)]
+        if self.email.list_to and (self.run.folder / LIST_FILE).exists():
+            parcels.append(_Parcel("list", name + _OF_LIST, self.email.list_readers, self._list))
+        return parcels
+
+    def _with_news(self, parcel: _Parcel) -> list[str]:
+        has = has_news if parcel.what == "report" else has_new_list
         return [
-            address
-            for address in self.email.readers
-            if not (self._ledger.received(self.run.folder.name, address) or address in doubtful)
+            address for address in parcel.addresses if has(address, self._history, self._ledger)
         ]
 
-    def message(self, addresses: Sequence[str]) -> EmailMessage:
+    def _list(self, _: Sequence[str]) -> EmailMessage:
+        return list_message(self.run, self.email, self.settings.report)
+
+    def _report(self, addresses: Sequence[str]) -> EmailMessage:
         missed_runs = missed_changes(addresses, self._history, self._ledger)
         notes = [
             f"The report of {long_date(missed.created)} did not reach every reader. "
-            f"It said: {missed.change.headline} {missed.change.text}"
+            f"It said: {' '.join(_what_moved(missed, self.run.result))}"
             for missed in missed_runs
+            if _what_moved(missed, self.run.result)
         ]
         attempt = self._journal.last("started", "saved")
         if attempt and attempt.kind == "started":
@@ -85,41 +116,50 @@ class Mailing:
             self.progress.say(f"Warning: {notes[-1]}")
         return report_message(self.run, self.email, self.settings.report, notes, missed_runs)
 
-    def _send(self, addresses: Sequence[str], doubtful: Sequence[str] = ()) -> None:
-        outcomes = dict.fromkeys(doubtful, _IN_DOUBT)
-        if addresses:
-            self.progress.stage("Sending the report")
-            outcomes |= self._deliver(addresses)
-        if sent := [address for address in addresses if outcomes[address].state == "sent"]:
-            self._tell(f"Sent the report to {', '.join(sent)}.")
-        if problems := describe_failures(outcomes):
-            lines = ["The report may not have reached everyone.", *problems, self._remedy()]
-            raise ReporterError("\n".join(lines))
+    def _send(self, parcels: Sequence[_Parcel], doubtful: Sequence[list[str]]) -> None:
+        lines, unsure = [], _DAMAGED if self._ledger.is_damaged_since(self._made) else _IN_DOUBT
+        for parcel, addresses in zip(parcels, doubtful, strict=True):
+            outcomes = dict.fromkeys(addresses, unsure)
+            if parcel.addresses:
+                self.progress.stage(f"Sending the {parcel.what}")
+                outcomes |= self._deliver(parcel)
+            if sent := [address for address, each in outcomes.items() if each.state == "sent"]:
+                self._tell(f"Sent the {parcel.what} to {', '.join(sent)}.")
+            if problems := describe_failures(outcomes):
+                lines += [f"The {parcel.what} may not have reached everyone.", *problems]
+        if lines:
+            raise ReporterError("\n".join([*lines, self._remedy()]))
 
-    def _deliver(self, addresses: Sequence[str]) -> dict[str, Outcome]:
-        message = self.message(addresses)
+    def _deliver(self, parcel: _Parcel) -> dict[str, Outcome]:
+        # A broken template is the user's input to mend, and ends the run as such.
+        message = parcel.message(parcel.addresses) if parcel.what == "report" else None
         try:
+            message = message or parcel.message(parcel.addresses)
             secret = mail_secret(self.email, self.settings.folder)
         except InputError as error:
-            return dict.fromkeys(addresses, Outcome("refused", str(error)))
-        record = partial(self._ledger.record, self.run.folder.name)
-        return deliver(message, addresses, self.email, secret, record)
+            return dict.fromkeys(parcel.addresses, Outcome("refused", str(error)))
+        record = partial(self._ledger.record, parcel.key)
+        return deliver(message, parcel.addresses, self.email, secret, record)
 
     def _remedy(self) -> str:
         remedy = (
             f"It is kept in {self.run.folder}. `reporter send {self.settings.job_file}` sends it "
             "to those who have not had it."
         )
-        if self._doubtful():
+        if any(map(self._doubtful, self.parcels)):
             remedy += (
                 " Where the outcome is unknown it may have arrived, so only --again sends it, "
                 "and then to everyone."
             )
         return remedy
 
-    def _doubtful(self) -> list[str]:
-        run = self.run.folder.name
-        return [address for address in self.email.readers if self._ledger.in_doubt(run, address)]
+    def _doubtful(self, parcel: _Parcel) -> list[str]:
+        in_doubt = partial(self._ledger.in_doubt, parcel.key, made=self._made)
+        return list(filter(in_doubt, parcel.addresses))
+
+    @property
+    def _made(self) -> datetime:
+        return self.run.result.created
 
     def _tell(self, text: str) -> None:
         self._journal.write("mail", text)
@@ -146,8 +186,9 @@ def has_news(address: str, runs: Sequence[PastRun], ledger: Ledger) -> bool:
         return True
     seen, *unseen = results
     return any(
-        result.change.status != "steady"
-        or result.change.drifted
+        result.change.status
+        not in ("steady", seen.change.status if result.has_data_of(seen) else "")
+        or (not result.has_list_of(seen) and (result.change.drifted or result.change.outcome_moved))
         or result.change.rows_fell
         or result.verdict.status != seen.verdict.status
         or _critical(result) != _critical(seen)
@@ -155,14 +196,38 @@ def has_news(address: str, runs: Sequence[PastRun], ledger: Ledger) -> bool:
     )
 
 
+def has_new_list(address: str, runs: Sequence[PastRun], ledger: Ledger) -> bool:
+    had = (run for run in runs[::-1] if ledger.received(run.folder.name + _OF_LIST, address))
+    return not ((last := next(had, None)) and runs[-1].result.has_list_of(last.result))
+
+
+def _what_moved(missed: RunSummary, current: RunSummary) -> list[str]:
+    """But not what a rerun on the same data says anyway."""
+    change = missed.change
+    sentences = [change.headline, change.text] * (change.status in _NOTABLE)
+    if not missed.has_data_of(current):
+        if change.broken:
+            sentences.append(f"{quote_all([each.column for each in change.broken])} looked broken.")
+        if change.outcome and change.outcome_moved:
+            before, now = figures_of(change.outcome, None)
+            what = f"{quote(missed.data.target)} was {change.outcome.status}"
+            sentences.append(f"{what} from {before} to {now} among its new rows.")
+    return sentences
+
+
 def missed_changes(
     addresses: Sequence[str], runs: Sequence[PastRun], ledger: Ledger
 ) -> list[RunSummary]:
     """Earlier changes that some reader never got, and that "steady" would now hide."""
     unseen = max(
-        (_since_last_received(address, runs, ledger)[1:-1] for address in addresses), key=len
+        (_since_last_received(address, runs, ledger)[1:-1] for address in addresses),
+        key=len,
+        default=[],
     )
-    return [result for result in unseen if result.change.status in _NOTABLE][-_MOST_MISSED:]
+    notable = [run for run in unseen if run.change.rows_fell or _what_moved(run, runs[-1].result)]
+    # However many there are, a fall is among those that are told.
+    falls = [run for run in notable if run.change.status == "worse"][-1:]
+    return [run for run in notable if run in falls or run in notable[-_MOST_MISSED:]]
 
 
 def _since_last_received(address: str, runs: Sequence[PastRun], ledger: Ledger) -> list[RunSummary]:
@@ -193,15 +258,18 @@ def send_latest(settings: Settings, progress: Progress, *, again: bool) -> None:
 def preview_latest(settings: Settings, progress: Progress, *, again: bool) -> Path:
     """Writes the message beside the job's log. Needs no secret and no server."""
     mailing = _latest_mailing(settings, progress)
-    addresses = mailing.outstanding(again=again)
+    report, *lists = mailing.outstanding(again=again)
+    addresses = report.addresses
     path = job_folder(settings) / f"{mailing.run.folder.name}.eml"
-    path.write_bytes(mailing.message(addresses or mailing.email.readers).as_bytes())
+    path.write_bytes(report.message(addresses or mailing.email.readers).as_bytes())
     try:
         require_fresh(mailing.run, settings)
     except ReporterError as error:
         progress.say(f"Warning: {error}")
     else:
         progress.say(f"Nothing was sent. It would go to {', '.join(addresses) or 'nobody new'}.")
+        for parcel in lists:
+            progress.say(f"The list would go to {', '.join(parcel.addresses) or 'nobody new'}.")
     return path
 
 

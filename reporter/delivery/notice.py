@@ -1,9 +1,9 @@
-"""Telling those who look after a job that it has failed, or that its data is stale."""
+"""Telling those who look after a job that it has failed, or that its data is stale or broken."""
 
 import socket
 from datetime import datetime, timedelta
 from email.message import EmailMessage
-from itertools import takewhile
+from operator import attrgetter
 
 from reporter.config.email import EmailSettings
 from reporter.config.secrets import redact
@@ -13,25 +13,29 @@ from reporter.delivery.smtp import deliver, describe_failures, mail_secret, new_
 from reporter.errors import InputError, ReporterError
 from reporter.history.store import SavedRun, job_folder, past_runs
 from reporter.progress import Progress
-from reporter.records import RunSummary
+from reporter.records import RunResult, Source
+from reporter.report.news import in_full
 from reporter.wording import number, printable, quote
 
 
-def send_notice(cause: str, settings: Settings, email: EmailSettings) -> str:
+def send_notice(
+    cause: str, settings: Settings, email: EmailSettings, *, failed: bool = True
+) -> str:
     """Returns what became of it, for the log. A notice that fails must not hide its cause."""
     try:
         secret = mail_secret(email, settings.folder)
     except InputError as error:
         problems = [str(error)]
     else:
-        notice = _notice(cause, settings, email)
+        subject = f"Report job {'failed' if failed else 'needs attention'}: {settings.name}"
+        notice = _notice(subject, cause, settings, email)
         problems = describe_failures(deliver(notice, email.maintainers, email, secret))
     if problems:
         return "\n".join(["The failure notice was not delivered.", *problems])
     return f"Sent a failure notice to {', '.join(email.maintainers)}."
 
 
-def _notice(cause: str, settings: Settings, email: EmailSettings) -> EmailMessage:
+def _notice(subject: str, cause: str, settings: Settings, email: EmailSettings) -> EmailMessage:
     # No template and no chart: those may be what is broken.
     lines = [
         f"The report job “{settings.name}” needs your attention.",
@@ -43,31 +47,52 @@ def _notice(cause: str, settings: Settings, email: EmailSettings) -> EmailMessag
         f"Job file: {settings.job_file}",
         f"Log: {Journal(job_folder(settings)).log}",
     ]
-    message = new_message(f"Report job failed: {settings.name}", email.sender, email.maintainers)
+    message = new_message(subject, email.sender, email.maintainers)
     message.set_content("\n".join(map(printable, lines)))
     return message
 
 
+def for_maintainers(result: RunResult, settings: Settings) -> list[str]:
+    """What went wrong in a run that still has a report."""
+    concerns = [f"{quote(d.column)} looks broken. {in_full(d)}" for d in result.change.broken]
+    concerns += [f"The model {quote(n)} failed. {why}" for n, why in result.failed_models.items()]
+    wanted = settings.data.predict or (settings.email and settings.email.list_to)
+    if wanted and result.scoring is None:
+        why = (finding.text for finding in result.findings if finding.code == "not_scored")
+        concerns.append(
+            f"There is no list. {next(why, 'No row awaits a score, or no model helps.')}"
+        )
+    return concerns
+
+
 def require_fresh(run: SavedRun, settings: Settings) -> None:
     """Judged at the time of the run, so that `send` agrees with it later."""
-    limit = settings.data.max_age_days
+    limit, result = settings.data.max_age_days, run.result
     if limit is None:
         return
-    source = run.result.data.source
-    changed = (source.modified or _first_seen(run.result, settings)).astimezone()
-    age = (run.result.created - changed) / timedelta(days=1)
-    if age > limit:
-        raise ReporterError(
-            f"The data is stale: {quote(source.name)} has not changed since "
-            f"{changed:%Y-%m-%d %H:%M}, which is {number(age)} days, and max_age_days is "
-            f"{limit:g}. The report is in {run.folder} but is not mailed to its readers. "
-            "Refresh the data and run the job again, or raise max_age_days."
-        )
+    past = past_runs(job_folder(settings), Progress())
+    earlier = [each.result for each in past[::-1] if each.folder.name <= run.folder.name]
+    for which in (attrgetter("data.source"), attrgetter("data.scored_source")):
+        if (source := which(result)) is None:
+            continue
+        sightings = [(which(each), each.created) for each in earlier]
+        changed = _last_change(source, result.created, sightings).astimezone()
+        if (age := (result.created - changed) / timedelta(days=1)) > limit:
+            raise ReporterError(
+                f"The data is stale: the rows of {quote(source.name)} have not changed since "
+                f"{changed:%Y-%m-%d %H:%M}, which is {number(age)} days, and max_age_days is "
+                f"{limit:g}. The report is in {run.folder} but is not mailed to its readers. "
+                "Refresh the data and run the job again, or raise max_age_days."
+            )
 
 
-def _first_seen(result: RunSummary, settings: Settings) -> datetime:
-    """For a source with no date: when the present streak of identical data began."""
-    newest_first = (run.result for run in reversed(past_runs(job_folder(settings), Progress())))
-    digest = result.data.source.sha256
-    streak = takewhile(lambda past: past.data.source.sha256 == digest, newest_first)
-    return min((past.created for past in streak), default=result.created)
+def _last_change(
+    source: Source, now: datetime, sightings: list[tuple[Source | None, datetime]]
+) -> datetime:
+    """A fresh copy of the same rows is as old as the first. `sightings` are newest first."""
+    changed = min(source.modified or now, now)
+    for earlier, seen in sightings:
+        if earlier is None or not source.has_rows_of(earlier):
+            break
+        source, changed = earlier, min(changed, seen, earlier.modified or seen)
+    return changed

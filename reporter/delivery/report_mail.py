@@ -1,5 +1,6 @@
-"""The message that carries a report: page one as text and HTML, with the PDF attached."""
+"""The messages that carry a run: page one as text and HTML with the PDF, and the list."""
 
+import re
 from collections.abc import Sequence
 from email.message import EmailMessage
 
@@ -7,11 +8,13 @@ from reporter import wording
 from reporter.config.email import EmailSettings
 from reporter.config.settings import ReportSettings
 from reporter.delivery.smtp import new_message
+from reporter.errors import InputError
 from reporter.history.store import SavedRun
-from reporter.records import ChangeOutline, ChangeStatus, RunResult, RunSummary, Status
+from reporter.records import ChangeStatus, RunResult, RunSummary, Status
 from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.figures import png_of
+from reporter.report.news import figures_of, news, shifted_columns
 from reporter.report.sections.buys import buys, buys_table
 from reporter.report.sections.change import trend
 from reporter.report.sections.leaderboard import is_on_page_one, leaderboard
@@ -19,6 +22,9 @@ from reporter.report.sections.profiles import profiles
 from reporter.report.style import accent_of, in_house_terms
 from reporter.report.summary import assumption, key_figures, page_one_findings, question, title_of
 
+LIST_FILE = "scored.xlsx"
+LARGEST_LIST = 17e6  # bytes; encoding adds 37%, and many servers stop at 25 MB
+_WORKBOOK = "vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _CHART_ID = "chart@reporter"
 _LONGEST_TITLE = 60  # leaves room for the verdict in a list of messages
 _VERDICTS: dict[Status, str] = {
@@ -28,10 +34,10 @@ _VERDICTS: dict[Status, str] = {
 }
 _CHANGES: dict[ChangeStatus, str] = {
     "first_run": "",
-    "steady": "steady",
-    "better": "better",
-    "worse": "worse",
-    "not_comparable": "not comparable",
+    "steady": "model steady",
+    "better": "model better",
+    "worse": "model worse",
+    "not_comparable": "model not comparable",
 }
 
 
@@ -61,6 +67,7 @@ def report_message(
         "accent": accent_of(style),
         "figures": key_figures(result),
         "findings": page_one_findings(result),
+        "news": news(result),
         "question": question(result),
         "assumption": assumption(result),
         "profiles": profiles(result, palette),
@@ -94,16 +101,61 @@ def report_message(
     return message
 
 
+def list_message(run: SavedRun, email: EmailSettings, style: ReportSettings) -> EmailMessage:
+    """For `list_to` alone."""
+    result, workbook = in_house_terms(run.result, style), run.folder / LIST_FILE
+    if (size := workbook.stat().st_size) > LARGEST_LIST:
+        raise InputError(
+            f"The list is {size / 1e6:.0f} MB, and mail takes about {LARGEST_LIST / 1e6:.0f}. Hand "
+            f"over {workbook} another way, or score fewer rows."
+        )
+    assert result.scoring
+    rows, day = wording.nouns(result.scoring.workbook_rows, result.noun), result.created
+    subject = f"{_title(result, style)}: the list of {wording.long_date(day)}"
+    doubted = result.verdict.status != "signal" or result.change.broken
+    message = new_message(subject + " (in doubt)" * bool(doubted), email.sender, email.list_to)
+    lines = [f"{item.title} {item.text}" for item in news(result)[: bool(result.change.broken)]]
+    lines += [result.verdict.headline, f"The workbook has {rows}, best first."]
+    if result.scoring.act is not None:
+        lines[-1] += f" {result.scoring.act:,} have “yes” under “act”."
+    lines.append("It names them, so pass it on only to those who may see it.")
+    message.set_content("\n\n".join(map(wording.printable, lines)))
+    name = f"{result.name}-{day:%Y-%m-%d}.xlsx"
+    message.add_attachment(workbook.read_bytes(), "application", _WORKBOOK, filename=name)
+    return message
+
+
+def _title(result: RunResult, style: ReportSettings) -> str:
+    return wording.shorten(style.title or result.title or result.name, _LONGEST_TITLE)
+
+
 def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunSummary]) -> str:
-    """'Customer churn: steady, signal found (AUC 0.84)'."""
-    verdict = result.verdict
-    title = wording.shorten(style.title or result.title or result.name, _LONGEST_TITLE)
-    change: ChangeOutline = result.change
-    if missed and missed[-1].data.source.sha256 == result.data.source.sha256:
-        change = missed[-1].change  # a rerun, as after a preview, is no reason to say "steady"
-    data = "far fewer rows" if change.rows_fell else "data shifted" if change.drifted else ""
-    words = ", ".join(filter(None, [_CHANGES[change.status], _VERDICTS[verdict.status], data]))
-    if verdict.status != "signal" or verdict.value is None or not verdict.metric_reliable:
-        return f"{title}: {words}"  # a score that cannot be trusted is not shown alone
-    score = f"{result.metrics[verdict.metric].label} {wording.score(verdict.estimate)}"
-    return f"{title}: {words} ({score})"
+    """News first: 'Customer churn: “Churn” up from 26% to 55% among new rows, signal found'."""
+    verdict, change = result.verdict, result.change
+    # A rerun, as after a preview, is no reason to say "steady".
+    rerun = missed[-1].change if missed and missed[-1].has_data_of(result) else change
+    status = rerun.status if change.status == "steady" else change.status
+    words = []
+    if broken := [wording.shorten(each.column, 30) for each in change.broken]:
+        words.append(f"{wording.quote_all(broken, 2)} {'look' if broken[1:] else 'looks'} broken")
+    words += ["far fewer rows"] * rerun.rows_fell
+    if change.outcome and change.outcome_moved:
+        before, now = figures_of(change.outcome, result.unit)
+        what = wording.quote(wording.shorten(result.data.target, 30))
+        what = wording.quote(change.outcome.label or "") if result.task == "multiclass" else what
+        where = "" if change.outcome.whole_table else " among new rows"
+        words.append(f"{what} {change.outcome.status} from {before} to {now}{where}")
+    if status != "worse" and (falls := [run for run in missed if run.change.status == "worse"]):
+        words.append(f"model worse on {falls[-1].created.day} {falls[-1].created:%B}")
+    if status == "worse" and (named := re.match("(“.*”) (?:is|are) worse", change.headline)):
+        words.append(f"{named[1]} worse")
+    elif status != "steady" or not words:
+        words.append(_CHANGES[status])
+    shifted = bool(shifted_columns(result, rerun)) and not broken
+    words += [_VERDICTS[verdict.status], "data shifted" * shifted]
+    subject = (
+        f"{_title(result, style)}: {wording.with_noun(', '.join(filter(None, words)), result.noun)}"
+    )
+    if verdict.status != "signal" or verdict.value is None or not verdict.metric_reliable or broken:
+        return subject  # a score that cannot be trusted is not shown alone
+    return f"{subject} ({result.metrics[verdict.metric].label} {wording.score(verdict.estimate)})"

@@ -6,7 +6,10 @@ import sys
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
+from urllib.parse import SplitResult, urlsplit
+from urllib.request import proxy_bypass
 
+from reporter.config.locations import is_loopback, public_location, source_kind, typed_credentials
 from reporter.config.secrets import read_secret
 from reporter.config.settings import Settings
 from reporter.delivery import crontab
@@ -26,6 +29,18 @@ from reporter.report.style import check_style
 from reporter.wording import quote, shorten
 
 _TIME_TO_START = timedelta(minutes=2)
+_POSTGRES_VARIABLES = (
+    *("PGHOST", "PGHOSTADDR", "PGPORT", "PGDATABASE", "PGUSER", "PGPASSWORD", "PGPASSFILE"),
+    *(
+        "PGSERVICE",
+        "PGSERVICEFILE",
+        "PGOPTIONS",
+        "PGSSLMODE",
+        "PGSSLROOTCERT",
+        "PGSSLCERT",
+        "PGSSLKEY",
+    ),
+)
 _TRUST_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
@@ -114,11 +129,46 @@ def _check_environment(
     if trial.returncode:
         cause = trial.stderr.strip().rpartition("\n")[2]
         raise ReporterError(f"reporter would not start under cron ({cause}): {where}.")
-    for variable in _TRUST_VARIABLES:
-        if variable in os.environ and variable not in environment:
+    for variable in sorted(os.environ.keys() - environment.keys()):
+        if _is_needed(variable, settings, environment):
+            raise InputError(
+                f"The job could fail under cron: {variable} is set here, and {where}. Set it there "
+                f"with `crontab -e`. If it is not needed, run this with `env -u {variable}`."
+            )
+        if variable in _TRUST_VARIABLES or (_is_proxy(variable) and _links(settings)):
             progress.say(f"Warning: {variable} is set here but not for cron. {where}.")
+    if zone := environment.get("CRON_TZ"):
+        progress.say(
+            f"Warning: CRON_TZ={zone} stands above the job. Some crons (cronie) read the schedule "
+            "in that zone, and Debian's ignores it. Times shown here are the machine's."
+        )
     if not settings.email:
         progress.say("Warning: the job has no [email] section, so failures reach only its log.")
+
+
+def _is_needed(variable: str, settings: Settings, environment: Mapping[str, str]) -> bool:
+    if variable in _POSTGRES_VARIABLES:
+        source = settings.data.source or ""
+        data = settings.data
+        given = data.password_env or data.password_command or ":" in typed_credentials(source)
+        return source.startswith("postgres") and not (variable == "PGPASSWORD" and given)
+    if not _is_proxy(variable) or variable.lower() in map(str.lower, environment):
+        return False
+    return any(
+        variable.lower() in (f"{link.scheme}_proxy", "all_proxy")
+        and not (is_loopback(link.hostname or "") or proxy_bypass(link.hostname or ""))
+        for link in _links(settings)
+    )
+
+
+def _is_proxy(variable: str) -> bool:
+    return variable.lower() in ("http_proxy", "https_proxy", "all_proxy")
+
+
+def _links(settings: Settings) -> list[SplitResult]:
+    data = settings.data
+    named = filter(None, (data.source, data.predict, data.test, settings.heartbeat_url))
+    return [urlsplit(public_location(each)) for each in named if source_kind(each) == "web"]
 
 
 def _read_secrets(settings: Settings, environment: Mapping[str, str]) -> None:

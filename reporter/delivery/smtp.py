@@ -1,7 +1,9 @@
 """Addressing a message, handing it to a verified server, and learning its fate for each reader."""
 
+import re
 import smtplib
 import ssl
+import sys
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,12 +21,14 @@ from reporter.config.secrets import read_secret, redact
 from reporter.delivery.journal import Event
 from reporter.wording import printable
 
-RETRY_WAITS = (1, 3)
-LAST_RETRY_SECONDS = 8  # since the first attempt began
-ACCEPT_SECONDS = 60  # servers scan a message before they answer, and giving up settles nothing
-
+# With someone watching, there are only the first two waits, and a server has a minute to answer.
+RETRY_WAITS = (1, 3, 10, 20, 30, 30, 60)
+ATTENDED_RETRIES, ATTENDED_SECONDS = 2, 60
+UNREACHABLE_RETRIES = 3
+LAST_RETRY_SECONDS = 300  # since the first attempt began
+REPLY_SECONDS, ACCEPT_SECONDS = 300, 600  # RFC 5321, section 4.5.3.2
+_TOO_MANY_RECIPIENTS = (452, 552)  # section 4.5.3.1.10
 Recorder = Callable[[Event, Sequence[str]], None]
-REPLY_SECONDS = 10
 _LONGEST_COMMAND = 510
 # Headers are encoded here and left alone afterwards. Refolding them decodes "=?...?=" in a title,
 # line breaks included, and in some Python versions it garbles lists of non-ASCII names.
@@ -33,7 +37,7 @@ _POLICY = policy.SMTP.clone(refold_source="none", cte_type="7bit")
 
 @dataclass(frozen=True)
 class Outcome:
-    state: Literal["sent", "refused", "deferred", "unknown"]
+    state: Literal["sent", "refused", "deferred", "unreachable", "unknown"]
     reason: str = ""
 
 
@@ -45,16 +49,24 @@ def deliver(
     record: Recorder = lambda event, addresses: None,
 ) -> dict[str, Outcome]:
     """Tries again only for those who certainly have not had it, and whom waiting may help."""
-    content = message.as_bytes()
+    content, outcomes = message.as_bytes(), dict[str, Outcome]()
     deadline = time.monotonic() + LAST_RETRY_SECONDS
-    outcomes = _attempt(content, addresses, email, secret, record)
-    for wait in RETRY_WAITS:
-        deferred = [address for address in addresses if outcomes[address].state == "deferred"]
-        if not deferred or time.monotonic() + wait > deadline:
+    waits = RETRY_WAITS[:ATTENDED_RETRIES] if _is_attended() else RETRY_WAITS
+    waiting = list(addresses)
+    for retry, wait in enumerate((0, *waits)):
+        if not waiting or time.monotonic() + wait > deadline:
             break
         time.sleep(wait)
-        outcomes |= _attempt(content, deferred, email, secret, record)
+        while waiting:  # a server may take only so many readers at a time
+            outcomes |= (batch := _attempt(content, waiting, email, secret, record))
+            waiting = [address for address in waiting if address not in batch]
+        hopeful = ("deferred", "unreachable") if retry < UNREACHABLE_RETRIES else ("deferred",)
+        waiting = [address for address in addresses if outcomes[address].state in hopeful]
     return outcomes
+
+
+def _is_attended() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
 
 
 def describe_failures(outcomes: Mapping[str, Outcome]) -> list[str]:
@@ -73,42 +85,54 @@ def _attempt(
     secret: str | None,
     record: Recorder,
 ) -> dict[str, Outcome]:
+    """Leaves out those for whom the server had no room this time."""
     outcomes: dict[str, Outcome] = {}
     try:
         with connect(email, secret) as server:
+            limit = server.esmtp_features.get("size", "").strip()
+            if limit.isdecimal() and 0 < int(limit) < len(content):
+                sizes = f"{len(content) / 1e6:.2g} MB, and the server takes {int(limit) / 1e6:.2g}"
+                too_large = Outcome("refused", f"the message is {sizes}. Hand it over another way.")
+                return dict.fromkeys(addresses, too_large)
             size = [f"SIZE={len(content)}"] if server.has_extn("size") else []
             code, reply = server.mail(bare_address(email.sender), size)
             if code != 250:
                 raise smtplib.SMTPResponseException(code, reply)
+            accepted: list[str] = []
             for address in addresses:
                 code, reply = server.rcpt(address)
-                if code not in (250, 251):
+                if code in (250, 251):
+                    accepted.append(address)
+                elif accepted and code in _TOO_MANY_RECIPIENTS:
+                    break
+                else:
                     outcomes[address] = _refusal(code, reply)
-            if accepted := [address for address in addresses if address not in outcomes]:
-                record("claimed", accepted)
-                outcome = _transmit(server, content)
-                outcomes |= dict.fromkeys(accepted, outcome)
-                if outcome.state != "unknown":
-                    record("sent" if outcome.state == "sent" else "released", accepted)
+            if accepted:
+                outcomes |= dict.fromkeys(accepted, _transmit(server, content, accepted, record))
     except OSError as error:  # smtplib's and ssl's errors are all of this kind
         return dict.fromkeys(addresses, _failure(error, email)) | outcomes
     return outcomes
 
 
-def _transmit(server: smtplib.SMTP, content: bytes) -> Outcome:
-    if server.sock:
-        server.sock.settimeout(ACCEPT_SECONDS)
+def _transmit(
+    server: smtplib.SMTP, content: bytes, addresses: list[str], record: Recorder
+) -> Outcome:
+    """`SMTP.data` cannot tell a drop before the body, when nothing has gone, from one after."""
+    code, reply = server.docmd("DATA")
+    if code != 354:
+        return _refusal(code, reply)
+    record("claimed", addresses)
     try:
-        code, reply = server.data(content)
-    except smtplib.SMTPDataError as error:  # refused before the body
-        return _refusal(error.smtp_code, error.smtp_error)
+        if server.sock:
+            server.sock.settimeout(ACCEPT_SECONDS)
+        server.send(re.sub(rb"(?m)^\.", b"..", content).removesuffix(b"\r\n") + b"\r\n.\r\n")
+        code, reply = server.getreply()
     except OSError:
         return Outcome("unknown", "outcome unknown, as the connection ended with no answer.")
-    if code == 250:
-        return Outcome("sent")
-    if 400 <= code < 600:
-        return _refusal(code, reply)
-    return Outcome("unknown", "outcome unknown, as the server's answer made no sense.")
+    if code != 250 and not 400 <= code < 600:
+        return Outcome("unknown", "outcome unknown, as the server's answer made no sense.")
+    record("sent" if code == 250 else "released", addresses)
+    return Outcome("sent") if code == 250 else _refusal(code, reply)
 
 
 def _refusal(code: int, reply: bytes | str, what: str = "the server said") -> Outcome:
@@ -138,7 +162,7 @@ def _failure(error: OSError, email: EmailSettings) -> Outcome:
         case smtplib.SMTPException() | ssl.SSLError():
             return Outcome("refused", f"no secure session with {server} ({error}). {advice}")
         case _:
-            return Outcome("deferred", f"sending through {server} failed ({error}). {advice}")
+            return Outcome("unreachable", f"sending through {server} failed ({error}). {advice}")
 
 
 def mail_secret(
@@ -155,12 +179,13 @@ def mail_secret(
 @contextmanager
 def connect(email: EmailSettings, secret: str | None) -> Iterator[smtplib.SMTP]:
     address = email.host, email.server_port
+    seconds = ATTENDED_SECONDS if _is_attended() else REPLY_SECONDS
     # Without a context of its own, smtplib accepts any certificate.
     if email.encryption == "tls":
         context = ssl.create_default_context()
-        server: smtplib.SMTP = smtplib.SMTP_SSL(*address, timeout=REPLY_SECONDS, context=context)
+        server: smtplib.SMTP = smtplib.SMTP_SSL(*address, timeout=seconds, context=context)
     else:
-        server = smtplib.SMTP(*address, timeout=REPLY_SECONDS)
+        server = smtplib.SMTP(*address, timeout=seconds)
     with closing(server):
         if email.encryption == "starttls":
             server.starttls(context=ssl.create_default_context())

@@ -35,13 +35,13 @@ class Weights:
         return cls(block_of_unit[unit], counts.astype(float), len(distinct) < len(units))
 
     @classmethod
-    def of_rows(cls, dataset: Dataset, rows: Ints, seed: int) -> Self:
+    def of_rows(cls, dataset: Dataset, rows: Ints, seed: int, draws: int = DRAWS) -> Self:
         """Draws of runs of about √n periods, else of groups, else of single rows."""
         if dataset.periods is not None:
             distinct, period = np.unique(dataset.periods[rows], return_inverse=True)
             runs = -(-len(distinct) // round(np.sqrt(len(distinct))))
-            return cls.bootstrap(period * runs // len(distinct), seed)
-        return cls.bootstrap(rows if dataset.groups is None else dataset.groups[rows], seed)
+            return cls.bootstrap(period * runs // len(distinct), seed, draws)
+        return cls.bootstrap(rows if dataset.groups is None else dataset.groups[rows], seed, draws)
 
     @property
     def blocks(self) -> int:

@@ -13,9 +13,10 @@ from reporter.evaluation.calibration import Calibration, calibration
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
-from reporter.records import FEWEST_OF_A_CLASS, Estimate, Validation, WeakSegment
+from reporter.records import FEWEST_OF_A_CLASS, Estimate, Period, Validation, WeakSegment
 
 FEWEST_ROWS_TO_CALIBRATE = 50
+SUBSET_DRAWS = 400
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,12 @@ class Evaluation:
     validation: Validation
     seed: int
     floor: float | None = None  # of the headline, by --min-score
+    priced: bool = False  # prices set the cut-off, and money is computed from the probabilities
     # Found later, for the checks to read.
     weak_segments: list[WeakSegment] = field(default_factory=list)
     segments: dict[str, Parts] = field(default_factory=dict)  # by column, of the tested rows
     shared_rows: Mask | None = None  # those that a model from another table had learned from
+    periods: list[Period] = field(default_factory=list)
 
     @property
     def winner(self) -> Predictions:
@@ -69,8 +72,9 @@ class Evaluation:
     def score(self, model: str) -> Estimate:
         return self.intervals.estimate(model, self.selection.metric)
 
-    def subset(self, rows: Rows, models: Iterable[str] = ()) -> Self:
+    def subset(self, rows: Rows, models: Iterable[str] = (), *, by_time: bool = True) -> Self:
         """Some of the tested rows, with draws of their own and the same winner."""
         parts = {name: self.intervals.models[name].take(rows) for name in models or self.candidates}
-        drawn = Weights.of_rows(self.dataset, self.rows[rows], self.seed)
+        dataset = self.dataset if by_time else replace(self.dataset, periods=None)
+        drawn = Weights.of_rows(dataset, self.rows[rows], self.seed, SUBSET_DRAWS)
         return replace(self, rows=self.rows[rows], intervals=self.intervals.like(parts, drawn))

@@ -52,7 +52,7 @@ class Intervals:
 
     @cached_property
     def _rows(self) -> Weights:
-        return Weights.bootstrap(np.arange(len(self.drawn.block)), seed=0)
+        return Weights.bootstrap(np.arange(len(self.drawn.block)), 0, len(self.drawn.draws))
 
     @property
     def too_few_blocks(self) -> bool:

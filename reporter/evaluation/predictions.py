@@ -80,7 +80,9 @@ class Predictions:
         if self.labels is None:
             return None
         cells = np.bincount(self.truth * self.classes + self.labels, self.weights, self.classes**2)
-        return np.rint(cells).astype(np.int64).reshape(self.classes, self.classes)
+        # Rounded so that weighted counts still add up to the rows.
+        whole = np.diff(np.rint(np.cumsum(cells)), prepend=0)
+        return whole.astype(np.int64).reshape(self.classes, self.classes)
 
     def row_errors(self) -> Floats | None:
         """1 for a wrong label, or the size of the error."""

@@ -53,7 +53,10 @@ def weak_segments(evaluation: Evaluation, names: list[str], privacy: Privacy) ->
     for p_value, (_, name, (relation, value), inside) in zip(adjusted, tested, strict=True):
         if p_value >= FALSE_DISCOVERY_RATE:
             break
-        error, elsewhere = errors[inside].mean(), errors[~inside].mean()
+        error, elsewhere = (
+            float(np.average(errors, weights=predictions.counted * part))
+            for part in (inside, ~inside)
+        )
         if error > SMALLEST_RATIO * max(elsewhere, _error_of_peers(errors, band, inside)):
             shown = (
                 "" if value is None else quote(value) if isinstance(value, str) else exactly(value)

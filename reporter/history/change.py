@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Self
 
 from reporter.history.comparability import difference
-from reporter.records import BASELINE, Change, ChangeStatus, Drift, Estimate, RunSummary, TrendPoint
+from reporter.records import BASELINE, Change, ChangeStatus, Estimate, RunSummary, TrendPoint
 from reporter.wording import (
     count,
     long_date,
@@ -21,6 +21,9 @@ from reporter.wording import (
 FIRST_RUNS = 4
 FAR_FEWER_ROWS = 2 / 3
 _ROUNDING = 1e-9
+# Intervals of fitted models are wide enough that chance seldom parts them. Given columns' are
+# exact, and several are looked at every week.
+GIVEN_ALLOWANCE = 1.5
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,17 @@ class _Score:
 class _Gap:
     before: _Score
     after: _Score
-    higher_is_better: bool
+    run: RunSummary
+    metric: str
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.run.metrics[self.metric].higher_is_better
 
     @property
     def noise(self) -> float:
-        return math.hypot(self.before.margin, self.after.margin)
+        allowance = GIVEN_ALLOWANCE if self.run.validation.scheme == "given" else 1
+        return allowance * math.hypot(self.before.margin, self.after.margin)
 
     @property
     def status(self) -> ChangeStatus:
@@ -69,10 +78,8 @@ class _Judgement:
     text: str
 
 
-def describe_change(
-    current: RunSummary, earlier: Sequence[RunSummary], drift: Sequence[Drift] = ()
-) -> Change:
-    """`earlier` is oldest first, and `drift` is since the last of them."""
+def describe_change(current: RunSummary, earlier: Sequence[RunSummary]) -> Change:
+    """`earlier` is oldest first."""
     comparable = [run for run in earlier if difference(current, run) is None]
     trend = [
         TrendPoint(created=run.created, score=run.verdict.estimate)
@@ -80,12 +87,13 @@ def describe_change(
         if run.verdict.value is not None
     ]
     if not earlier:
+        if current.validation.scheme == "given" and (fall := _latest_period(current)):
+            return Change(status=fall.status, headline=fall.headline, text=fall.text, trend=trend)
         text = "Later runs of this name will be compared with it."
         return Change(headline="This is the first run.", text=text, trend=trend)
     previous = earlier[-1]
-    unchanged = current.fingerprint == previous.fingerprint
+    unchanged = current.has_data_of(previous)
     judgement = _judge(current, previous, comparable, unchanged)
-    drift = [] if unchanged else list(drift)
     sentences = [judgement.text]
     if unchanged:
         sentences.append(f"The data is unchanged since {_unchanged_since(current, earlier)}.")
@@ -100,8 +108,6 @@ def describe_change(
         text=" ".join(sentences),
         data_unchanged=unchanged,
         rows_fell=rows_fell,
-        drift=drift,
-        drifted=[item.column for item in drift],
         trend=trend,
     )
 
@@ -109,28 +115,38 @@ def describe_change(
 def _judge(
     current: RunSummary, previous: RunSummary, comparable: Sequence[RunSummary], unchanged: bool
 ) -> _Judgement:
+    collapse = _collapse(current) or _latest_period(current)
     if not comparable:
+        if collapse:
+            return collapse
         text = f"{difference(current, previous)} The trend starts again from this run."
-        return _Judgement("not_comparable", "Not comparable with the last run.", text)
+        return _Judgement(
+            "not_comparable", "The model's score is not comparable with the last run's.", text
+        )
     metric = _steadiest_metric(current, comparable[-1])
     info = current.metrics[metric]
     now = _score(current, metric)
     scored = [(run, score) for run in comparable if (score := _score(run, metric))]
     if now is None or not scored:
+        if collapse:
+            return collapse
         which = "This run has" if now is None else "Earlier runs have"
         text = f"{which} no interval for {info.label}, so a change cannot be told from noise."
-        return _Judgement("not_comparable", "Too few rows to compare with the last run.", text)
+        return _Judgement(
+            "not_comparable", "Too few rows to compare the model with the last run.", text
+        )
 
     last, before = scored[-1]
     name = "the last run" if last is previous else "the last comparable run"
     recent = _since_last(
-        _Gap(before, now, info.higher_is_better), info.label, name, long_date(last.created)
+        _Gap(before, now, current, metric), info.label, name, long_date(last.created)
     )
     # Reruns on one table are a single piece of evidence, and its last run had the settled options.
-    first = list({run.fingerprint: score for run, score in scored}.values())[:FIRST_RUNS]
-    long_term = _Gap(_Score.mean(first), now, info.higher_is_better)
+    tables = {(run.data.source.sha256, run.validation.test_sha256): score for run, score in scored}
+    first = list(tables.values())[:FIRST_RUNS]
+    long_term = _Gap(_Score.mean(first), now, current, metric)
     slide = _slide(long_term, info.label) if len(first) == FIRST_RUNS else None
-    collapse = _collapse(current) or _one_model_fell(current, last, metric)
+    collapse = collapse or _one_model_fell(current, last, metric)
 
     if collapse:
         leading = collapse
@@ -161,9 +177,9 @@ def _since_last(gap: _Gap, label: str, name: str, day: str) -> _Judgement:
     figures = f"Overall {label} is {after}, against {before} on {day}"
     if gap.status == "steady":
         text = f"{figures}. A change smaller than {noise} cannot be told from noise."
-        return _Judgement("steady", f"Steady since {name}.", text)
+        return _Judgement("steady", f"The model is steady since {name}.", text)
     text = f"{figures}. Noise would explain a change of up to {noise}."
-    return _Judgement(gap.status, f"{gap.status.capitalize()} than {name}.", text)
+    return _Judgement(gap.status, f"The model is {gap.status} than in {name}.", text)
 
 
 def _slide(gap: _Gap, label: str) -> _Judgement | None:
@@ -173,22 +189,38 @@ def _slide(gap: _Gap, label: str) -> _Judgement | None:
         f"The first four runs averaged {gap.show(gap.before.value)}, and {label} is now worse "
         "than that by more than noise."
     )
-    return _Judgement("worse", "Worse than in the first runs.", text)
+    return _Judgement("worse", "The model is worse than in the first runs.", text)
+
+
+def _subject(current: RunSummary, models: list[str]) -> str:
+    if current.validation.scheme != "given" or len(current.models) < 3:
+        return "The model is"
+    return f"{quote_all(models, 3)} {'are' if models[1:] else 'is'}"
 
 
 def _collapse(current: RunSummary) -> _Judgement | None:
     if (added := current.added_rows) is None:
         return None
-    info = current.metrics[current.verdict.metric]
-    old, new = _Score.of(added.old_score), _Score.of(added.score)
-    if old is None or new is None or _Gap(old, new, info.higher_is_better).status != "worse":
+    metric, fallen = current.verdict.metric, {}
+    label = current.metrics[metric].label
+    scores = {current.verdict.model: (added.score, added.old_score)} | added.others
+    for name, (score, old_score) in scores.items():
+        old, new = _Score.of(old_score), _Score.of(score)
+        if old and new and _Gap(old, new, current, metric).status == "worse":
+            whose = f"the {label} of {quote(name)}" if added.others else label
+            fallen[name] = (
+                f"On the {count(added.rows, 'new row')}, {whose} is {score_with_interval(score)}, "
+                f"against {score_with_interval(old_score)} on the older rows."
+            )
+    if not fallen:
         return None
-    text = (
-        f"On the {count(added.rows, 'row')} added since the last run, {info.label} is "
-        f"{score_with_interval(added.score)}, against {score_with_interval(added.old_score)} on "
-        "the older rows. Check how the new rows were collected."
-    )
-    return _Judgement("worse", "Worse on the newly added rows.", text)
+    text = " ".join([*fallen.values(), "Check how the new rows were collected."])
+    return _Judgement("worse", f"{_subject(current, list(fallen))} worse on new rows.", text)
+
+
+def _latest_period(current: RunSummary) -> _Judgement | None:
+    found = (finding for finding in current.findings if finding.code == "latest_period")
+    return next((_Judgement("worse", finding.title, finding.text) for finding in found), None)
 
 
 def _one_model_fell(current: RunSummary, last: RunSummary, metric: str) -> _Judgement | None:
@@ -199,12 +231,12 @@ def _one_model_fell(current: RunSummary, last: RunSummary, metric: str) -> _Judg
     fallen = {}
     for name in sorted(names & set(last.models)):
         old, new = (_Score.of(run.models[name].metrics.get(metric)) for run in (last, current))
-        if old and new and (gap := _Gap(old, new, info.higher_is_better)).status == "worse":
+        if old and new and (gap := _Gap(old, new, current, metric)).status == "worse":
             fallen[name] = (
                 f"The {info.label} of {quote(name)} is {gap.show(new.value)}, against "
                 f"{gap.show(old.value)} before."
             )
-    headline = f"Worse for {quote_all(list(fallen), 3)}."
+    headline = f"{_subject(current, list(fallen))} worse than in the last run."
     return _Judgement("worse", headline, " ".join(fallen.values())) if fallen else None
 
 
@@ -222,7 +254,7 @@ def _other_columns(current: RunSummary, last: RunSummary) -> list[str]:
 def _unchanged_since(current: RunSummary, earlier: Sequence[RunSummary]) -> str:
     first = current
     for run in reversed(earlier):
-        if run.fingerprint != current.fingerprint:
+        if not run.has_data_of(current):
             break
         first = run
     return long_date(first.created)

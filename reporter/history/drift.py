@@ -1,7 +1,7 @@
 """Columns whose values differ from the previous run's, by more than chance and enough to matter."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -13,13 +13,16 @@ from scipy.stats import false_discovery_control
 from reporter.data import names
 from reporter.data.privacy import rounded
 from reporter.data.profile import MOST_LEVELS
+from reporter.data.table import find_column
 from reporter.records import ColumnSummary, DataSummary, Drift, Move, RunResult, Validation
 from reporter.wording import number, percent, quote
 
-FALSE_DISCOVERY_RATE = 0.05
+FALSE_DISCOVERY_RATE = 0.01
 SMALLEST_EFFECT = 0.2
 SMALLEST_TARGET_EFFECT = 0.1
 SMALLEST_GAP = 0.02
+FEWEST_TO_BREAK = 20
+TENFOLD = 0.87  # as a logarithm, less what chance may take off it
 
 _HOLDS = {"number": "numbers", "date": "dates", "category": "text", "text": "text"}
 # Summaries without `cdf_gap` hold every 2.5th percentile, unrounded.
@@ -32,8 +35,8 @@ class Shares:
 
     before: float
     after: float
-    rows_before: int
-    rows_after: int
+    rows_before: float
+    rows_after: float
 
     @property
     def effect(self) -> float:
@@ -80,6 +83,11 @@ class ColumnPair:
     rows_before: int
     rows_after: int
     smallest_effect: float = SMALLEST_EFFECT
+    groups: tuple[int, int] | None = None  # in each table, where its rows come in groups
+
+    def shares(self, before: float, after: float, rows: tuple[int, int]) -> Shares:
+        """A group's rows are alike, so together they count as one."""
+        return Shares(before, after, *map(min, rows, self.groups or rows))
 
     @property
     def filled(self) -> tuple[int, int]:
@@ -90,8 +98,10 @@ class ColumnPair:
         return _Test(self.after.name, move, p_value, enough * shares.effect / self.smallest_effect)
 
 
-def find_drift(now: DataSummary, validation: Validation, previous: RunResult) -> list[Drift]:
-    """The target first, then the largest moves."""
+def find_drift(
+    now: DataSummary, validation: Validation, previous: RunResult, people: str | None = None
+) -> list[Drift]:
+    """The target first, then the largest moves. `people` says whose a row is."""
     then = previous.data
     new, old = ({column.name: column for column in data.columns} for data in (now, then))
     tests = [
@@ -102,24 +112,69 @@ def find_drift(now: DataSummary, validation: Validation, previous: RunResult) ->
     # Columns that say which row, whose or when are expected to hold new values.
     labels = {name for v in (validation, previous.validation) for name in (v.group, v.time)}
     labels |= {n for data in (now, then) for n, why in data.excluded.items() if why == "identifier"}
+    people = people or validation.group or ""
+    groups = (old[people].distinct, new[people].distinct) if people in old.keys() & new else None
+    pairs = []
     for name, column in new.items():
         if name not in old or (name in now.excluded and name in then.excluded):
             continue
         smallest = SMALLEST_TARGET_EFFECT if name == now.target else SMALLEST_EFFECT
-        pair = ColumnPair(old[name], column, then.rows_read, now.rows_read, smallest)
-        tests.append(_of_blanks(pair))
+        pair = ColumnPair(old[name], column, then.rows_read, now.rows_read, smallest, groups)
+        pairs += [pair] * (name not in labels)
+        tests += [_of_blanks(pair)] * (name != now.target)  # whose blanks are outcomes to come
         if name == now.target == then.target and now.class_rows and then.class_rows:
             rows = sum(then.class_rows), sum(now.class_rows)
             tests += _of_levels(pair, _classes(then), _classes(now), rows)
         elif name not in labels:
             tests += _of_contents(pair)
-    return sorted(_discoveries(tests), key=lambda drift: drift.column != now.target)
+    breaks = {pair.after.name: breakage(pair, now.target) for pair in pairs}
+    breaks |= {
+        name: Move(measure="presence", before=True, now=False)
+        for name in then.features
+        if not find_column(name, list(new))
+    }
+    return sorted(_with_breaks(_discoveries(tests), breaks), key=lambda d: d.column != now.target)
 
 
-def drift_between(pairs: Iterable[ColumnPair], target: str = "") -> list[Drift]:
+def drift_between(pairs: Sequence[ColumnPair], target: str = "") -> list[Drift]:
     """The target's blanks are only outcomes that are still to come."""
     tests = (test for pair in pairs for test in (_of_blanks(pair), *_of_contents(pair)))
-    return _discoveries([t for t in tests if (t.column, t.move.measure) != (target, "blanks")])
+    drift = _discoveries([t for t in tests if (t.column, t.move.measure) != (target, "blanks")])
+    return _with_breaks(drift, {pair.after.name: breakage(pair, target) for pair in pairs})
+
+
+def _with_breaks(drift: list[Drift], breaks: Mapping[str, Move | None]) -> list[Drift]:
+    broken = [
+        Drift(column=name, text=_sentence(move), moves=[move], broken=True)
+        for name, move in breaks.items()
+        if move
+    ]
+    return broken + [each for each in drift if not breaks.get(each.column)]
+
+
+def breakage(pair: ColumnPair, target: str) -> Move | None:
+    """What no change in the world explains: a tenfold scale, another kind, or mostly blanks."""
+    before, after = pair.before, pair.after
+    if min(pair.rows_before, pair.rows_after) < FEWEST_TO_BREAK:
+        return None
+    blanks = _of_blanks(pair).move
+    old, new = float(blanks.before), float(blanks.now)
+    if after.name != target and old < 0.5 < new and new - old >= 0.3:
+        return blanks
+    if min(pair.filled) < FEWEST_TO_BREAK:
+        return None
+    if (held := _HOLDS[before.kind]) != (holds := _HOLDS[after.kind]):
+        return Move(measure="kind", before=held, now=holds)
+    sizes = [np.abs([x for x in each.cdf.x if x]) for each in (before, after) if each.cdf]
+    if len(sizes) < 2 or min(map(len, sizes)) < 4 or _moves_on(pair):
+        return None
+    then, now = (np.quantile(each, [0.25, 0.5, 0.75]) for each in sizes)
+    steps = np.log10(now / then)
+    # New customers have small totals too, but not all smaller by one factor, or than any before.
+    unheard_of = not sizes[0].min() <= now[1] <= sizes[0].max()
+    if abs(np.median(steps)) >= TENFOLD and (unheard_of or np.ptp(steps) < 0.3):
+        return Move(measure="scale", before=rounded(then[1]).item(), now=rounded(now[1]).item())
+    return None
 
 
 def _discoveries(tests: list[_Test]) -> list[Drift]:
@@ -140,6 +195,8 @@ def _sentence(move: Move) -> str:
     went = "rose" if move.now > move.before else "fell"
     if move.measure == "presence":
         return "New in the data." if move.now else "No longer in the data."
+    if move.measure == "scale":
+        return f"Its typical size {went} from {number(move.before)} to {number(move.now)}."
     if move.measure == "mean":
         return f"Mean {went} from {number(move.before)} to {number(move.now)}."
     what = "Blanks"
@@ -154,7 +211,7 @@ def _classes(data: DataSummary) -> dict[str, int]:
 
 def _of_blanks(pair: ColumnPair) -> _Test:
     before, after = pair.before.missing / pair.rows_before, pair.after.missing / pair.rows_after
-    shares = Shares(before, after, pair.rows_before, pair.rows_after)
+    shares = pair.shares(before, after, (pair.rows_before, pair.rows_after))
     return pair.test(shares, shares.p_value(), Move(measure="blanks", before=before, now=after))
 
 
@@ -193,7 +250,7 @@ def _of_numbers(pair: ColumnPair) -> Iterator[_Test]:
     if (widest := widest_gap(before, after)) is None:
         return
     value, share_before, share_after = widest
-    above = Shares(1 - share_before, 1 - share_after, *pair.filled)
+    above = pair.shares(1 - share_before, 1 - share_after, pair.filled)
     move = Move(measure="share_above", at=value, before=above.before, now=above.after)
     old, new = before.mean or 0, after.mean or 0
     if number(old) != number(new) and abs(new - old) >= 0.2 * (before.sd or 0):
@@ -213,10 +270,10 @@ def _of_levels(
         # A level that one summary does not list is taken as close to the other as it can be.
         old_share = old[key] / rows[0] if key in old else _most_unlisted(before, rows[0])
         new_share = new[key] / rows[1] if key in new else _most_unlisted(after, rows[1])
-        shares = Shares(
+        shares = pair.shares(
             old_share if key in old else min(old_share, new_share),
             new_share if key in new else min(old_share, new_share),
-            *rows,
+            rows,
         )
         move = Move(measure="share_of_level", at=level, before=shares.before, now=shares.after)
         tests.append(pair.test(shares, min(1.0, looks * shares.p_value()), move))

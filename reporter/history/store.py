@@ -46,6 +46,7 @@ class SavedRun(PastRun):
 class History:
     runs: Sequence[RunSummary] = ()  # oldest first
     previous: RunResult | None = None  # the last of them, whole
+    folders: Sequence[Path] = ()
 
 
 class _Versioned(BaseModel):
@@ -133,7 +134,8 @@ def load_history(job_folder: Path, progress: Progress) -> History:
     runs = past_runs(job_folder, progress)
     while runs:
         try:
-            return History([run.result for run in runs], load_result(runs[-1].folder))
+            results, folders = [run.result for run in runs], [run.folder for run in runs]
+            return History(results, load_result(folders[-1]), folders)
         except InputError as error:
             progress.say(f"Warning: skipped an earlier run. {error}")
             runs.pop()

@@ -16,6 +16,7 @@ from reporter.modeling.levels import SeriesLevels
 from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Training, Tuned
 from reporter.modeling.models.linear import fit_baseline
 from reporter.modeling.predictor import Predictor, TrainedEstimator
+from reporter.modeling.scales import tamed
 from reporter.modeling.splits import Split, SplitPlan, possible_splits, sample_rows
 from reporter.modeling.words import NO_WORDS, WordScores, learn_words, with_scores
 from reporter.records import BASELINE
@@ -104,12 +105,13 @@ class Fold:
 
     def task(self, model: Model, number: int, tuned: Tuned) -> FitTask:
         """Each fold's number varies the seed, so that the mean of their models gains the most."""
-        encoder = self._encoder if model.custom or model.name == BASELINE else self._series_encoder
+        encoder = self._encoder if _is_given_all(model) else self._series_encoder
         features, tested = self._source if model.layout == "raw" else self._scored
         width = self._widest if model.layout == "wide" else features.shape[1]
         most = min(model.most_rows, len(self._rows), MOST_TRAINING_CELLS // max(width, 1))
         periods = self._roles.periods if model.stepwise else None
-        if (key := (id(encoder), model.layout, most, periods is None)) not in self._trainings:
+        key = id(encoder), model.layout, most, periods is None, _is_given_all(model)
+        if key not in self._trainings:
             places: Ints = np.searchsorted(self._rows, self._sample(self._rows, most))
             training = self._training(features.take(places), self._rows[places], encoder, model)
             self._trainings[key] = training, places
@@ -150,9 +152,10 @@ class Fold:
     ) -> Training:
         holdout = None if len(rows) < SMALL_TABLE else 0.1 if len(rows) > 4 * LARGE_TABLE else 0.25
         roles, seed = self._roles.take(rows), self._options.seed
+        target = roles.target.values - encoder.offset(features)
         return Training(
             inputs=encoder.transform(features, model.layout),
-            target=roles.target.values - encoder.offset(features),
+            target=target if roles.target.classes or _is_given_all(model) else tamed(target),
             classes=len(roles.target.classes),
             inner=possible_splits(roles, SplitPlan(3, holdout, seed)),
             unordered=encoder.unordered(),
@@ -161,6 +164,11 @@ class Fold:
             median=self._options.median,
             weights=None if roles.weights is None else roles.weights / roles.weights.mean(),
         )
+
+
+def _is_given_all(model: Model) -> bool:
+    """The target just as it is: no series' level is taken off, and no wild value drawn in."""
+    return model.custom or model.name == BASELINE
 
 
 def _stop_clocks(inputs: Floats, periods: Ints) -> None:

@@ -9,12 +9,23 @@ from reporter.data.arrays import Floats, Numbers
 
 SKEWED = 1.0
 HEADROOM = 1.5  # times the largest value; an exponential can run away
+WILD = 50  # times the range of the middle 98%
 SOFT_LIMIT = 4  # standard deviations
 
 
 def is_skewed_amount(values: Numbers) -> bool:
     centred = values - values.mean()
     return bool(values.min() >= 0 and np.mean(centred**3) > SKEWED * centred.std() ** 3)
+
+
+def tamed(values: Floats) -> Floats:
+    """A value that lies far beyond all the rest, as by a slip of the keys, joins their end."""
+    low, high = (
+        np.quantile(values, 0.01, method="higher"),
+        np.quantile(values, 0.99, method="lower"),
+    )
+    usual = values[np.abs(values - (low + high) / 2) <= WILD * (high - low)]
+    return np.clip(values, usual.min(), usual.max()) if high > low else values
 
 
 def powers_for(values: Numbers) -> tuple[float, ...]:

@@ -13,6 +13,7 @@ from reporter.evaluation.predictions import Predictions
 from reporter.modeling.calibrator import MOST_CELLS, Calibrator, Source
 from reporter.modeling.cross_validation import CrossValidated, CrossValidation
 from reporter.modeling.model import Model
+from reporter.modeling.scales import tamed
 from reporter.records import BASELINE
 
 RIDGE_ROWS = 5  # pulls towards equal shares, as strongly as so many rows
@@ -61,6 +62,7 @@ def _shares(scores: list[Floats], lessons: Predictions, usable: Mask, *, median:
     rows = rows[:: 1 + len(rows) * max(lessons.classes - 1, 1) // MOST_CELLS]
     truth = lessons.truth[rows]
     truth = np.eye(lessons.classes)[truth] if lessons.classes > 2 else truth
+    truth = truth if lessons.classes or not len(rows) else tamed(truth)
     errors = np.column_stack([(each[rows] - truth).ravel() for each in scores])
     errors *= np.repeat(np.sqrt(lessons.counted[rows]), len(errors) // max(len(rows), 1))[:, None]
     if not errors.any():

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from reporter import wording
 from reporter.errors import InputError
+from reporter.report.news import in_full
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the templates inside the package; a checkout holds them beside it.
@@ -61,7 +62,7 @@ def _environment(folders: list[Path]) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.filters.update(prose=_prose, thousands="{:,}".format)
+    environment.filters.update(prose=_prose, in_full=in_full, thousands="{:,}".format)
     return environment
 
 

@@ -142,7 +142,7 @@ def _rows(axes: Axes, rows: list[Row], x: Scale, *, as_bars: bool) -> None:
             "textcoords": "offset points",
         }
         axes.annotate(row.text, (1, place), va="center", size=9, **at)
-    axes.set_yticks(places, wording.told_apart([row.label for row in rows], 26))
+    axes.set_yticks(places, wording.told_apart([row.label for row in rows], 40))
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.grid(axis="x", color=GRID)
     _plain(axes, x)

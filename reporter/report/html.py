@@ -9,6 +9,7 @@ from reporter.report.contents import CHARTS, TABLES, build
 from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.fonts import FAMILY, font_faces
+from reporter.report.news import news
 from reporter.report.sections import chosen_sections
 from reporter.report.sections.leaderboard import is_on_page_one
 from reporter.report.style import check_style, in_house_terms, logo_of
@@ -33,6 +34,7 @@ def render_html(result: RunResult, style: ReportSettings) -> str:
         "sections": chosen_sections(result, style.sections),
         "key_figures": summary.key_figures(result),
         "page_one_findings": summary.page_one_findings(result),
+        "news": news(result),
         "question": summary.question(result),
         "assumption": summary.assumption(result),
         "models_lead": is_on_page_one(result),

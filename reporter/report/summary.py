@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 
 from reporter import wording
 from reporter.config.settings import ReportSettings
-from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate, Finding, RunResult
+from reporter.records import (
+    BASELINE,
+    FEWEST_OF_A_CLASS,
+    Estimate,
+    Finding,
+    Level,
+    Profile,
+    RunResult,
+)
 
 MOST_FINDINGS = 2
 _ALWAYS_SHOWN = ("below_floor", "unequal_errors")
@@ -38,6 +46,7 @@ def page_one_findings(result: RunResult) -> list[Finding]:
     idle = {"missing_target"} if result.scoring and result.scoring.own_rows else set()
     if result.task == "binary" and result.classification and result.classification.gains:
         idle.add("imbalance")  # page one speaks of ranking, and not of accuracy
+    idle |= {each.code for each in result.findings if each.title == result.change.headline}
     if result.verdict.status == "signal":
         idle.add("heavy_tail")  # page one gives MAE instead
     serious = [
@@ -51,6 +60,31 @@ def page_one_findings(result: RunResult) -> list[Finding]:
         for each in serious
         if each in shown
     ]
+
+
+def shown_profiles(result: RunResult) -> list[Profile]:
+    """A text's length is shown only where it says something."""
+    profiles = [_in_words(result, each) for each in result.drivers.profiles]
+    return [
+        each
+        for each in profiles
+        if not each.of_length
+        or any(abs(level.outcome - each.overall) > abs(each.overall) / 2 for level in each.levels)
+    ]
+
+
+def _in_words(result: RunResult, profile: Profile) -> Profile:
+    """A text's telling words say more than its length, where they may be shown."""
+    told = [each.words for each in result.insides.words if each.column == profile.column]
+    words = [word for words in told for word in words if word.label == profile.label]
+    if len(words) < 2:
+        return profile
+    words.sort(key=lambda each: -each.outcome)
+    levels = [
+        Level(label=f"Has {wording.quote(each.word)}", rows=each.rows, outcome=each.outcome)
+        for each in (words if len(words) <= 5 else [*words[:3], *words[-2:]])
+    ]
+    return profile.model_copy(update={"levels": levels, "of_length": False})
 
 
 def list_leads(result: RunResult) -> bool:

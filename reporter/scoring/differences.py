@@ -26,13 +26,13 @@ def compare(
     part = replace(table, frame=table.frame[names], schema=table.schema.only(names))
     summaries = summarise(part, Privacy(table.frame, learned.hidden, people))
     known, rows = {column.name: column for column in learned.columns}, len(table.frame)
-    pairs = (ColumnPair(known[s.name], s, learned.rows, rows) for s in summaries if s.name in known)
+    pairs = [ColumnPair(known[s.name], s, learned.rows, rows) for s in summaries if s.name in known]
     return summaries, drift_between(pairs, target)
 
 
-def differing(kept: "KeptModel", table: Table) -> list[Finding]:
+def differing(kept: "KeptModel", table: Table, drift: list[Drift]) -> list[Finding]:
     """Drift needs many rows to show. Values that were never seen show in a few."""
-    differences = in_words(compare(kept.learned, table, kept.features)[1])
+    differences = in_words(drift)
     for name in kept.features:
         rows = int(kept.familiar.strangers(name, table.frame[name], kept.schema).sum())
         if rows >= UNFAMILIAR_SHARE * len(table.frame):

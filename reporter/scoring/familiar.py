@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from reporter.data.dataset import Dataset
 
 MARGIN = 0.5  # of a column's range, beyond which a number is unusual
+_ENDS: tuple[tuple[float, Literal["lower", "higher"]], ...] = ((0.002, "higher"), (0.998, "lower"))
 NEW_LEVELS = 0.003  # where a larger share of rows has a level of its own, a new one is ordinary
 
 
@@ -29,7 +30,9 @@ class Familiar:
     def learn(cls, dataset: "Dataset", leading: Sequence[str]) -> "Familiar":
         features = dataset.features_frame()
         numbers = features.select_dtypes(float)
-        ends = zip(numbers.min().fillna(0), numbers.max().fillna(0), strict=True)
+        # Not the very ends, or one wild row would make every other look ordinary.
+        lows, highs = (numbers.quantile(q, interpolation=way).fillna(0) for q, way in _ENDS)
+        ends = zip(lows, highs, strict=True)
         watched = [
             name
             for name in leading

@@ -29,6 +29,7 @@ class Ranges:
     below: Floats
     above: Floats
     floor: float
+    growth: float  # errors grow as this power of the prediction, and are held divided by it
 
     @classmethod
     def learn(cls, predicted: Floats, truth: Floats) -> "Ranges":
@@ -36,14 +37,22 @@ class Ranges:
         predicted, errors = predicted[order], (truth - predicted)[order]
         size = min(len(order), max(len(order) // 6, FEWEST_NEIGHBOURS))
         starts = np.unique(np.linspace(0, len(order) - size, RANGE_POINTS).astype(int))
+        middles, growth = predicted[starts + size // 2], 0.0
+        typical = np.array([np.quantile(np.abs(errors[n : n + size]), 0.7) for n in starts])
+        upper = slice(len(starts) // 2, None)
+        if middles[0] > 0 and typical.all() and middles[-1] > 1.2 * middles[upper][0]:
+            growth = np.polyfit(np.log(middles[upper]), np.log(typical[upper]), 1)[0].clip(0, 1)
+        errors = errors / np.maximum(predicted, middles[0]) ** growth
         # Weibull's positions give a new value its stated chance of falling inside.
         ends = [np.quantile(errors[n : n + size], [0.05, 0.95], method="weibull") for n in starts]
-        floor = 0 if truth.min() >= 0 else -np.inf
         below, above = np.transpose(ends)
-        return cls(predicted[starts + size // 2], below, above, floor)
+        return cls(middles, below, above, 0 if truth.min() >= 0 else -np.inf, float(growth))
 
     def around(self, predicted: Floats) -> tuple[Floats, Floats]:
-        below, above = (np.interp(predicted, self.predicted, e) for e in (self.below, self.above))
+        scale = np.maximum(predicted, self.predicted[0]) ** self.growth
+        below, above = (
+            scale * np.interp(predicted, self.predicted, each) for each in (self.below, self.above)
+        )
         low = np.minimum(np.maximum(predicted + below, self.floor), predicted)
         return low, np.maximum(predicted + above, predicted)
 
@@ -66,7 +75,7 @@ class KeptModel:
     target: str
     classes: tuple[str, ...]  # negative first
     labels: list[object]  # the same, as the values that a Python caller had
-    doubt: str  # the headline of a suspect verdict
+    doubt: str  # the headline of a verdict that is suspect, or below its floor
     schema: Schema  # of the whole first table, with what the model does not use marked
     carried: tuple[str, ...]  # the columns that the list copies
     scorer: Ensemble

@@ -14,13 +14,13 @@ from reporter.data.arrays import Floats, Ints, Mask
 from reporter.data.dataset import amounts
 from reporter.data.identifiers import identifies
 from reporter.data.names import like_id
-from reporter.data.table import Table, as_labels
+from reporter.data.table import Table, as_labels, find_columns
 from reporter.data.target import find_class
 from reporter.errors import InputError
 from reporter.evaluation.decision import Choice, choose
 from reporter.evaluation.predictions import Predictions
 from reporter.records import Estimate, Finding, Scoring
-from reporter.scoring.differences import differing
+from reporter.scoring.differences import compare, differing
 from reporter.scoring.kept import KeptModel
 from reporter.scoring.output import MOST_SHEET_ROWS, ScoredList, class_columns, labels
 from reporter.scoring.reasons import REASONS
@@ -68,6 +68,7 @@ def _threads(settings: Settings) -> int:
 
 def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
     ids = [table.column(name, "--id") for name in settings.data.id]
+    ids += find_columns([settings.decision.column or ""], list(table.kinds))
     cases = _already_cases(kept, table)
     values = value_column(table, settings, ~cases)
     predictions = predictions_for(kept, table, settings)
@@ -75,6 +76,9 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
     outputs = _scores(kept, predictions)
     if ranked.act is not None:
         outputs["act"] = labels(ranked.act.astype(int), ["no", "yes"])
+    if values is not None and predictions.scores is not None:  # the gain then sets the order
+        outputs["gain"] = gains = ranked.choice.nets(predictions.scores)
+        outputs["rank"] = np.argsort(np.lexsort((-predictions.scores, -gains))) + 1
     explained = ranked.to_explain() if kept.explainer else np.empty(0, dtype=np.int64)
     reasons: list[Any] = [pd.Categorical([None] * len(cases))] * REASONS
     if kept.explainer:
@@ -100,6 +104,7 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         workbook_rows=min(len(ranked.choice.order), max(MOST_SHEET_ROWS, ranked.choice.chosen)),
         **ranked.expected(settings),
     )
+    drift = compare(kept.learned, table, kept.features)[1]
     notes = {name: table.notes.get(name, []) for name in kept.features}
     findings = [*_cases_finding(kept, cases), *doubts(notes, len(cases), source=table.source.name)]
     return ScoredList(
@@ -107,7 +112,9 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         predictions,
         ranked.choice,
         scoring,
-        findings + differing(kept, table),
+        findings + differing(kept, table, drift),
+        drift,
+        bool(kept.doubt),
     )
 
 
@@ -155,6 +162,8 @@ class _Ranked:
             if choice.worth is not None:
                 nets = choice.nets(chances)
                 figures["net"] = Estimate(value=nets[self.act].sum())
+                if choice.chosen:
+                    figures["largest_share"] = nets[self.act].max() / nets[self.act].sum()
                 figures["everyone"] = nets[choice.order].sum()
                 rate = settings.decision.success_rate or 1
                 figures["break_even"] = choice.break_even(chances, rate)
@@ -204,7 +213,6 @@ def _cases_finding(kept: KeptModel, cases: Mask) -> list[Finding]:
             priority=2,
             columns=[kept.target],
             title=f"{rows} already {quote(kept.classes[1])}.",
-            text="It is too late to act on those, so they are scored in scored.csv but are not in "
-            "the workbook or in any gain.",
+            text="It is too late to act on those. They are scored, but are in no workbook or gain.",
         )
     ]

@@ -1,10 +1,13 @@
 """Tables for people and programs: CSV, and the list as a workbook."""
 
 import math
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
 
@@ -13,11 +16,13 @@ from reporter.errors import InputError
 from reporter.evaluation.decision import Choice
 from reporter.evaluation.predictions import Predictions
 from reporter.files import replacing
-from reporter.records import Finding, Scoring
+from reporter.records import Drift, Finding, Scoring
 
 MOST_SHEET_ROWS = 100_000  # or all that are to be acted on
 EXCEL_ROWS = 1_048_575
 NARROWEST, WIDEST = 9, 48
+_IN_DOUBT = "In doubt - read the report"
+_MARK = "reporter list"
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class ScoredList:
     choice: Choice
     scoring: Scoring
     findings: list[Finding]
+    drift: list[Drift]  # from the rows that the model learned from
+    in_doubt: bool
 
 
 def labels(codes: Ints, classes: Sequence[str]) -> "pd.Categorical[str]":
@@ -39,6 +46,23 @@ def class_columns(
     if predictions.task != "multiclass" or predictions.scores is None:
         return {}
     return {f"{prefix}:{label}": predictions.scores[:, n] for n, label in enumerate(classes)}
+
+
+def check_destination(path: Path) -> None:
+    """A list replaces nothing but a list."""
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"The list cannot be written as {path}. Name a .csv or .xlsx file.")
+    if not path.exists() or not path.stat().st_size:
+        return
+    with suppress(OSError, KeyError, BadZipFile):
+        if path.suffix.lower() == ".csv":
+            with path.open("rb") as file:
+                if re.match(rb"row,.*prediction,.*unusual$", file.readline(2**16)):
+                    return
+        with ZipFile(path) as book:
+            if _MARK.encode() in book.read("docProps/custom.xml"):
+                return
+    raise InputError(f"{path} exists and is not a list, so it is left alone. Name another file.")
 
 
 def write_list(listed: ScoredList, path: Path) -> None:
@@ -78,16 +102,19 @@ def write_workbook(listed: ScoredList, rows: int, path: Path) -> None:
     table = listed.table.take(listed.choice.order[: min(rows, EXCEL_ROWS)])
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-            _fill(book, table, probabilities=listed.predictions.kind == "probability")
+            _fill(book, table, listed)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None  # the OSError
 
 
-def _fill(book: Any, table: pd.DataFrame, *, probabilities: bool) -> None:
-    sheet, writers = book.add_worksheet("List"), []
-    heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#F1F3F5"})
+def _fill(book: Any, table: pd.DataFrame, listed: ScoredList) -> None:
+    title, colour = (_IN_DOUBT, "#FDD9A0") if listed.in_doubt else ("List", "#F1F3F5")
+    sheet, writers = book.add_worksheet(title), []
+    book.set_custom_property(_MARK, True)
+    heading = book.add_format({"bold": True, "bottom": 1, "bg_color": colour})
     for place, (name, column) in enumerate(table.items()):
         is_text = column.dtype == "category"
+        probabilities = listed.predictions.kind == "probability" and name != "gain"
         pattern = "@" if is_text else _number_format(column, probabilities=probabilities)
         sizes = [len(cell) for cell in column.head(500).dropna()] if is_text else [len(pattern) + 3]
         width = min(max(NARROWEST, len(str(name)) + 4, *(size + 1 for size in sizes)), WIDEST)

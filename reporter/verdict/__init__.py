@@ -59,6 +59,9 @@ def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
     selection, doubt, other = evaluation.selection, finding.doubt, finding.alternative
     assert doubt and other
     best = f"The best {selection.metric.label} here is {score(selection.headline)}"
+    if other.score.value is None:
+        remedy = f"No second score can be given. Run again with {doubt.options}."
+        return f"Do not rely on this score yet: {doubt.reason}.", [f"{best}.", remedy]
     if other.usual:
         best += f", and that of {other.stand_in}, which was tested again, is {score(other.usual)}"
     return f"Do not rely on this score yet: {doubt.reason}.", [

@@ -7,7 +7,9 @@ from reporter.config.settings import ReportSettings
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Classification, Decision, Finding, Scoring, Terms, Verdict
 from reporter.verdict.phrases import Wording, limits_of_test
-from reporter.wording import money, nouns, number, per_hundred, quote, with_noun, with_unit
+from reporter.wording import money, nouns, number, per_hundred, percent, quote, with_noun, with_unit
+
+ONE_ROW_RULES = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,15 @@ class Outlook:
         return money(abs(amount or 0), self.style.unit)
 
 
+def misses_floor(findings: Sequence[Finding]) -> Finding | None:
+    return next((f for f in findings if f.code == "below_floor" and f.severity == "critical"), None)
+
+
 def with_action(
     verdict: Verdict, outlook: Outlook, evaluation: Evaluation, findings: Sequence[Finding]
 ) -> Verdict:
     headline, text, leads = verdict.headline, verdict.text, False
-    failing = next(
-        (f for f in findings if f.code == "below_floor" and f.severity == "critical"), None
-    )
+    failing = misses_floor(findings)
     if verdict.status == "signal" and failing:
         headline, text = failing.title, f"{failing.text} {text}"
     elif verdict.status == "signal" and (action := _action(outlook, evaluation)):
@@ -44,7 +48,7 @@ def with_action(
 
 def _action(outlook: Outlook, evaluation: Evaluation) -> Wording | None:
     scoring, terms, target = outlook.scoring, outlook.terms, evaluation.dataset.target
-    case = quote(target.positive or "")
+    case = "" if target.positive is None else quote(target.positive)
     if scoring and scoring.act is not None and (terms or not scoring.own_rows):
         return _of_list(outlook, scoring, scoring.act, case)
     if terms and outlook.decision:
@@ -52,6 +56,8 @@ def _action(outlook: Outlook, evaluation: Evaluation) -> Wording | None:
     if terms and terms.capacity and outlook.classification and outlook.classification.steps:
         *_, last = steps = outlook.classification.steps
         step = next((each for each in steps if each.rows == terms.capacity), last)
+        if step is last:
+            return None  # a capacity for every row leaves nothing to choose
         return f"Act on the {outlook.rows(step.rows)} with the highest scores.", [
             f"Of the {outlook.rows(last.rows)} tested, the top {step.rows:,} held "
             f"{step.cases:,.0f} that were {case}; as many picked at random would hold "
@@ -73,8 +79,8 @@ def _of_list(outlook: Outlook, scoring: Scoring, act: int, case: str) -> Wording
         ]
     top = f"the top {outlook.rows(act)}" if act > 1 else "the top row"
     top = f"all {outlook.rows(act)}" if act == open_rows > 1 else top
-    sentences = []
-    if scoring.cases:
+    sentences = [] if case else ["Those have the highest predictions."]
+    if scoring.cases and act > 1:
         sentences.append(
             f"Of the {act:,}, about {number(scoring.cases.value, 0)} should be {case}."
         )
@@ -85,6 +91,10 @@ def _of_list(outlook: Outlook, scoring: Scoring, act: int, case: str) -> Wording
         return f"Act on {top}{f' of the {open_rows:,} scored' * (act < open_rows)}.", sentences
     everyone = _everyone(outlook, scoring.everyone or 0, open_rows, "would") * (act < open_rows)
     headline = f"Act on {top}, for a gain of about {outlook.money(scoring.net.value)}."
+    if (least := scoring.net.low or 0) < 0:
+        sentences.append(f"It could also lose {outlook.money(least)}.")
+    if act > 1 and (share := scoring.largest_share or 0) >= ONE_ROW_RULES:
+        sentences.append(f"One row alone accounts for {percent(share)} of the gain.")
     return headline, [*sentences, priced, everyone]
 
 

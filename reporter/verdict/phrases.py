@@ -3,7 +3,7 @@
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.selection import NAIVE
 from reporter.records import BASELINE
-from reporter.wording import number, places_for
+from reporter.wording import number, places_for, quote
 
 Wording = tuple[str, list[str]]  # a headline, and the sentences under it
 
@@ -31,6 +31,10 @@ def limits_of_test(evaluation: Evaluation) -> list[str]:
     sentences = []
     if evaluation.selection.has_signal and evaluation.intervals.too_few_blocks:
         sentences.append(f"The score holds for these {units(evaluation)} only, as they are so few.")
+    if evaluation.dataset.weight and evaluation.winner.classes:
+        sentences.append(
+            f"Counts of tested cases are weighted by {quote(evaluation.dataset.weight)}."
+        )
     if evaluation.dataset.time and not evaluation.external:
         sentences.append("This tests models on later rows, and builds no lagged forecast.")
     return sentences

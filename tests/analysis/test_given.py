@@ -163,7 +163,7 @@ def test_one_models_fall_is_not_hidden_by_another_that_holds():
     before = reporter.evaluate(frame, "outcome", ["chance", "rival"])
     after = reporter.evaluate(frame.assign(chance=frame["noise"]), "outcome", ["chance", "rival"])
     change = describe_change(after, [before])
-    assert (change.status, change.headline) == ("worse", "Worse for “chance”.")
+    assert (change.status, change.headline) == ("worse", "“chance” is worse than in the last run.")
 
 
 def test_probabilities_may_name_a_class_that_no_row_has():

@@ -43,6 +43,7 @@ def test_nothing_is_scored_without_signal(cli):
     assert {path.name for path in Path("output/old/latest").iterdir()} == {
         "result.json",
         "predictions.csv",
+        "rows.npz",
     }
 
 

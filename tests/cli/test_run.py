@@ -54,7 +54,7 @@ def test_the_demo_writes_a_whole_run_quietly_and_render_repeats_it(cli, tmp_path
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     latest = tmp_path / "output/sonar/latest"
     files = {path.name for path in latest.iterdir()}
-    assert files == {"report.pdf", "report.html", "result.json", "predictions.csv"}
+    assert files == {"report.pdf", "report.html", "result.json", "predictions.csv", "rows.npz"}
     assert done.stdout == (latest / "result.json").read_text()
     assert "Warning" not in done.stderr
     result = json.loads(done.stdout)

@@ -82,7 +82,7 @@ class Runs:
     def upcoming(self, change="first_run", verdict="signal", drifted=(), source=None, **fields):
         headline = f"The score is {change}."
         data = self.result.data
-        source = data.source.model_copy(update=source or {})
+        source = data.source.model_copy(update={"rows_digest": None, **(source or {})})
         self._altered = {
             "change": Change(status=change, headline=headline, drifted=list(drifted)),
             "verdict": self.result.verdict.model_copy(update={"status": verdict}),

@@ -31,6 +31,19 @@ class Delivery:
         return self.message.get_body([kind]).get_content()
 
 
+class Session(SMTP):
+    async def _handle_client(self):
+        await asyncio.sleep(self.event_handler.greeting_delay)
+        await super()._handle_client()
+
+    async def smtp_DATA(self, arg):
+        if self.event_handler.drops_before_body:
+            self.event_handler.drops_before_body -= 1
+            self.transport.abort()
+        else:
+            await super().smtp_DATA(arg)
+
+
 class MailServer:
     def __init__(self, security="none", certificate=None, secret=None):
         self.inbox = []
@@ -38,6 +51,10 @@ class MailServer:
         self.recipient_replies = {}  # address: a reply for each attempt, then it is accepted
         self.body_replies = []  # likewise; DROP takes the message and hangs up
         self.on_body = lambda: None
+        self.most_recipients, self.too_many = 1000, "452 Too many recipients"
+        self.drops_before_body = 0
+        self.greeting_delay = 0
+        self.size_limit = 30_000_000
         self.security = security
         self._secret = secret
         self._context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
@@ -72,8 +89,9 @@ class MailServer:
         await asyncio.sleep(0.02)  # lets connections that are closing finish
 
     def _session(self):
-        return SMTP(
+        return Session(
             self,
+            data_size_limit=self.size_limit,
             hostname="mail.test",
             tls_context=self._context if self.security == "starttls" else None,
             authenticator=self._check_password,
@@ -97,6 +115,8 @@ class MailServer:
     async def handle_RCPT(self, server, session, envelope, address, options):
         if self.recipient_replies.get(address):
             return self.recipient_replies[address].pop(0)
+        if len(envelope.rcpt_tos) == self.most_recipients:
+            return self.too_many
         envelope.rcpt_tos.append(address)
         return "250 OK"
 

@@ -8,6 +8,7 @@ import pytest
 from reporter import pipeline
 from reporter.config.secrets import read_secret
 from reporter.delivery.journal import Journal
+from tests import tables
 
 
 @pytest.fixture
@@ -125,7 +126,7 @@ def test_stale_data_is_reported_but_never_mailed(cli, server, write_job, runs, j
     assert cli("send", job).exit_code == cli("send", job, "--again").exit_code == 1
     assert "stale" in only_notice(server)
 
-    runs.upcoming(source={"modified": days_ago(7)})
+    runs.upcoming(source={"modified": days_ago(7), "sha256": "new"})
     assert cli("run", job).exit_code == 0
 
 
@@ -146,3 +147,35 @@ def test_send_after_a_later_failure_says_so(cli, server, write_job, runs, monkey
     cli("send", job, "--again")
     warned = ["may be out of date" in mail.body() for mail in server.to("lead@example.com")]
     assert warned == [False, True]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_same_rows_exported_again_are_as_old_as_ever(cli, server, write_job, tmp_path, order):
+    job, table = write_job(server, data={"max_age_days": 8}), tables.binary()
+    table.to_csv("churn.csv", index=False)
+    os.utime("churn.csv", (days_ago(9).timestamp(),) * 2)
+    assert cli("run", job, "--no-pdf").exit_code == 1
+    table[::order].to_csv("churn.csv", index=False)
+    assert "stale" in cli("run", job, "--no-pdf").stderr
+    tables.binary(201).to_csv("churn.csv", index=False)
+    assert cli("run", job, "--no-pdf").exit_code == 0
+
+
+def test_old_rows_to_score_are_stale(cli, server, write_job):
+    tables.binary().to_csv("churn.csv", index=False)
+    tables.binary(30, seed=1).drop(columns="outcome").to_csv("new.csv", index=False)
+    os.utime("new.csv", (days_ago(60).timestamp(),) * 2)
+    job = write_job(server, data={"max_age_days": 8, "predict": "new.csv"})
+    assert cli("run", job, "--no-pdf").exit_code == 1
+    assert "“new.csv” have not changed" in only_notice(server)
+
+
+def test_a_model_that_runs_out_of_memory_is_noticed(cli, server, write_job, monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr("reporter.modeling.models.cart._tree", exhausted)
+    tables.binary().to_csv("churn.csv", index=False)
+    assert cli("run", write_job(server), "--no-pdf", "--models", "logistic,tree").exit_code == 0
+    assert "out of memory" in server.to("analyst@example.com")[0].body()
+    assert len(server.to("lead@example.com")) == 1

@@ -21,7 +21,7 @@ def test_real_runs_mail_their_verdict_chart_and_pdf(cli, server, write_job, tmp_
 
     first, second = server.inbox
     assert first.subject.startswith("Customer churn: signal found (AUC 0.")
-    assert second.subject.startswith("Customer churn: steady, signal found (AUC 0.")
+    assert second.subject.startswith("Customer churn: model steady, signal found (AUC 0.")
     assert not attachments(first) and "without a PDF" in first.body()
     pdf = (tmp_path / "output/churn/latest/report.pdf").read_bytes()
     assert list(attachments(second).values()) == [pdf]
@@ -35,9 +35,9 @@ def test_real_runs_mail_their_verdict_chart_and_pdf(cli, server, write_job, tmp_
 @pytest.mark.parametrize(
     ("change", "verdict", "subject"),
     [
-        ("worse", "no_signal", "churn: worse, no signal"),
-        ("better", "suspect", "churn: better, suspect result"),
-        ("not_comparable", "no_signal", "churn: not comparable, no signal"),
+        ("worse", "no_signal", "churn: model worse, no signal"),
+        ("better", "suspect", "churn: model better, suspect result"),
+        ("not_comparable", "no_signal", "churn: model not comparable, no signal"),
     ],
 )
 def test_subject_and_both_bodies_say_what_happened(

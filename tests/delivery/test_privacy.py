@@ -87,7 +87,8 @@ def job(tmp_path, server):
 
 
 def forwarded(tmp_path, server):
-    texts = [mail.subject + mail.body("plain") + mail.body("html") for mail in server.inbox]
+    texts = [mail.subject + mail.body() for mail in server.inbox]
+    texts += [mail.body("html") for mail in server.to("lead@example.com")]
     for folder in (tmp_path / "output/job").glob("2*"):
         texts += [(folder / name).read_text() for name in ("result.json", "report.html")]
         texts += page_texts((folder / "report.pdf").read_bytes())

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 from datetime import datetime, timedelta
@@ -170,3 +171,44 @@ def test_last_outcomes(cli, write_job, runs):
         journal.write("started", str(job))
         assert last_outcome(line, now).startswith("running")
     assert "killed" in last_outcome(line, now)
+
+
+def test_a_failure_gives_cron_something_to_mail(tmp_path):
+    for program, output in (("/bin/false", True), ("/bin/true", False)):
+        line = CronLine("churn", MONDAYS, tmp_path / "churn.toml", tmp_path / "out", Path(program))
+        assert bool(run_as_cron(line.text(), tmp_path).stdout) == output
+
+
+@pytest.mark.parametrize(
+    ("variable", "source"),
+    [
+        ("https_proxy", "https://data.example/churn.csv"),
+        ("PGPASSWORD", "postgresql://me@db.example/sales"),
+        ("PGSSLMODE", "postgresql://me@db.example/sales"),
+    ],
+)
+def test_what_only_the_shell_sets_is_named(cli, table, write_job, monkeypatch, variable, source):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv(variable, "only-here")
+    assert cli("schedule", "add", write_job(), MONDAYS).exit_code == 0
+    table.unlink()
+    done = cli("schedule", "add", write_job(data={"source": source}), MONDAYS)
+    assert (done.exit_code, table.exists()) == (2, False)
+    assert variable in done.stderr and "only-here" not in done.stderr
+    table.write_text(f"{variable}=there\n")
+    assert cli("schedule", "add", "churn.toml", MONDAYS).exit_code == 0
+
+
+def test_busyboxs_empty_crontab_and_a_time_zone(cli, table, write_job):
+    program = table.with_name("crontab")
+    words = "crontab: can't open 'me': No such file or directory"
+    program.write_text(program.read_text().replace("no crontab for someone", words))
+    assert cli("schedule", "add", write_job(), MONDAYS).exit_code == 0
+    table.write_text("CRON_TZ=Asia/Tokyo\n")
+    assert "CRON_TZ" in cli("schedule", "add", write_job(), MONDAYS).stderr
+
+
+def test_a_tab_in_the_path_is_printed_as_it_is(cli, write_job, tmp_path):
+    job = write_job(folder=tmp_path / "a\tb")
+    assert parse_line(cli("schedule", "add", job, MONDAYS, "--print").stdout_bytes).job == job

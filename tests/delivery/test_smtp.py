@@ -3,6 +3,7 @@ import socket
 import pytest
 import trustme
 
+from reporter.config.email import EmailSettings
 from reporter.delivery import smtp
 from tests.delivery.mail_server import DROP
 
@@ -82,11 +83,11 @@ def test_temporary_refusals_are_retried_without_duplicates(cli, server, write_jo
 
 
 def test_retries_are_bounded(cli, server, write_job):
-    server.recipient_replies = {"lead@example.com": ["450 Mailbox busy"] * 10}
+    server.recipient_replies = {"lead@example.com": ["450 Mailbox busy"] * 20}
     done = cli("run", write_job(server))
     assert done.exit_code == 1
     assert "450 Mailbox busy" in done.stderr
-    assert len(server.recipient_replies["lead@example.com"]) == 7
+    assert len(server.recipient_replies["lead@example.com"]) == 19 - len(smtp.RETRY_WAITS)
 
 
 def test_one_of_three_refused_then_send_finishes_the_job(cli, server, write_job, tmp_path):
@@ -175,3 +176,38 @@ def test_send_on_a_full_disk_mails_nobody_and_gives_the_remedy(
     done = cli("send", job)
     assert (done.exit_code, server.inbox) == (1, [])
     assert "Free some space" in done.stderr
+
+
+@pytest.mark.parametrize("reply", ["452 Too many recipients", "552 Too many recipients"])
+def test_more_readers_than_the_server_takes_at_once(cli, server, write_job, reply):
+    server.most_recipients, server.too_many = 100, reply
+    readers = [f"reader{number}@example.com" for number in range(150)]
+    assert cli("run", write_job(server, bcc=readers, to=None)).exit_code == 0
+    assert [address for each in server.inbox for address in each.recipients] == readers
+
+
+def test_a_drop_before_the_body_is_tried_again(cli, server, write_job):
+    server.drops_before_body = 2
+    assert cli("run", write_job(server, to=THREE)).exit_code == 0
+    assert copies(server) == [1, 1, 1]
+
+
+def test_lines_that_begin_with_a_full_stop_arrive_whole(server):
+    message = smtp.new_message("Dots", "me@example.com", THREE)
+    message.set_content(".one\n.\n..two\n")
+    email = {"to": THREE, "from": "me@example.com", "host": "127.0.0.1", "security": "none"}
+    smtp.deliver(message, THREE, EmailSettings(**email, port=server.port), None)
+    assert server.inbox[0].body().splitlines() == [".one", ".", "..two"]
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: bytes(len(b)), lambda b: b[:40]])
+def test_a_damaged_mail_record_repeats_nothing_unasked(cli, server, write_job, tmp_path, damage):
+    job, ledger = write_job(server, to=THREE), tmp_path / "output/churn/sent.jsonl"
+    cli("run", job)
+    ledger.write_bytes(damage(ledger.read_bytes()))
+    done = cli("send", job)
+    assert (done.exit_code, copies(server)) == (1, [1, 1, 1])
+    assert "sent.jsonl is damaged" in done.stderr
+    assert cli("send", job, "--again").exit_code == cli("send", job).exit_code == 0
+    assert cli("run", job).exit_code == 0
+    assert copies(server) == [3, 3, 3]

@@ -20,7 +20,7 @@ LEAK = Finding(code="target_leak", severity="critical", title="A leak.", text="L
 def test_only_news_is_mailed(cli, server, write_job, runs, second, mails):
     job = write_job(server, when="changed")
     cli("run", job)
-    runs.upcoming(**second)
+    runs.upcoming(**second, source={"sha256": "new"})
     assert cli("run", job).exit_code == 0
     assert len(server.inbox) == mails
 
@@ -28,14 +28,14 @@ def test_only_news_is_mailed(cli, server, write_job, runs, second, mails):
 def test_a_change_that_did_not_arrive_goes_with_the_next_run(cli, server, write_job, runs):
     job = write_job(server, when="changed", to=["a@example.com", "b@example.com"])
     cli("run", job)
-    server.recipient_replies = {"b@example.com": ["552 Mailbox full"]}
+    server.recipient_replies = {"b@example.com": ["550 Mailbox closed"]}
     for week, change in enumerate(["worse", "steady", "steady"]):
         runs.upcoming(change, source={"sha256": str(week)})
         cli("run", job)
 
     assert len(server.to("a@example.com")) == 2
     _, late = server.to("b@example.com")
-    assert "steady" in late.subject and "The score is worse." in late.body()
+    assert "model worse on" in late.subject and "The score is worse." in late.body()
 
 
 def test_a_rerun_after_a_preview_still_says_worse(cli, server, write_job, runs):

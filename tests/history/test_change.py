@@ -79,7 +79,7 @@ def test_a_collapse_in_added_rows_is_worse(score, status):
     added = {"rows": 300, "score": score, "old_score": estimate(0.85)}
     change = change_of([result(), result(0.83, week=1, added_rows=added)])
     assert change.status == status
-    assert ("300 rows added" in change.text) == (status == "worse")
+    assert ("300 new rows" in change.text) == (status == "worse")
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_threshold_that_follows_one_cost_ratio_is_comparable():
 
 def test_a_one_off_experiment_does_not_hide_a_fall():
     change = change_of([result(), result(week=1, metric="f1"), result(0.6, week=2)])
-    assert change.headline == "Worse than the last comparable run."
+    assert change.headline == "The model is worse than in the last comparable run."
     assert [point.score.value for point in change.trend] == [0.85, 0.6]
 
 

@@ -10,7 +10,6 @@ from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from reporter.data.reading import read_table
 from reporter.data.table import Payload
-from reporter.history.change import describe_change
 from reporter.history.drift import find_drift, widest_gap
 from tests import tables
 from tests.history.results import result
@@ -28,11 +27,8 @@ def drift(before, after, excluded=({}, {})):
         data = {"columns": columns_of(frame), "rows_read": len(frame), "excluded": excluded[week]}
         data |= {"classes": list(counts.index), "class_rows": list(counts)}
         runs.append(result(week=week, data=data))
-    change = describe_change(
-        runs[1], runs[:1], find_drift(runs[1].data, runs[1].validation, runs[0])
-    )
-    assert change.drifted == [item.column for item in change.drift]
-    return {item.column: item.text for item in change.drift}
+    found = find_drift(runs[1].data, runs[1].validation, runs[0])
+    return {item.column: item.text for item in found}
 
 
 @pytest.fixture

@@ -70,3 +70,10 @@ def test_the_word_model_does_not_learn_a_group_by_its_wording():
 )
 def test_names_addresses_and_codes_are_not_words(name, text, are_words):
     assert holds_words(name, [text]) == are_words
+
+
+def test_a_text_that_often_names_the_outcome_is_doubted():
+    frame = tables.every_kind(tables.binary(400)).rename(columns={"outcome": "churn"})
+    frame["note"] += np.where((frame["churn"] == "yes") & (frame.index % 2), " Churned.", "")
+    result = reporter.run(frame, "churn", models="logistic")
+    assert (result.verdict.status, result.findings[0].columns) == ("suspect", ["note"])

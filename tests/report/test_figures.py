@@ -38,7 +38,7 @@ def picture(chart, result):
     return png_of(chart(result, palette_for(result, STYLE)))
 
 
-@pytest.mark.parametrize(("chart", "least"), [(leaderboard, 900), (trend, 1800)])
+@pytest.mark.parametrize(("chart", "least"), [(leaderboard, 600), (trend, 1800)])
 def test_pictures_for_mail_show_the_winner_in_the_accent(chart, least):
     result = recurring(binary())
     odd = changed(result.models["tree"], label="$\\frac$ 水雷 \x00" + "long " * 30)

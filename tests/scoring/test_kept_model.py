@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 
 import reporter
@@ -159,3 +159,27 @@ def test_a_model_that_scores_otherwise_here_is_refused(content, tmp_path, monkey
     monkeypatch.setattr("reporter.modeling.calibrator.Calibrator.apply", lambda _, raw: raw / 2)
     with pytest.raises(reporter.InputError, match="a library has changed"):
         reporter.load_model(tmp_path / "kept.model")
+
+
+def test_a_model_below_its_floor_says_so_and_replaces_none(cli):
+    options = ["--save-model", "kept.model", "--min-score", 0.99]
+    assert keep(cli, *options).exit_code == 0
+    assert "below the agreed floor" in cli("predict", "kept.model", "new.csv").stderr
+    before = Path("kept.model").read_bytes()
+    assert keep(cli, *options, "--seed", 1, "--strict").exit_code == 3
+    assert Path("kept.model").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["list.csv", "list.xlsx"])
+def test_a_list_replaces_only_a_list(cli, name):
+    keep(cli, "--save-model", "kept.model")
+    statuses = [cli("predict", "kept.model", "new.csv", "--output", name).exit_code for _ in "ab"]
+    Path(name).write_text("my,own\n1,2\n")
+    statuses.append(cli("predict", "kept.model", "new.csv", "--output", name).exit_code)
+    assert (statuses, Path(name).read_text()) == ([0, 0, 2], "my,own\n1,2\n")
+
+
+def test_scikit_learns_tools_take_it():
+    model, new = run(tables.binary()).model, tables.binary(seed=1)
+    wanted = roc_auc_score(new["outcome"], model.predict_proba(new)[:, 1])
+    assert get_scorer("roc_auc")(model, new, new["outcome"]) == pytest.approx(wanted)

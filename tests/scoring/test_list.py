@@ -155,3 +155,25 @@ def test_only_unusual_rows_are_marked():
     assert "blank" in unusual[0]
     assert "width" in unusual[1]
     assert unusual[2:].notna().mean() < 0.05
+
+
+def test_one_wild_row_spoils_neither_the_list_nor_what_is_unusual():
+    old, new = tables.regression(600), tables.regression(300, seed=1)
+    old.loc[5, "outcome"] = old.loc[9, "width"] = 999_999
+    new.loc[0, "width"] = 50
+    result = run(old, models="linear,boosting", predict=new)
+    assert (result.scored["prediction"] - new["outcome"])[1:].std() < 9
+    assert "width" in result.scored["unusual"][0]
+    assert "row 6 " in finding(result, "heavy_tail").text
+
+
+def test_with_a_value_column_the_gain_sets_the_order():
+    old, new = (tables.binary(n, seed=n).eval("worth = 50 + 100 * abs(noise)") for n in (400, 90))
+    options = {"value": "worth", "action_cost": 30, "capacity": 10}
+    scored = run(old, "outcome", predict=new.drop(columns="outcome"), **options).scored
+    assert scored["gain"].tolist() == pytest.approx((scored["score"] * new["worth"] - 30).tolist())
+    assert ((scored["rank"] <= 10) == (scored["act"] == "yes")).all()
+
+
+def test_below_the_floor_nothing_pays():
+    assert "Net gain" not in Page(listed(min_score=0.99, **PRICES)).summary

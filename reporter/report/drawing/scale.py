@@ -10,7 +10,7 @@ from reporter import wording
 
 _SUFFIXES = ((1e9, "bn"), (1e6, "m"), (1e3, "k"))
 _LONG_NUMBER = 1e4
-_LONG_LABEL = 6
+_LONG_LABEL, _ROOM = 6, 36  # characters, in one label and along an axis
 _SLACK = 0.06  # of the range: how far a tight axis goes to reach a round number
 
 
@@ -45,9 +45,14 @@ def scale_for(
     slack = (high - low) * _SLACK if tight else math.inf
     low, high = max(ticks[0], low - slack), min(ticks[-1], high + slack)
     labels = [each for each in zip(ticks, _labels(ticks), strict=True) if low <= each[0] <= high]
-    if len(labels) > 3 and max(len(label) for _, label in labels) > _LONG_LABEL:
+    if len(labels) > 3 and _crowd([label for _, label in labels]):
         labels = labels[1::2]
     return Scale(low, high, dict(labels), title)
+
+
+def _crowd(labels: list[str]) -> bool:
+    longest = max(map(len, labels))
+    return longest > _LONG_LABEL or longest * len(labels) > _ROOM
 
 
 def share_scale(title: str, high: float = 1) -> Scale:

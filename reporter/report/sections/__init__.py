@@ -22,7 +22,9 @@ def _ranks_rows(result: RunResult) -> bool:
 
 SECTIONS = (
     Section(
-        "change", "What has changed", lambda r: len(r.change.trend) > 1 or bool(r.change.drift)
+        "change",
+        "What has changed",
+        lambda r: bool(r.change.trend[1:] or r.change.drift or r.follow_up),
     ),
     Section(
         "drivers",
@@ -37,6 +39,7 @@ SECTIONS = (
     Section("classification", "Right and wrong answers", lambda r: r.task != "regression"),
     Section("regression", "The size of the errors", lambda r: r.task == "regression"),
     Section("groups", "Group by group", lambda r: bool(r.drivers.segments)),
+    Section("periods", "Period by period", lambda r: len(r.periods) > 1),
     Section("models", "Models compared"),
     Section("insides", "Inside the models", lambda r: r.insides != Insides()),
     Section("data", "Data"),

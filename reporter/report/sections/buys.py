@@ -72,7 +72,8 @@ def _steps(result: RunResult) -> tuple[list[Step], int]:
     """Those of the list where it leads, else of the tested rows; and how many are acted on."""
     if result.scoring and list_leads(result):
         return result.scoring.steps, result.scoring.act or 0
-    if not (result.terms and result.classification and (steps := result.classification.steps)):
+    steps = result.classification.steps if result.classification else []
+    if not (result.verdict.recommends and result.terms and steps):
         return [], 0
     acted = result.decision.rows if result.decision else result.terms.capacity or 0
     return steps, min(acted, steps[-1].rows)
@@ -111,10 +112,14 @@ def payoff(result: RunResult, palette: Palette) -> Plot | None:
             f"The gain peaks at {top}" if list_leads(result) else f"Acting pays for the top {top}"
         )
         heading = f"The capacity stops it at {top}" if capped else heading
+        heading = f"Acting on the top {top} loses money" if height < 0 else heading
     if not acted:
         heading = "Even the best rows would not repay the cost" if priced else "No row is marked"
     source = "Expected of the" if list_leads(result) else "Observed on the"
     caption = f"{source} {last.rows:,} rows {'scored' if list_leads(result) else 'tested'}."
+    if list_leads(result) and result.scoring and result.scoring.already_cases:
+        caption = f"{source} {last.rows:,} rows scored that are not cases yet."
+    caption += " The line goes on falling." * (len(inside) < len(rows))
     caption += "" if priced else " The slanting dashes are for picking at random."
     return Plot(_noun(result, heading), _noun(result, caption), x, y, lines)
 
@@ -162,7 +167,7 @@ def _found_by_class(result: RunResult, palette: Palette) -> Bars | None:
     low, high = (wording.percent(end(row.value or 0 for row in rows)) for end in (min, max))
     heading = f"It finds {low if low == high else f'{low} to {high}'} of each class"
     heading += " shown" * (len(rows) < len(classes))
-    caption = "The share of each class's tested rows that were named rightly, the largest first."
+    caption = "The share of each class's tested rows that were named rightly."
     return Bars(
         heading, _noun(result, caption) + left_over(len(rows), len(classes), "classes"), rows
     )

@@ -1,14 +1,16 @@
-"""The verdict's metric from run to run."""
+"""The verdict's metric from run to run, and how earlier lists did."""
 
 from reporter import wording
 from reporter.records import RunResult
 from reporter.report.drawing.palette import Palette, tint
 from reporter.report.drawing.plot import Line, Plot, dots, reference, segments
+from reporter.report.drawing.rows import left_over
 from reporter.report.drawing.scale import Scale, scale_for
+from reporter.report.drawing.table import Column, Table, cells, words
 from reporter.report.scores import direction, span_of
 from reporter.report.summary import baseline_name
 
-MOST_RUNS = 52
+MOST_RUNS, MOST_LISTS = 52, 12
 
 
 def trend(result: RunResult, palette: Palette) -> Plot | None:
@@ -43,3 +45,27 @@ def trend(result: RunResult, palette: Palette) -> Plot | None:
         y,
         lines,
     )
+
+
+def follow_up(result: RunResult, _: Palette) -> Table | None:
+    if not (grades := result.follow_up[:MOST_LISTS]):
+        return None
+    rows = []
+    for each in grades:
+        figures = [f"{each.held or 0:,}", wording.percent((each.held or 0) / each.known)]
+        if each.cases is not None:
+            expected = wording.interval(each.expected, 0) if each.expected else wording.UNDEFINED
+            figures = [f"{each.cases:,}", expected, wording.number(each.by_chance, 0)]
+        day = wording.long_date(each.created)
+        rows.append(cells(day, f"{each.listed:,}", f"{each.known:,}", *figures))
+    lists, known = wording.count(len(grades), "list"), sum(each.known for each in grades)
+    hits = wording.percent(sum(each.cases or each.held or 0 for each in grades) / known)
+    heading, titles = {
+        "binary": (f"{hits} of those listed were cases", ["Cases", "Expected", "At random"]),
+        "multiclass": (f"{hits} were named rightly", ["Right", "Share"]),
+        "regression": (f"{hits} of the ranges held", ["Within range", "Share"]),
+    }[result.task]
+    caption = "A list is graded once most of its outcomes are known. Acting on it changes them."
+    columns = [words("List of", 26), *map(Column, ["Listed", "Outcome known", *titles])]
+    caption += left_over(len(grades), len(result.follow_up), "lists")
+    return Table(f"Over {lists}, {heading}", caption, columns, rows)

@@ -1,19 +1,19 @@
 """What goes with the outcome: its observed rate or amount, by the leading columns."""
 
 from reporter import wording
-from reporter.records import Level, Profile, RunResult
+from reporter.records import Profile, RunResult
 from reporter.report.drawing.palette import Palette, tint
 from reporter.report.drawing.rows import Panel, Panels, Row
 from reporter.report.drawing.scale import Scale
-from reporter.report.summary import short_quote
+from reporter.report.summary import short_quote, shown_profiles
 
 
 def profiles(result: RunResult, palette: Palette) -> Panels | None:
-    if not (found := [_in_words(result, each) for each in result.drivers.profiles]):
+    if not (found := shown_profiles(result)):
         return None
     figures = [0, *(level.outcome for each in found for level in each.levels)]
     x = Scale(min(figures), max(figures) * 1.05 if max(figures) > 0 else 1e-9, {})
-    titles, target = wording.told_apart([each.column for each in found], 40), result.data.target
+    titles, target = wording.told_apart([each.column for each in found], 48), result.data.target
     if result.task == "regression":
         what = f"The mean {wording.quote(target)} of each group of rows"
     elif result.task == "binary":
@@ -25,7 +25,7 @@ def profiles(result: RunResult, palette: Palette) -> Panels | None:
     mark = "" if result.task == "multiclass" else f", {figure(result, found[0].overall)},"
     caption = f"{what}, as observed. The mark{mark} is for all rows. "
     caption += "These are patterns, and need not be causes."
-    columns = wording.quote_all(wording.told_apart([each.column for each in found], 28))
+    columns = wording.quote_all(wording.told_apart([each.column for each in found], 48))
     return Panels(
         f"{short_quote(target)} differs by {columns}",
         wording.with_noun(caption, result.noun),
@@ -34,20 +34,6 @@ def profiles(result: RunResult, palette: Palette) -> Panels | None:
             for each, title in zip(found, titles, strict=True)
         ],
     )
-
-
-def _in_words(result: RunResult, profile: Profile) -> Profile:
-    """A text's telling words say more than its length, where they may be shown."""
-    told = [each.words for each in result.insides.words if each.column == profile.column]
-    words = [word for words in told for word in words if word.label == profile.label]
-    if len(words) < 2:
-        return profile
-    words.sort(key=lambda each: -each.outcome)
-    levels = [
-        Level(label=f"Has {wording.quote(each.word)}", rows=each.rows, outcome=each.outcome)
-        for each in (words if len(words) <= 5 else [*words[:3], *words[-2:]])
-    ]
-    return profile.model_copy(update={"levels": levels, "of_length": False})
 
 
 def figure(result: RunResult, outcome: float) -> str:

@@ -1,0 +1,66 @@
+"""Each model's score, period by period."""
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Ints
+from reporter.data.privacy import FEWEST_ROWS, rounded
+from reporter.data.table import Table
+from reporter.evaluation.evaluation import Evaluation
+from reporter.records import Estimate, Period
+from reporter.wording import exactly
+
+FEWEST_PERIODS, MOST_PERIODS = 6, 48
+BANDS = 12  # of a time that is a number with too many values to be periods
+MOST_PENDING = 0.2
+
+
+def by_period(evaluation: Evaluation, table: Table) -> list[Period]:
+    """The latest, oldest first. Within one, rows or groups are drawn."""
+    dataset = evaluation.dataset
+    if dataset.time is None:
+        return []
+    times = table.frame[dataset.time].dropna()
+    codes, labels, is_over = _dates(times) if times.dtype.kind == "M" else _numbers(times)
+    tested = codes[times.index.get_indexer(dataset.frame.index[evaluation.rows])]
+    blank = table.frame[dataset.target.name][times.index].isna().to_numpy()
+    rows, pending = (np.bincount(each, minlength=len(labels)) for each in (tested, codes[blank]))
+    periods = []
+    for code in np.flatnonzero(rows + pending >= FEWEST_ROWS)[-MOST_PERIODS:].tolist():
+        scores = dict.fromkeys(evaluation.candidates, Estimate(value=None))
+        if rows[code] >= FEWEST_ROWS:
+            part = evaluation.subset(tested == code, by_time=False)
+            scores = {name: part.score(name) for name in scores}
+        known = pending[code] <= MOST_PENDING * (rows[code] + pending[code])
+        periods.append(
+            Period(
+                period=labels[code],
+                rows=rows[code],
+                pending=pending[code],
+                scores=scores,
+                complete=known and (is_over or code < len(labels) - 1),
+            )
+        )
+    return periods
+
+
+def _dates(times: pd.Series) -> tuple[Ints, list[str], bool]:
+    """Months, weeks or days, and whether the last is over."""
+    for length in "MWD":
+        codes, periods = pd.factorize(times.dt.to_period(length), sort=True)
+        if len(periods) >= FEWEST_PERIODS:
+            break
+    assert isinstance(periods, pd.PeriodIndex)
+    labels = periods.start_time.strftime("%Y-%m" if length == "M" else "%Y-%m-%d").tolist()
+    # It is, if its rows reach as near to its end as those of most periods do.
+    latest = pd.DatetimeIndex(times.groupby(codes).max())
+    left = ((periods.end_time - latest) / (periods.end_time - periods.start_time)).to_numpy()
+    return codes, labels, bool(len(left) > 1 and left[-1] <= np.median(left[:-1]) + 0.11)
+
+
+def _numbers(times: pd.Series) -> tuple[Ints, list[str], bool]:
+    codes, values = pd.factorize(times, sort=True)
+    if len(times) >= 4 * FEWEST_ROWS * len(values):
+        return codes, [exactly(value) for value in values], True
+    starts = np.unique(rounded(times.quantile(np.arange(BANDS) / BANDS, "lower"), np.floor))
+    return np.searchsorted(starts, times, "right") - 1, [f"From {exactly(s)}" for s in starts], True

@@ -1,0 +1,132 @@
+"""Which rows have come since earlier runs, and which of them have their outcomes.
+
+Rows that came together are a cohort. It is compared with the settled rows once most of its
+outcomes are known, since the first to arrive are mostly cases, and then it settles too.
+"""
+
+from base64 import b64decode
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Self
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Ints, Mask
+from reporter.data.dataset import Dataset
+from reporter.data.table import Table
+from reporter.history.row_keys import identity, row_keys
+from reporter.history.store import History
+from reporter.records import RunResult
+
+FILE = "rows.npz"
+SETTLED, LEFT_OVER = 0, 1  # cohorts; the second was pending when the rows were first seen
+FEWEST_ROWS = 30
+MOST_KNOWN, ALL_BUT_KNOWN = 0.6, 0.9
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a run remembers of its rows. The keys are hashes."""
+
+    basis: list[str]
+    by_identity: bool
+    keys: Ints
+    cohorts: Ints
+    labelled: Mask
+
+    def save(self, run_folder: Path) -> None:
+        np.savez(run_folder / FILE, **asdict(self))
+
+    @classmethod
+    def load(cls, run_folder: Path) -> Self | None:
+        try:
+            with (run_folder / FILE).open("rb") as file, np.load(file) as stored:
+                arrays = (stored[name] for name in ("keys", "cohorts", "labelled"))
+                return cls(stored["basis"].tolist(), bool(stored["by_identity"]), *arrays)
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+            return None  # whole tables are then compared
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """Masks over the table's rows. Where new rows cannot be told from old, none is set."""
+
+    seen: Seen
+    traced: bool
+    arrived: Mask  # since the last run
+    due: Mask  # the cohorts to compare now, with their pending rows
+
+    @property
+    def settled(self) -> Mask:
+        return np.asarray(self.seen.cohorts == SETTLED)
+
+    @property
+    def pending(self) -> int:
+        waiting = (self.seen.cohorts > LEFT_OVER) & ~self.due & ~self.seen.labelled
+        return int(waiting.sum())
+
+    def remembered(self, *, reported: bool) -> Seen:
+        """News is told once. Without any, a cohort waits for the rest of its outcomes."""
+        known = _by_cohort(self.seen.cohorts, self.seen.labelled)
+        done = self.due & (reported | (known >= ALL_BUT_KNOWN))
+        return replace(self.seen, cohorts=np.where(done, SETTLED, self.seen.cohorts))
+
+
+def trace(table: Table, dataset: Dataset, history: History) -> Arrivals:
+    labelled, names = table.frame[dataset.target.name].notna().to_numpy(), identity(table, dataset)
+    basis = names or [*dataset.features, *filter(None, [dataset.group])]
+    keys, nobody = row_keys(table, basis, by_identity=bool(names)), np.zeros_like(labelled)
+    first = np.where(labelled, SETTLED, LEFT_OVER).astype(np.int32)
+    afresh = Arrivals(Seen(basis, bool(names), keys, first, labelled), False, nobody, nobody)
+    if history.previous is None or history.previous.data.target != dataset.target.name:
+        return afresh
+    before = Seen.load(history.folders[-1]) or _from_sample(history.previous, afresh.seen, dataset)
+    if before is None or not set(before.basis) <= set(table.kinds):
+        return afresh
+    if (before.basis, before.by_identity) != (basis, bool(names)):
+        keys = row_keys(table, before.basis, by_identity=before.by_identity)
+    place = pd.Index(before.keys).get_indexer(pd.Index(keys))
+    arrived = place < 0
+    cohorts = np.where(arrived, max(before.cohorts.max(), LEFT_OVER) + 1, before.cohorts[place])
+    vanished = len(before.keys) - np.count_nonzero(~arrived)
+    edited = not before.by_identity and vanished > 0.2 * arrived.sum() and not _at_an_end(arrived)
+    if edited or np.count_nonzero(labelled & (cohorts == SETTLED)) < FEWEST_ROWS:
+        return afresh
+    answered = _by_cohort(cohorts, labelled & (arrived | ~before.labelled[place])) > 0
+    ripe = (cohorts != SETTLED) & (_by_cohort(cohorts, labelled) >= MOST_KNOWN)
+    # One that was large enough to compare, and gets no more outcomes, has had its turn.
+    stalled = ripe & ~answered & (np.bincount(cohorts, labelled)[cohorts] >= FEWEST_ROWS)
+    due = ripe & ~stalled
+    due &= (due & answered).any() and (due & labelled).sum() >= FEWEST_ROWS
+    seen = replace(afresh.seen, cohorts=np.where(stalled, SETTLED, cohorts).astype(np.int32))
+    return Arrivals(seen, True, arrived, due)
+
+
+def _by_cohort(cohorts: Ints, rows: Mask) -> Ints:
+    """For each row, the share of its cohort that is among these."""
+    return np.asarray((np.bincount(cohorts, rows) / np.maximum(np.bincount(cohorts), 1))[cohorts])
+
+
+def _at_an_end(rows: Mask) -> bool:
+    """As in a window that moves on. Rows that were edited lie anywhere."""
+    size = int(rows.sum())
+    return bool(size and max(rows[:size].mean(), rows[-size:].mean()) > 0.9)
+
+
+def _from_sample(previous: RunResult, now: Seen, dataset: Dataset) -> Seen | None:
+    """A run of 0.1.0 has hashes of whole labelled rows, or of a sample of them."""
+    sample, columns = previous.data.row_sample, [*previous.data.features, previous.data.target]
+    if sample is None or not set(columns) <= set(dataset.kinds):
+        return None
+    stored, hashes = (
+        np.frombuffer(b64decode(sample.hashes), "<u4"),
+        dataset.row_hashes(columns) >> 32,
+    )
+    # Rows that changed, or that this release reads otherwise, would pass for new ones.
+    if np.isin(stored, hashes).mean() < 0.995 or now.labelled.sum() != len(dataset):
+        return None
+    old = ~now.labelled
+    old[now.labelled] = (hashes > sample.cutoff) | np.isin(hashes, stored)
+    return replace(now, keys=now.keys[old], cohorts=now.cohorts[old], labelled=now.labelled[old])

@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 TABLES ?= 100
+# A checkout of release 0.1.0, for the benchmarks that compare with it.
+BESIDE ?=
 PEERS := .venv-peers
 
 .PHONY: demo test lint simulate bench bench-peers install libraries
@@ -19,7 +21,7 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/lint-imports
 
 simulate: $(VENV)/.dev-installed  ## Accuracy, interval coverage and false alarms
-	$(BIN)/python -m benchmarks.suite
+	$(BIN)/python -m benchmarks.suite $(if $(BESIDE),--beside $(BESIDE))
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.change
 	$(BIN)/python -m benchmarks.lists
@@ -28,10 +30,11 @@ simulate: $(VENV)/.dev-installed  ## Accuracy, interval coverage and false alarm
 bench: $(VENV)/.dev-installed libraries  ## Speed and memory, beside a plain scikit-learn script
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lifetime
-	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.interfaces
+	$(BIN)/python -m benchmarks.speed $(if $(BESIDE),--beside $(BESIDE))
 
-bench-peers: $(VENV)/.dev-installed libraries $(PEERS)/.installed  ## The same, and PyCaret
-	$(BIN)/python -m benchmarks.speed --pycaret $(PEERS)/bin/python
+bench-peers: $(VENV)/.dev-installed libraries $(PEERS)/.installed  ## Whole runs, beside PyCaret
+	$(BIN)/python -m benchmarks.speed --only peers --pycaret $(PEERS)/bin/python
 
 install: $(VENV)/.installed libraries
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit, ndtri
+from scipy import special
 
 from reporter.config.options import settings_from_options
 from reporter.pipeline import produce
@@ -35,7 +35,7 @@ def patients(rng, people):
     """Eight visits each, which share most of their values and their risk."""
     person = np.repeat(np.arange(people), 8)
     values = rng.normal(size=(people, 6))[person] + 0.4 * rng.normal(size=(len(person), 6))
-    risk = expit(1.5 * values[:, 0] + rng.normal(size=people)[person] - 1)
+    risk = special.expit(1.5 * values[:, 0] + rng.normal(size=people)[person] - 1)
     frame = pd.DataFrame(values.round(3)).add_prefix("x")
     names = np.char.add("P", rng.integers(10**9, size=people).astype(str))[person]
     return frame.assign(patient=names, y=(rng.random(len(person)) < risk) * 1)
@@ -44,7 +44,8 @@ def patients(rng, people):
 def log(rng, rows, live=0.8, week=0):
     y = rng.random(rows) < 0.26
     live, challenger = (
-        expit(np.sqrt(2) * ndtri(area) * y + rng.normal(size=rows) - 1.6) for area in (live, 0.83)
+        special.expit(np.sqrt(2) * special.ndtri(area) * y + rng.normal(size=rows) - 1.6)
+        for area in (live, 0.83)
     )
     days = pd.Timestamp("2025-01-06") + pd.to_timedelta(7 * week + rng.integers(7, size=rows), "D")
     return pd.DataFrame({"day": days, "live": live, "challenger": challenger, "y": y * 1})

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special
 
 import reporter
 from benchmarks.shared import SHARED, require_shared
@@ -24,7 +24,7 @@ def customers(rng, rows, effects):
     pushes = frame[list("abc")] * effects[:3]
     pushes["d"] = effects[3] * (frame["d"].abs() - np.sqrt(2 / np.pi))
     pushes["plan"] = effects[4] * frame["plan"].map({"basic": 1, "plus": 0, "full": -1})
-    return frame.assign(y=(rng.random(rows) < expit(pushes.sum(axis=1) - 1.3)) * 1), pushes
+    return frame.assign(y=(rng.random(rows) < special.expit(pushes.sum(axis=1) - 1.3)) * 1), pushes
 
 
 def one_list(seed):

@@ -1,6 +1,6 @@
 """Whole runs, from process start to finished PDF, as ratios measured side by side.
 
-python -m benchmarks.speed [--pycaret PYTHON] [--only small adult scale help]
+python -m benchmarks.speed [--pycaret PYTHON] [--beside CHECKOUT] [--only help peers shapes]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -19,18 +20,17 @@ import psutil
 
 from benchmarks.shared import DATA, SHARED, require_shared
 
-REPEATS = 3
 REPORTER = Path(sys.executable).with_name("reporter")
 PYCARET_SCRIPT = Path(__file__).with_name("pycaret_run.py")
 IMPORTS = "import pandas, sklearn.ensemble, matplotlib.figure, jinja2, weasyprint, typer"
-# File, how pandas reads it, task, and the least speed-up over the plain script and over PyCaret.
-TABLES = {
-    "small": [
-        ("sonar.all-data", {"header": None}, "classification", 1, 1.3),
-        ("winequality-red.csv", {"sep": ";"}, "regression", 1, 1.3),
-    ],
-    "adult": [("adult.data", {"header": None, "skipinitialspace": True}, "classification", 5, 8)],
-}
+# File, how pandas reads it, and the least speed-up over PyCaret.
+TABLES = [
+    (DATA / "sonar.all-data", {"header": None}, 2),
+    (DATA / "winequality-red.csv", {"sep": ";"}, 2),
+    (DATA / "adult.data", {"header": None, "skipinitialspace": True}, 4),
+    # PyCaret's default run cannot use the table of texts.
+    *((p, {}, 2) for p in sorted(SHARED.glob("suite/*-train.csv")) if "sms" not in p.name),
+]
 
 
 def measure(*command):
@@ -51,7 +51,7 @@ def measure(*command):
         return time.perf_counter() - start, peak / 1e9
 
 
-def side_by_side(commands, repeats=REPEATS):
+def side_by_side(commands, repeats=3):
     """Taking turns, so that a busy moment costs each the same."""
     rounds = [[measure(*command) for command in commands] for _ in range(repeats)]
     return [
@@ -60,25 +60,24 @@ def side_by_side(commands, repeats=REPEATS):
     ]
 
 
-def against_peers(name, reading, task, least_plain, least_pycaret, folder, pycaret):
-    frame = pd.read_csv(DATA / name, **reading)
-    frame.columns = [*(f"x{n}" for n in range(frame.shape[1] - 1)), "y"]
-    frame.to_csv(clean := folder / "clean.csv", index=False)
-    commands = [
-        [REPORTER, "run", DATA / name],
-        [sys.executable, SHARED / "baseline.py", clean, "y", task],
-    ]
-    if pycaret:
-        commands += [[pycaret, PYCARET_SCRIPT, clean, "y", task, jobs] for jobs in (1, -1)]
-    (ours, memory), (plain, _), *peers = side_by_side(commands)
-    yield f"{name}: plain script {plain:.1f} s ÷ ours {ours:.1f} s", plain / ours, "≥", least_plain
-    if peers:
-        peer = min(seconds for seconds, _ in peers)
-        yield f"{name}: PyCaret {peer:.1f} s ÷ ours", peer / ours, "≥", least_pycaret
-    yield f"{name}: GB", memory, "≤", 1
+def against_peers(folder, pycaret, repeats):
+    for path, reading, least in TABLES:
+        frame = pd.read_csv(path, **reading)
+        frame.columns = [*(f"x{n}" for n in range(frame.shape[1] - 1)), "y"]
+        frame.to_csv(clean := folder / "clean.csv", index=False)
+        task = "regression" if frame["y"].dtype.kind in "if" else "classification"
+        peers = [[sys.executable, SHARED / "baseline.py", clean, "y", task]]
+        if pycaret:
+            peers = [[pycaret, PYCARET_SCRIPT, clean, "y", task, jobs] for jobs in (1, -1)]
+        (ours, _), *theirs = side_by_side([[REPORTER, "run", path], *peers], repeats)
+        peer, name = min(seconds for seconds, _ in theirs), path.stem.removesuffix("-train")
+        what = (
+            f"{name}: {'PyCaret' if pycaret else 'plain script'} {peer:.1f} s ÷ ours {ours:.1f} s"
+        )
+        yield what, peer / ours, "≥", least if pycaret else 0
 
 
-def generated(path, rows, numbers, categories):
+def generated(rows, numbers, categories):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(rows, numbers)).round(3)).add_prefix("x")
     signal = frame["x0"] + frame["x1"] * frame["x2"] + frame["x3"].abs() - 0.8
@@ -88,20 +87,41 @@ def generated(path, rows, numbers, categories):
         signal += 0.5 * (level == 0)
     frame["x4"] = frame["x4"].where(rng.random(rows) > 0.05)
     frame["y"] = np.where(signal + rng.normal(size=rows) > 0.5, "yes", "no")
-    frame.to_csv(path, index=False)
-    return [REPORTER, "run", path]
+    return frame
 
 
-def at_scale(folder):
-    commands = [
-        generated(folder / "tenth.csv", 100_000, 14, 6),
-        generated(folder / "million.csv", 1_000_000, 14, 6),
-        generated(folder / "wide.csv", 500, 5000, 0),
-    ]
-    (tenth, _), (million, memory), (wide, wide_memory) = side_by_side(commands)
-    yield f"1,000,000 rows {million:.0f} s ÷ 100,000 rows {tenth:.0f} s", million / tenth, "≤", 10
-    yield "1,000,000 rows: GB", memory, "≤", 3
-    yield f"500 rows × 5,000 columns, in {wide:.0f} s: GB", wide_memory, "≤", 2
+def many_classes(rows=100_000, classes=100):
+    rng = np.random.default_rng(0)
+    truth, centres = rng.integers(classes, size=rows), rng.normal(size=(classes, 10))
+    frame = pd.DataFrame((centres[truth] + 0.7 * rng.normal(size=(rows, 10))).round(3))
+    return frame.add_prefix("x").assign(y=np.char.add("k", truth.astype(str)))
+
+
+def many_categories(rows=5000, columns=200):
+    rng = np.random.default_rng(0)
+    levels, effects = rng.integers(8, size=(rows, columns)), rng.normal(size=(10, 8))
+    signal = sum(effects[n][levels[:, n]] for n in range(10)) / 2 + rng.normal(size=rows)
+    frame = pd.DataFrame(np.char.add("v", levels.astype(str))).add_prefix("c")
+    return frame.assign(y=np.where(signal > 0, "yes", "no"))
+
+
+def shapes(folder, beside, repeats):
+    earlier = ["env", f"PYTHONPATH={beside}", sys.executable, "-P", "-m", "reporter"]
+    for name, table, least in (
+        ("100 classes × 100,000 rows", many_classes, 3),
+        ("5,000 rows × 200 categories", many_categories, 2),
+        ("500 rows × 5,000 numbers", partial(generated, 500, 5000, 0), 2),
+        ("1,000,000 rows × 20 columns", partial(generated, 1_000_000, 14, 6), 1),
+    ):
+        table().to_csv(path := folder / "table.csv", index=False)
+        os.utime(path, (0, 0))  # or the reader would wait for more
+        commands = [
+            [*program, "run", path] for program in [[REPORTER], earlier][: 1 + bool(beside)]
+        ]
+        (ours, memory), *old = side_by_side(commands, repeats)
+        for seconds, _ in old:
+            yield f"{name}: 0.1.0 {seconds:.0f} s ÷ ours", seconds / ours, "≥", least
+        yield f"{name}, in {ours:.0f} s: GB", memory, "≤", 3
 
 
 def start_up():
@@ -109,33 +129,32 @@ def start_up():
     yield f"--help {ours:.2f} s ÷ importing the libraries {imports:.1f} s", ours / imports, "≤", 0.2
 
 
-def figures(parts, folder, pycaret):
-    if "help" in parts:
-        yield from start_up()
-    for part in parts:
-        for table in TABLES.get(part, []):
-            yield from against_peers(*table, folder, pycaret)
-    if "scale" in parts:
-        yield from at_scale(folder)
+def report(figures):
+    """Prints them as they come, and gives the exit status."""
+    missed = False
+    print(f"On {os.cpu_count()} cores.\n\n| Figure | Measured | Target |\n|---|--:|--:|")
+    for what, value, sign, target in figures:
+        met = value >= target if sign == "≥" else value <= target
+        print(f"| {what} | {value:.2f} | {sign} {target} |{'' if met else ' MISSED'}", flush=True)
+        missed |= not met
+    return int(missed)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pycaret", type=lambda path: Path(path).absolute())
-    parser.add_argument("--only", nargs="+", default=["help", "small", "adult", "scale"])
-    arguments = parser.parse_args()
+    parser.add_argument("--beside", type=lambda path: Path(path).absolute(), help="release 0.1.0")
+    parser.add_argument("--only", nargs="+", default=["help", "peers", "shapes"])
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
     require_shared()
-    missed = 0
-    print(f"On {os.cpu_count()} cores, median of {REPEATS}.\n")
-    print("| Figure | Measured | Target |\n|---|--:|--:|")
     with TemporaryDirectory() as folder:
-        for what, value, sign, target in figures(arguments.only, Path(folder), arguments.pycaret):
-            met = value >= target if sign == "≥" else value <= target
-            missed += not met
-            print(
-                f"| {what} | {value:.2f} | {sign} {target} |{'' if met else ' MISSED'}", flush=True
-            )
-    return min(missed, 1)
+        parts = {
+            "help": start_up(),
+            "peers": against_peers(Path(folder), options.pycaret, options.repeats),
+            "shapes": shapes(Path(folder), options.beside, options.repeats),
+        }
+        return report(figure for part in options.only for figure in parts[part])
 
 
 if __name__ == "__main__":

@@ -51,6 +51,8 @@ from reporter.scoring.output import ScoredList, class_columns, labels
 from reporter.verdict import reach_verdict
 from reporter.verdict.action import Outlook, misses_floor, with_action
 
+# With more in all, predictions.csv has the winner's alone, rounded.
+MOST_PROBABILITIES, FEW_PLACES = 5_000_000, 5
 _LIBRARIES = ("model-reporter", "scikit-learn", "lightgbm", "pandas", "numpy", "scipy")
 
 
@@ -224,7 +226,11 @@ def _predictions_table(evaluation: Evaluation) -> pd.DataFrame:
             columns[name] = labels(model.labels, classes)
         else:
             columns[name] = model.scores
-        columns |= class_columns(name, model, classes)
+        if len(winner.truth) * len(classes) * len(evaluation.candidates) <= MOST_PROBABILITIES:
+            columns |= class_columns(name, model, classes)
+        elif name == evaluation.selection.winner:
+            own = class_columns(name, model, classes)
+            columns |= {key: values.round(FEW_PLACES) for key, values in own.items()}
     if dataset.weight:
         columns.setdefault("weight", np.asarray(dataset.frame[dataset.weight])[evaluation.rows])
     return pd.DataFrame(columns, copy=False)

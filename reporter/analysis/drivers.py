@@ -52,7 +52,7 @@ def drivers(
     if plan.external and not plan.given:
         others = [name for name in plan.dataset.features if name not in plan.external.sources]
         columns = [name for name in others if name not in privacy.hidden]
-        leading = related_columns(plan.dataset, columns, evaluation.seed, clearly=True)
+        leading = related_columns(plan.dataset, columns, evaluation.seed)
     tested = replace(privacy, frame=plan.tested.table.frame)
     return Drivers(
         **dict(measured)

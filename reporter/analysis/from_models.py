@@ -199,6 +199,9 @@ def training(refitter: Refitter, name: str) -> dict[str, Any]:
         }
     seen, last = refitter.evaluation.selection.metric.value(model.training), model.predictors[-1]
     sampled = len(last.trained_on) < len(splits[-1].train) and name != BASELINE
+    if model.model.screens and last.is_screened:
+        used = len(last.encoder.columns)
+        calibration += f"; on the {used:,} columns most related to the target in its training rows"
     return {
         "training_score": None if math.isnan(seen) else seen,
         "settings": last.trained.settings.format(**last.trained.parameters) + calibration,

@@ -1,11 +1,13 @@
 """What has moved since the last run: the outcome, the columns, and the scores on new rows."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from reporter.analysis.plan import Plan
 from reporter.data.arrays import Floats, Ints, Mask
+from reporter.data.dataset import BLANK_TARGET
 from reporter.data.privacy import Privacy
 from reporter.data.profile import summarise
 from reporter.evaluation.evaluation import Evaluation
@@ -81,7 +83,8 @@ class News:
             drift += [each for each in previous.change.broken if each.among != "the rows to score"]
         elif previous:
             whole = find_drift(data, run.validation, previous, self._people)
-            drift, outcome = drift + in_the_data(whole, data, previous.data), self._outcome(data)
+            drift += map(self._mended, in_the_data(whole, data, previous.data))
+            outcome = self._outcome(data)
         by_column: dict[str, Drift] = {}
         for each in sorted(drift, key=lambda each: not each.broken):
             by_column.setdefault(each.column, each)
@@ -109,44 +112,77 @@ class News:
         return next(iter(self.privacy.people), None)
 
     def _outcome(self, data: DataSummary) -> OutcomeChange | None:
-        previous = self.history.previous
+        previous, arrivals = self.history.previous, self.arrivals
         if previous is None or previous.data.target != data.target:
             return None
+        compare = partial(outcome_change, self.plan.dataset, self._places)
+        among_new = compare(arrivals, previous, self._people) if arrivals.traced else None
+        # Older rows' outcomes may have changed too. Early ones would pass for that.
+        awaited = any(BLANK_TARGET in each.dropped for each in (data, previous.data))
         reread = previous.data.reading_rules != READING_RULES and self.plan.table.notes.get(
             data.target
         )
-        if reread and not self.arrivals.traced:
-            return None
-        return outcome_change(
-            self.plan.dataset, self._places, self.arrivals, previous, self._people
-        )
+        if reread or (
+            arrivals.traced and (awaited or (among_new and among_new.status != "steady"))
+        ):
+            return among_new
+        whole = compare(replace(arrivals, traced=False), previous, self._people)
+        # A whole table that grew can be steady while its new rows are not.
+        can_tell = not arrivals.traced and data.rows_used <= 1.02 * previous.data.rows_used
+        return whole if whole and (whole.status != "steady" or can_tell) else among_new
+
+    def _mended(self, drift: Drift) -> Drift:
+        """A column that goes back to what it was before it broke is not broken again."""
+        runs = self.history.runs[::-1]
+        earlier = (d for run in runs for d in run.change.broken if d.column == drift.column)
+        if not (drift.broken and (last := next(earlier, None))):
+            return drift
+        then, now = last.moves[0], drift.moves[0]
+        if isinstance(then.now, str) or isinstance(now.now, str):
+            undone = now.now == then.before
+        else:
+            undone = (now.now > float(now.before)) != (then.now > float(then.before))
+        return drift.model_copy(update={"broken": not (undone and now.measure == then.measure)})
 
     def _among_new_rows(self, listed: ScoredList | None) -> list[Drift]:
         """On a first run, the new rows are the latest that await their outcome."""
-        table, dataset, labelled = self.plan.table, self.plan.dataset, self.arrivals.seen.labelled
-        new, noun = self.arrivals.arrived, "new row"
-        if not self.arrivals.traced:
-            new, noun = table.frame.index.isin(dataset.pending), "pending row"
+        dataset, arrivals, labelled = self.plan.dataset, self.arrivals, self.arrivals.seen.labelled
+        new, noun = arrivals.arrived, "new row"
+        if not arrivals.traced:
+            new, noun = self.plan.table.frame.index.isin(dataset.pending), "pending row"
+        drift = self._compare(
+            [name for name in dataset.features if name != dataset.time], new, noun
+        )
+        if not dataset.target.classes:
+            of_target = self._compare([dataset.target.name], arrivals.due & labelled, "new outcome")
+            drift += [each for each in of_target if each.broken]
+        if (scores := self._pending_scores(~labelled, listed)) is not None:
+            moved = self._score_drift(scores[new[~labelled]], self._groups(new))
+            drift += _among(moved, f"the {count(int(new.sum()), noun)}")
+        return drift
+
+    def _compare(self, names: list[str], new: Mask, noun: str) -> list[Drift]:
         if new.sum() < FEWEST_TO_BREAK:
             return []
-        names = [name for name in dataset.features if name != dataset.time]
-        names += [dataset.target.name] * (not dataset.target.classes)
-        sides, sizes, groups = [], [], []
+        table, sides, sizes = self.plan.table, [], []
         for rows in (~new, new):
-            frame = table.frame[rows].iloc[:: 1 + rows.sum() // MOST_COMPARED]
-            part = replace(table, frame=frame[names], schema=table.schema.only(names), notes={})
+            frame = table.frame[names].take(
+                np.flatnonzero(rows)[:: 1 + rows.sum() // MOST_COMPARED]
+            )
+            part = replace(table, frame=frame, schema=table.schema.only(names), notes={})
             sides.append(summarise(part, self.privacy))
             sizes.append(len(frame))
-            groups.append(frame[self._people].nunique() if self._people else len(frame))
+        groups = self._groups(~new), self._groups(new)
         pairs = [
-            ColumnPair(old, now, sizes[0], sizes[1], groups=(groups[0], groups[1]))
+            ColumnPair(old, now, sizes[0], sizes[1], groups=groups)
             for old, now in zip(*sides, strict=True)
         ]
-        drift = drift_between(pairs, dataset.target.name)
-        drift = [each for each in drift if each.broken or each.column != dataset.target.name]
-        if (scores := self._pending_scores(~labelled, listed)) is not None:
-            drift += self._score_drift(scores[new[~labelled]], groups[1])
+        drift = drift_between(pairs, self.plan.dataset.target.name)
         return _among(drift, f"the {count(int(new.sum()), noun)}")
+
+    def _groups(self, rows: Mask) -> int:
+        people = self._people
+        return self.plan.table.frame[people][rows].nunique() if people else int(rows.sum())
 
     def _pending_scores(self, blank: Mask, listed: ScoredList | None) -> Floats | None:
         if listed and listed.scoring.own_rows:

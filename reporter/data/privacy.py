@@ -56,7 +56,9 @@ def rounded(values: ArrayLike, towards: Callable[[Any], Any] = np.round) -> Floa
     powers = np.floor(np.log10(np.where(numbers == 0, 1, np.abs(numbers)))) - (DIGITS - 1)
     powers = np.maximum(powers, -300)
     digits = towards(np.round(numbers / 10.0**powers, 9))
-    # By way of text, since 123 * 0.01 is not 1.23.
+    if np.abs(powers).max(initial=0) <= 22:  # such powers of ten are exact; 0.01 is not
+        tens = 10.0 ** np.abs(powers)
+        return np.asarray(np.where(powers < 0, digits / tens, digits * tens) + 0.0)
     spelled = [f"{d:.0f}e{p:.0f}" for d, p in zip(digits.flat, powers.flat, strict=True)]
     return np.asarray(np.nan_to_num(np.array(spelled, dtype=float)) + 0.0).reshape(numbers.shape)
 

@@ -58,10 +58,10 @@ def for_maintainers(result: RunResult, settings: Settings) -> list[str]:
     concerns += [f"The model {quote(n)} failed. {why}" for n, why in result.failed_models.items()]
     wanted = settings.data.predict or (settings.email and settings.email.list_to)
     if wanted and result.scoring is None:
+        helps = result.verdict.status != "no_signal"
+        otherwise = "No row awaits a score." if helps else "No model is recommended."
         why = (finding.text for finding in result.findings if finding.code == "not_scored")
-        concerns.append(
-            f"There is no list. {next(why, 'No row awaits a score, or no model helps.')}"
-        )
+        concerns.append(f"There is no list. {next(why, otherwise)}")
     return concerns
 
 

@@ -147,15 +147,27 @@ def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunSumma
         words.append(f"{what} {change.outcome.status} from {before} to {now}{where}")
     if status != "worse" and (falls := [run for run in missed if run.change.status == "worse"]):
         words.append(f"model worse on {falls[-1].created.day} {falls[-1].created:%B}")
+    elif not words and (
+        lost := [run for run in missed if run.change.outcome_moved or run.change.broken]
+    ):
+        words.append(f"news of {lost[-1].created.day} {lost[-1].created:%B} inside")
     if status == "worse" and (named := re.match("(“.*”) (?:is|are) worse", change.headline)):
         words.append(f"{named[1]} worse")
     elif status != "steady" or not words:
         words.append(_CHANGES[status])
+    below = any(f.code == "below_floor" and f.severity == "critical" for f in result.findings)
+    words += ["misses the agreed score"] * below
     shifted = bool(shifted_columns(result, rerun)) and not broken
     words += [_VERDICTS[verdict.status], "data shifted" * shifted]
     subject = (
         f"{_title(result, style)}: {wording.with_noun(', '.join(filter(None, words)), result.noun)}"
     )
-    if verdict.status != "signal" or verdict.value is None or not verdict.metric_reliable or broken:
+    if (
+        below
+        or verdict.status != "signal"
+        or verdict.value is None
+        or not verdict.metric_reliable
+        or broken
+    ):
         return subject  # a score that cannot be trusted is not shown alone
     return f"{subject} ({result.metrics[verdict.metric].label} {wording.score(verdict.estimate)})"

@@ -68,4 +68,4 @@ class Weights:
     def count(self, cell: Ints, cells: int) -> Floats:
         """Each draw's number of rows in each cell."""
         table = np.bincount(self.block * cells + cell, self.sizes, self.blocks * cells)
-        return np.asarray(self.draws @ table.reshape(self.blocks, cells).astype(float))
+        return np.asarray(self.draws @ table.reshape(self.blocks, cells).astype(float, copy=False))

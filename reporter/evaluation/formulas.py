@@ -97,11 +97,9 @@ class WeightedCounts:
         """A two-class score of the positive class, or its mean over all classes."""
         if self.predictions.classes == 2:
             return score(self.truth == 1, self.scores)
-        classes = range(self.predictions.classes)
+        columns = enumerate(np.ascontiguousarray(self.scores.T))
         return self.macro(
-            np.column_stack(
-                [score(self.truth == label, self.scores[:, label]) for label in classes]
-            )
+            np.column_stack([score(self.truth == label, scores) for label, scores in columns])
         )
 
     def ranked(self, positive: Mask, scores: Floats, rows: Ints | slice) -> tuple[Floats, Floats]:
@@ -116,8 +114,13 @@ class WeightedCounts:
         most = max(8, SCORE_LEVELS // self.predictions.classes)
         if len(self.weights.draws) > 1 and len(edges) > most:
             edges = edges[np.linspace(0, len(edges) - 1, most).astype(int)]
-        above = np.searchsorted(edges, scores)
-        level = 2 * above + (np.append(edges, np.nan)[above] == scores)
+        # Of many classes, most rows lie below every positive one.
+        high, level = (
+            np.flatnonzero(scores >= edges.min(initial=np.inf)),
+            np.zeros(len(scores), int),
+        )
+        above = np.searchsorted(edges, scores[high])
+        level[high] = 2 * above + (np.append(edges, np.nan)[above] == scores[high])
         levels = 2 * len(edges) + 1
         counts = block.count(level + levels * positive, 2 * levels)
         return counts[:, levels:], counts[:, :levels]

@@ -13,6 +13,7 @@ from reporter.wording import exactly
 FEWEST_PERIODS, MOST_PERIODS = 6, 48
 BANDS = 12  # of a time that is a number with too many values to be periods
 MOST_PENDING = 0.2
+_LABELS = {"M": "%Y-%m", "W": "%G-W%V", "D": "%Y-%m-%d"}
 
 
 def by_period(evaluation: Evaluation, table: Table) -> list[Period]:
@@ -46,12 +47,12 @@ def by_period(evaluation: Evaluation, table: Table) -> list[Period]:
 
 def _dates(times: pd.Series) -> tuple[Ints, list[str], bool]:
     """Months, weeks or days, and whether the last is over."""
-    for length in "MWD":
+    for length in _LABELS:
         codes, periods = pd.factorize(times.dt.to_period(length), sort=True)
         if len(periods) >= FEWEST_PERIODS:
             break
     assert isinstance(periods, pd.PeriodIndex)
-    labels = periods.start_time.strftime("%Y-%m" if length == "M" else "%Y-%m-%d").tolist()
+    labels = periods.start_time.strftime(_LABELS[length]).tolist()
     # It is, if its rows reach as near to its end as those of most periods do.
     latest = pd.DatetimeIndex(times.groupby(codes).max())
     left = ((periods.end_time - latest) / (periods.end_time - periods.start_time)).to_numpy()

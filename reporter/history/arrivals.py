@@ -21,7 +21,7 @@ from reporter.history.store import History
 from reporter.records import RunResult
 
 FILE = "rows.npz"
-SETTLED, LEFT_OVER = 0, 1  # cohorts; the second was pending when the rows were first seen
+SETTLED, LEFT_OVER = 0, 1  # cohorts; the second was still pending at the first run
 FEWEST_ROWS = 30
 MOST_KNOWN, ALL_BUT_KNOWN = 0.6, 0.9
 
@@ -78,7 +78,7 @@ def trace(table: Table, dataset: Dataset, history: History) -> Arrivals:
     labelled, names = table.frame[dataset.target.name].notna().to_numpy(), identity(table, dataset)
     basis = names or [*dataset.features, *filter(None, [dataset.group])]
     keys, nobody = row_keys(table, basis, by_identity=bool(names)), np.zeros_like(labelled)
-    first = np.where(labelled, SETTLED, LEFT_OVER).astype(np.int32)
+    first = np.where(_among_pending(table, dataset, labelled), LEFT_OVER, SETTLED).astype(np.int32)
     afresh = Arrivals(Seen(basis, bool(names), keys, first, labelled), False, nobody, nobody)
     if history.previous is None or history.previous.data.target != dataset.target.name:
         return afresh
@@ -90,8 +90,10 @@ def trace(table: Table, dataset: Dataset, history: History) -> Arrivals:
     place = pd.Index(before.keys).get_indexer(pd.Index(keys))
     arrived = place < 0
     cohorts = np.where(arrived, max(before.cohorts.max(), LEFT_OVER) + 1, before.cohorts[place])
-    vanished = len(before.keys) - np.count_nonzero(~arrived)
-    edited = not before.by_identity and vanished > 0.2 * arrived.sum() and not _at_an_end(arrived)
+    vanished = np.bincount(place[~arrived], minlength=len(before.keys)) == 0
+    # A window that moves on loses rows at one end and gains them at the other.
+    moves_on = _end_of(arrived) * _end_of(vanished) < 0
+    edited = not (before.by_identity or moves_on) and vanished.sum() > 0.2 * arrived.sum()
     if edited or np.count_nonzero(labelled & (cohorts == SETTLED)) < FEWEST_ROWS:
         return afresh
     answered = _by_cohort(cohorts, labelled & (arrived | ~before.labelled[place])) > 0
@@ -109,10 +111,19 @@ def _by_cohort(cohorts: Ints, rows: Mask) -> Ints:
     return np.asarray((np.bincount(cohorts, rows) / np.maximum(np.bincount(cohorts), 1))[cohorts])
 
 
-def _at_an_end(rows: Mask) -> bool:
-    """As in a window that moves on. Rows that were edited lie anywhere."""
-    size = int(rows.sum())
-    return bool(size and max(rows[:size].mean(), rows[-size:].mean()) > 0.9)
+def _among_pending(table: Table, dataset: Dataset, labelled: Mask) -> Mask:
+    """The pending rows, and the early outcomes that lie among them in time or in the table."""
+    blank = pd.Series(~labelled)
+    if dataset.time:
+        blank = blank.take(np.argsort(table.frame[dataset.time].to_numpy(), kind="stable"))
+    around = blank.rolling(FEWEST_ROWS + 1, min_periods=1, center=True).mean().sort_index()
+    return np.asarray(~labelled | (around >= 0.5))
+
+
+def _end_of(rows: Mask) -> int:
+    """-1 if they stand together at the start, 1 if at the end, or else 0."""
+    size = max(int(rows.sum()), 1)
+    return int(rows[-size:].mean() > 0.9) - int(rows[:size].mean() > 0.9)
 
 
 def _from_sample(previous: RunResult, now: Seen, dataset: Dataset) -> Seen | None:

@@ -68,7 +68,8 @@ class _Gap:
 
     def show(self, value: float) -> str:
         """To as many places as the noise supports."""
-        return number(value, places_for(Estimate(value=self.after.value, low=0, high=self.noise)))
+        places = places_for(Estimate(value=self.after.value, low=0, high=self.noise))
+        return number(value, max(places, places_for(Estimate(value=value, low=0, high=abs(value)))))
 
 
 @dataclass(frozen=True)

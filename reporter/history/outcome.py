@@ -37,7 +37,7 @@ def outcome_change(
     target = dataset.target
     new, old = arrivals.due[places], arrivals.settled[places]
     if not arrivals.traced:
-        new = old
+        new = old = np.ones(len(places), dtype=bool)
     elif dataset.periods is not None and not target.classes and new.any():
         old &= dataset.periods >= np.sort(dataset.periods[old])[-RECENT * new.sum() :][0]
     if not new.any():

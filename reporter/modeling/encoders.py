@@ -84,7 +84,8 @@ class NumberEncoder:
         numeric, dates = _of_kind(frame, "f"), _of_kind(frame, "M")
         numbers = _numbers(frame, numeric, dates)
         blank = np.isnan(numbers)
-        centre = np.nan_to_num((np.nanmedian if blank.any() else np.median)(numbers, axis=0))
+        centre, some = np.median(numbers, axis=0), blank.any(axis=0)
+        centre[some] = np.nan_to_num(np.nanmedian(numbers[:, some], axis=0))  # which is slow
         filled = np.where(blank, centre, numbers) - centre
         low, high = _fences(filled, target)
         deviation = np.clip(filled, low, high).std(axis=0)
@@ -118,7 +119,8 @@ class NumberEncoder:
 
 def _numbers(frame: pd.DataFrame, numeric: list[str], dates: list[str]) -> Floats:
     days = [(frame[name] - EPOCH) / pd.Timedelta(days=1) for name in dates]
-    return np.column_stack([frame[numeric].to_numpy(dtype=float), *days])
+    numbers = frame[numeric].to_numpy(dtype=float, copy=not days)
+    return np.column_stack([numbers, *days]) if days else numbers
 
 
 def _fences(numbers: Floats, target: Numbers | None) -> tuple[Floats, Floats]:
@@ -221,6 +223,10 @@ class Encoder:
         frame = self.levels.attach(frame) if self.levels else frame
         blocks = [block for part in self.parts for block in part.transform(frame, layout)]
         return np.concatenate(blocks, axis=1, dtype=np.float32, casting="unsafe")
+
+    @property
+    def columns(self) -> set[str]:
+        return {term.column for term in self.terms()}
 
     def offset(self, frame: pd.DataFrame) -> Floats | float:
         """What the model does not learn of the target, and is added back."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Trai
 from reporter.modeling.models.linear import fit_baseline
 from reporter.modeling.predictor import Predictor, TrainedEstimator
 from reporter.modeling.scales import tamed
+from reporter.modeling.screening import WIDE_TABLE, screened
 from reporter.modeling.splits import Split, SplitPlan, possible_splits, sample_rows
 from reporter.modeling.words import NO_WORDS, WordScores, learn_words, with_scores
 from reporter.records import BASELINE
@@ -108,6 +109,9 @@ class Fold:
         encoder = self._encoder if _is_given_all(model) else self._series_encoder
         features, tested = self._source if model.layout == "raw" else self._scored
         width = self._widest if model.layout == "wide" else features.shape[1]
+        if model.screens and self._narrow:
+            encoder, features, tested = self._narrow
+            width = len(encoder.terms()) if model.layout == "wide" else features.shape[1]
         most = min(model.most_rows, len(self._rows), MOST_TRAINING_CELLS // max(width, 1))
         periods = self._roles.periods if model.stepwise else None
         key = id(encoder), model.layout, most, periods is None, _is_given_all(model)
@@ -125,6 +129,16 @@ class Fold:
         seen = places[:: 1 + len(places) // TRAINING_SCORE_ROWS]
         training = replace(training, seed=seed, tuned=tuned)
         return FitTask(model, training, complete, self._rows[seen], features.take(seen), tested)
+
+    @cached_property
+    def _narrow(self) -> tuple[Encoder, pd.DataFrame, pd.DataFrame] | None:
+        """For models that screen: an encoder, and the training and tested rows."""
+        if self._widest <= WIDE_TABLE or self._series_encoder.levels:
+            return None
+        (training, tested), target = self._scored, self._roles.target.take(self._rows)
+        columns = screened(self._encoder, training, target)
+        encoder = Encoder.learn(training[columns], None if target.classes else target.values)
+        return encoder, training[columns], tested[columns]
 
     def _sample(self, rows: Ints, most: int) -> Ints:
         if len(rows) <= most:

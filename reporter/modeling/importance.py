@@ -16,7 +16,9 @@ from reporter.evaluation.metrics import MAE, RMSE, Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
 from reporter.modeling.cross_validation import pooled
+from reporter.modeling.encoders import Encoder
 from reporter.modeling.predictor import CELLS_PER_CHUNK, Scorer
+from reporter.modeling.screening import relation
 from reporter.modeling.splits import sample_rows
 from reporter.records import Importance
 from reporter.runtime import Workers
@@ -119,24 +121,27 @@ def _predict_shuffled(
     return np.stack(outputs)
 
 
-def related_columns(
-    dataset: Dataset, columns: Sequence[str], seed: int, *, clearly: bool = False
-) -> list[str]:
-    """From the most related to the target, each on its own."""
+def related_columns(dataset: Dataset, columns: Sequence[str], seed: int) -> list[str]:
+    """Those that are clearly related to the target on their own, the most first."""
     sample = dataset.take(sample_rows(dataset, MOST_ROWS, seed))
     target = sample.target.values
     if not sample.target.classes:
         target = _bins(pd.Series(target))
-    relation = {name: _association(_bins(sample.frame[name]), target) for name in columns}
-    related = [name for name in columns if relation[name] > CLEARLY or not clearly]
-    return sorted(related, key=lambda name: -relation[name])
+    strength = {name: _association(_bins(sample.frame[name]), target) for name in columns}
+    return sorted((n for n in columns if strength[n] > CLEARLY), key=lambda name: -strength[name])
 
 
 def _candidates(dataset: Dataset, seed: int) -> list[str]:
     """All features, or in a wide table those most related to the target on their own."""
     if len(dataset.features) <= MOST_COLUMNS:
         return list(dataset.features)
-    return related_columns(dataset, dataset.features, seed)[:MOST_COLUMNS]
+    sample = dataset.take(sample_rows(dataset, MOST_ROWS, seed))
+    texts = [
+        name for name, kind in dataset.schema.only(dataset.features).kinds.items() if kind == "text"
+    ]
+    features = sample.features_frame().drop(columns=texts)
+    ranked = relation(Encoder.learn(features, None), features, sample.target).index
+    return [*texts, *ranked][:MOST_COLUMNS]
 
 
 def _bins(values: "pd.Series[float]") -> Ints:

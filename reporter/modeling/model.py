@@ -116,6 +116,7 @@ class Model(Candidate):
     by_default: Callable[[Dataset], bool] | None = None  # where it earns its time; None is always
     fallback: bool = False  # quick, so it gives a second opinion when a retest goes badly
     slow: bool = False  # a quicker model that does nearly as well is examined in its place
+    screens: bool = False  # of a very wide table, it gets the columns most related to the target
     refits: bool = False  # new rows get one fit to all rows, as the folds' mean would be too slow
     memorises: bool = False  # a near-perfect training score is how it works, not a fault
     stepwise: bool = False  # it predicts in steps, so it cannot follow a trend beyond its rows

@@ -114,6 +114,10 @@ class Predictor(Scorer):
     def trained_as(self) -> TrainedEstimator:
         return self.trained
 
+    @property
+    def is_screened(self) -> bool:
+        return len(self.encoder.columns) < len(self.schema.columns) / 2
+
     def uncalibrated(self, features: pd.DataFrame) -> Floats:
         features = self.words.attach(features)
         step = max(1, CELLS_PER_CHUNK // max(features.shape[1], 40))

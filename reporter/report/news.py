@@ -81,7 +81,7 @@ def _of_outcome(result: RunResult, outcome: OutcomeChange) -> Item:
         text = f"Of the {rows}, {now} are {wording.quote(outcome.label)}"
     text += f", against {before} {'then' if outcome.whole_table else 'before'}."
     if outcome.status == "steady" and before != now:
-        text += " That is too small a gap to count."
+        text += " That may be chance, or is too little to matter."
     tone: Literal["quiet", "moved"] = "quiet" if outcome.status == "steady" else "moved"
     return Item(tone, f"{target} is {outcome.status} {where}.", text)
 
@@ -101,7 +101,5 @@ def _of_list(result: RunResult, grade: FollowUp) -> Item:
         text += f"; we expected {wording.interval(grade.expected, 0)}"
     if grade.by_chance is not None:
         text += f"; {grade.known:,} at random would hold {grade.by_chance:,.0f}"
-    text += ". Acting on a list changes its outcomes"
-    if grade.expected and (grade.cases or 0) < (grade.expected.low or 0):
-        text += ", so fewer cases may mean that it worked"
-    return Item("quiet", "How the last list did.", f"{text}.")
+    text += ". Acting on a list changes its outcomes."
+    return Item("quiet", "How the last list did.", text)

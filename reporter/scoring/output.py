@@ -1,14 +1,17 @@
 """Tables for people and programs: CSV, and the list as a workbook."""
 
+import csv
+import io
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Ints, Numbers
@@ -19,6 +22,7 @@ from reporter.files import replacing
 from reporter.records import Drift, Finding, Scoring
 
 MOST_SHEET_ROWS = 100_000  # or all that are to be acted on
+CELLS_PER_CHUNK = 1_000_000
 EXCEL_ROWS = 1_048_575
 NARROWEST, WIDEST = 9, 48
 _IN_DOUBT = "In doubt - read the report"
@@ -78,12 +82,30 @@ def write_list(listed: ScoredList, path: Path) -> None:
 
 def write_csv(table: pd.DataFrame, path: Path | IO[bytes]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    table = table.copy(deep=False)
-    for name in table.select_dtypes("category"):
-        inert = pd.Index([_inert(text) for text in table[name].cat.categories], dtype=object)
-        table[name] = inert.append(pd.Index([""])).take(table[name].cat.codes.to_numpy())
     header = [_inert(str(name)) for name in table.columns]
-    table.to_csv(path, index=False, header=header, lineterminator="\n")
+    spelled = {
+        place: pd.Index([*map(_inert, column.cat.categories), ""], dtype=object).to_numpy()
+        for place, (_, column) in enumerate(table.items())
+        if column.dtype == "category"
+    }
+    with ExitStack() as stack:
+        file = stack.enter_context(path.open("wb")) if isinstance(path, Path) else path
+        step = max(CELLS_PER_CHUNK // len(header), 1)
+        for start in range(0, max(len(table), 1), step):
+            cells = [
+                spelled[place][column.cat.codes].tolist() if place in spelled else _cells(column)
+                for place, (_, column) in enumerate(table.iloc[start : start + step].items())
+            ]
+            writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+            writer.writerows([header] * (start == 0))
+            writer.writerows(zip(*cells, strict=True))
+            file.write(text.getvalue().encode(errors="backslashreplace"))
+
+
+def _cells(numbers: pd.Series) -> list[str]:
+    """Each distinct number is spelled once, which takes most of the time."""
+    codes, distinct = pd.factorize(numbers)
+    return list(np.array([*map(str, distinct.tolist()), ""], dtype=object)[codes])
 
 
 def _inert(text: str) -> str:

@@ -156,3 +156,31 @@ def test_repeated_ids_are_joined_with_the_time_or_not_at_all(weekly, options, gr
     acted = pd.read_csv(Path("output/table/latest/scored.csv"))["act"] == "yes"
     found = [each.cases for each in weekly(pd.concat(months), *options).follow_up]
     assert found == [(months[6]["outcome"][acted] == "yes").sum()] * grades
+
+
+def test_early_cases_at_the_first_run_belong_to_their_batch(weekly):
+    old, batch = tables.binary(1500, cut=0.9), tables.binary(500, seed=1, cut=0)
+    early = batch["outcome"].where((batch["outcome"] == "yes") & (batch.index % 2 == 0))
+    weekly(pd.concat([old, batch.assign(outcome=early)]))
+    outcome = weekly(pd.concat([old, batch])).change.outcome
+    assert outcome.status == "up"
+    assert outcome.now == pytest.approx((batch["outcome"] == "yes").mean(), abs=0.02)
+
+
+def test_a_snapshot_whose_outcomes_change_is_news(weekly):
+    weekly(with_ids(tables.binary(1000, cut=0.9)))
+    assert weekly(with_ids(tables.binary(1000, cut=0))).change.outcome.status == "up"
+
+
+def test_a_mended_column_is_not_broken_again(weekly):
+    table = with_ids(tables.binary(300))
+    weeks = [weekly(table.assign(noise=table["noise"] * times)) for times in (1, 100, 1)]
+    assert [bool(each.change.broken) for each in weeks] == [False, True, False]
+
+
+def test_late_outcomes_in_another_unit_are_broken(weekly):
+    table = with_ids(tables.regression(700))
+    weekly(table.assign(outcome=table["outcome"][:500]))
+    table.loc[500:, "outcome"] *= 100
+    change = weekly(table).change
+    assert ([each.column for each in change.broken], change.outcome) == (["outcome"], None)

@@ -153,3 +153,23 @@ def test_without_lightgbm_the_message_names_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     with pytest.raises(reporter.ReporterError, match="libgomp1"):
         reporter.run(tables.binary())
+
+
+@pytest.mark.parametrize("signal", [True, False])
+def test_a_very_wide_table_is_screened_within_each_fold(signal):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 1000)).round(2)).add_prefix("x")
+    frame["outcome"] = signal * 2 * frame["x7"] + rng.normal(size=200) > 0
+    result = reporter.run(frame, models="forest,boosting")
+    # Columns chosen on all rows would show signal in noise.
+    assert result.verdict.status == ("signal" if signal else "no_signal")
+    assert "most related" in result.models["boosting"].settings
+    assert [each.column for each in result.drivers.importance[:1]] == ["x7"] * signal
+
+
+def test_only_the_winner_keeps_very_many_probabilities(monkeypatch):
+    monkeypatch.setattr("reporter.analysis.assess.MOST_PROBABILITIES", 1000)
+    result = reporter.run(tables.multiclass(), models="logistic,tree")
+    chances = result.predictions.filter(like=":")
+    assert {name.partition(":")[0] for name in chances} == {result.verdict.model}
+    assert chances.sum(axis="columns").to_numpy() == pytest.approx(1, abs=1e-4)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from reporter.data.arrays import Numbers
+from reporter.data.dataset import Dataset
 from reporter.modeling.estimators import Boosted, import_lightgbm
 from reporter.modeling.model import Model, Training, Tuned, usual_kind
 from reporter.modeling.predictor import TrainedEstimator
@@ -105,6 +106,11 @@ def fit_boosting(training: Training) -> TrainedEstimator:
     )
 
 
+def _earns_its_time(dataset: Dataset) -> bool:
+    """Each round grows a tree for every class, so many classes leave it too few rounds."""
+    return len(dataset.target.classes) <= 40
+
+
 BOOSTING = Model(
     "Boosting",
     "boosting",
@@ -112,6 +118,8 @@ BOOSTING = Model(
     fit_boosting,
     "compact",
     tune=tune_boosting,
+    by_default=_earns_its_time,
+    screens=True,
     fallback=True,
     stepwise=True,
 )

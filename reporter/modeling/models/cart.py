@@ -179,4 +179,5 @@ TREE = Model(
     tune_tree,
     most_rows=50_000,
     stepwise=True,
+    screens=True,
 )

@@ -72,6 +72,8 @@ def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
         return None, "No out-of-bag error: trees would have seen rows that come later in time."
     if fold.words.models:
         return None, "No out-of-bag error: the word model has seen every training row."
+    if fold.is_screened:
+        return None, "No out-of-bag error: every training row helped to choose its columns."
     classes = bool(dataset.target.classes)
     forest, trained_on = fold.trained.estimator, fold.trained_on
     group = trained_on if dataset.groups is None else dataset.groups[trained_on]
@@ -104,7 +106,13 @@ def never(_: Dataset) -> bool:
 
 
 _bagged = partial(
-    Model, layout="compact", explain=explain_out_of_bag, stepwise=True, memorises=True, slow=True
+    Model,
+    layout="compact",
+    explain=explain_out_of_bag,
+    screens=True,
+    stepwise=True,
+    memorises=True,
+    slow=True,
 )
 BAGGING = _bagged("Bagging", "bagging", "bagging", fit_bagging, by_default=never)
 FOREST = _bagged("Random forest", "the random forest", "forest", fit_forest)

@@ -162,6 +162,7 @@ KERNEL = Model(
     most_rows=MOST_ROWS,
     by_default=_earns_its_time,
     slow=True,
+    screens=True,
     refits=True,
     memorises=True,
 )

@@ -18,6 +18,7 @@ from reporter.records import BASELINE, Coefficients, Insides
 from reporter.wording import quote, told_apart
 
 MOST_ITERATIONS = 300
+MANY_CELLS = 1_000_000  # rows times classes
 # Too small to move a coefficient that the data settles; it picks among those the data does not.
 TIE_BREAKING_PENALTY = 1e-3
 PENALTIES, CLEARLY_WORSE = (TIE_BREAKING_PENALTY, 1.0, 10.0), 1.05
@@ -77,7 +78,12 @@ def fit_least_squares(training: Training) -> TrainedEstimator:
 
 
 def fit_logistic(training: Training) -> TrainedEstimator:
-    estimator = LogisticRegression(max_iter=MOST_ITERATIONS)
+    estimator = LogisticRegression(max_iter=MOST_ITERATIONS, warm_start=True)
+    if training.rows * training.classes > MANY_CELLS:  # most of the way is found on a sample
+        sample = training.take(np.arange(training.rows), training.rows // 8)
+        if len(sample.seen_classes) == len(training.seen_classes):
+            weights = np.ones(sample.rows) if sample.weights is None else sample.weights
+            estimator.fit(sample.inputs, sample.target, 8 * weights).set_params(tol=3e-4)
     estimator.fit(training.inputs, training.target, training.weights)
     iterations = int(estimator.n_iter_.max())
     return TrainedEstimator(

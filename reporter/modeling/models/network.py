@@ -153,4 +153,5 @@ NETWORK = Model(
     "wide",
     explain_network,
     tune_network,
+    screens=True,
 )

@@ -117,5 +117,6 @@ SPLINE = Model(
     "wide",
     tune=tune_spline,
     most_rows=20_000,
+    screens=True,
     by_default=_earns_its_time,
 )

@@ -44,7 +44,8 @@ def by_period(result: RunResult, palette: Palette) -> Plot | None:
     whose = f" of {wording.quote(result.models[names[0]].label)}" * (len(names) > 1)
     heading = f"In {periods[at].period}, the {metric.label}{whose} is {wording.score(latest)}"
     caption = f"Bars are 95% intervals; {direction(result)}."
-    caption += " The last period is unfinished, or awaits outcomes." * (not periods[-1].complete)
+    if not (drawn := periods[own[-1][0]]).complete:
+        caption += f" {drawn.period} is unfinished, or awaits outcomes."
     y = scale_for(heights, wording.capitalised(metric.label), most=4)
     return Plot(
         heading, caption + left_over(len(names), len(result.models) - 1, "models"), x, y, lines

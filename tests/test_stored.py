@@ -5,6 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import reporter
@@ -65,3 +66,13 @@ def test_percentages_that_were_read_as_written_are_no_change(cli, tmp_path):
     result = json.loads(cli(command, source, *options, "--name", "old", "--json").stdout)
     assert result["verdict"]["value"] == pytest.approx(stored.verdict.value / 100, rel=0.2)
     assert (result["change"]["status"], result["change"]["drifted"]) == ("steady", [])
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.model")), ids=lambda path: path.stem)
+def test_a_stored_model_gives_the_scores_that_it_gave(path):
+    rows = pd.read_csv(path.with_suffix(".csv"))
+    model, wanted = reporter.load_model(path), rows.filter(like="expected").to_numpy()
+    scores = (
+        model.predict_proba(rows) if hasattr(model, "classes_") else model.predict(rows)[:, None]
+    )
+    assert scores == pytest.approx(wanted, abs=1e-6)

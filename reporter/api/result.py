@@ -97,7 +97,8 @@ class Result(RunResult):
 
     def _repr_html_(self) -> str:
         from reporter.report.environment import template_environment
-        from reporter.report.summary import key_figures, page_one_findings, question
+        from reporter.report.key_figures import key_figures
+        from reporter.report.summary import page_one_findings, question
 
         template = template_environment(None).get_template("notebook.html.j2")
         return template.render(

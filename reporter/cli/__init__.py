@@ -8,6 +8,7 @@ from typer import Exit, Option, Typer
 
 from reporter import runtime
 from reporter.cli import history, inspection, mailing, predict, reports
+from reporter.cli.options import GroupedHelp
 from reporter.errors import OUT_OF_MEMORY, ReporterError
 
 app = Typer(
@@ -76,7 +77,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     mailing.send,
 )
 for _command in _COMMANDS:
-    app.command()(_with_plain_errors(_command))
+    _is_long = _command in (reports.run, reports.evaluate, reports.init)
+    app.command(cls=GroupedHelp if _is_long else None)(_with_plain_errors(_command))
 for _entry in mailing.schedule.registered_commands:
     _entry.callback = _entry.callback and _with_plain_errors(_entry.callback)
 app.add_typer(mailing.schedule, name="schedule")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from typer import Option
+from typer.core import TyperCommand
 
 Group = Mapping[str, Any]  # a setting's name: its annotated type
 Command = Callable[..., None]
@@ -98,6 +99,40 @@ READING: Group = {
     "dayfirst": _switch("--dayfirst/--monthfirst", "How to read a date like 01/02/2025."),
     "decimal": _text("MARK", "point or comma: how to read a number like 1.234."),
 }
+
+
+# --help follows the docs. Any other option is under the first heading.
+HEADINGS = {
+    "Get a report": (),
+    "Decide, and make a list": (
+        *DECISION,
+        "predict",
+        "save_model",
+        "id",
+        "threshold",
+        "cost_ratio",
+    ),
+    "Validate a model": (*PREDICTIONS, "test", "segment", "weight", "min_score"),
+    "Schedule it": ("name", "strict", "no_email", *DATABASE),
+    "Read the table": tuple(READING),
+}
+
+
+class GroupedHelp(TyperCommand):
+    """Typer groups options only through Rich, which is slow to import."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[Any]] = {title: [] for title in ("Arguments", *HEADINGS)}
+        for each in self.get_params(ctx):
+            title = next((t for t, names in HEADINGS.items() if each.name in names), "Get a report")
+            if record := each.get_help_record(ctx):
+                sections["Arguments" if each.param_type_name == "argument" else title].append(
+                    record
+                )
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
 
 
 def takes(*groups: Group) -> Callable[[Command], Command]:

@@ -14,13 +14,14 @@ from reporter.records import ChangeStatus, RunResult, RunSummary, Status
 from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.figures import png_of
+from reporter.report.key_figures import key_figures
 from reporter.report.news import figures_of, news, shifted_columns
 from reporter.report.sections.buys import buys, buys_table
 from reporter.report.sections.change import trend
 from reporter.report.sections.leaderboard import is_on_page_one, leaderboard
 from reporter.report.sections.profiles import profiles
 from reporter.report.style import accent_of, in_house_terms
-from reporter.report.summary import assumption, key_figures, page_one_findings, question, title_of
+from reporter.report.summary import assumption, page_one_findings, question, title_of
 
 LIST_FILE = "scored.xlsx"
 LARGEST_LIST = 17e6  # bytes; encoding adds 37%, and many servers stop at 25 MB

@@ -9,6 +9,7 @@ from reporter.report.contents import CHARTS, TABLES, build
 from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.fonts import FAMILY, font_faces
+from reporter.report.key_figures import key_figures
 from reporter.report.news import news
 from reporter.report.sections import chosen_sections
 from reporter.report.sections.leaderboard import is_on_page_one
@@ -32,7 +33,7 @@ def render_html(result: RunResult, style: ReportSettings) -> str:
         "font_family": FAMILY,
         "font_faces": Markup(font_faces()),
         "sections": chosen_sections(result, style.sections),
-        "key_figures": summary.key_figures(result),
+        "key_figures": key_figures(result),
         "page_one_findings": summary.page_one_findings(result),
         "news": news(result),
         "question": summary.question(result),

@@ -1,14 +1,12 @@
 """What page one says besides the verdict. Mail and notebooks show the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from reporter import wording
 from reporter.config.settings import ReportSettings
 from reporter.records import (
     BASELINE,
-    FEWEST_OF_A_CLASS,
-    Estimate,
     Finding,
     Level,
     Profile,
@@ -19,15 +17,6 @@ MOST_FINDINGS = 2
 _ALWAYS_SHOWN = ("below_floor", "unequal_errors")
 LEADING_COLUMNS = 3
 LONGEST_TITLE = 160
-TOO_FEW = "Too few rows"
-
-
-@dataclass(frozen=True)
-class KeyFigure:
-    label: str
-    value: str
-    unit: str
-    note: str
 
 
 @dataclass(frozen=True)
@@ -143,63 +132,6 @@ def question(result: RunResult) -> Question | None:
     return Question(f"{verb} {names} known before the outcome?", text)
 
 
-def key_figures(result: RunResult) -> list[KeyFigure]:
-    """The headline, then two or three figures that say what it means in practice."""
-    if result.verdict.status == "no_signal":
-        nothing = KeyFigure("Model recommended", "None", "", "No model has been shown to help.")
-        others = [_baseline(result), nothing]
-    elif result.verdict.status == "suspect":
-        others = [*_alternatives(result)[:2], _baseline(result)]
-    else:
-        others = _in_practice(result)
-    figures = [_headline(result), *others]
-    if lead := _outcome_of_acting(result):
-        figures = [lead, *(_top_fifth(result) or others)[:1], figures[0]]
-    return [
-        replace(
-            each,
-            note=wording.with_noun(each.note, result.noun),
-            label=wording.with_noun(each.label, result.noun),
-        )
-        for each in figures
-    ]
-
-
-def _outcome_of_acting(result: RunResult) -> KeyFigure | None:
-    scoring = result.scoring if list_leads(result) else None
-    net = scoring.net if scoring else result.decision and result.decision.net
-    if result.verdict.recommends and isinstance(net, Estimate) and net.value is not None:
-        ends = [wording.money(end, result.unit) for end in (net.low, net.high) if end is not None]
-        likely = f"Likely {ends[0]} to {ends[1]}." if len(set(ends)) == 2 else ""
-        where = "" if scoring else f"On the {result.validation.rows_tested:,} rows tested."
-        return KeyFigure(
-            "Net gain", wording.money(net.value, result.unit), "", f"{likely} {where}".strip()
-        )
-    if scoring and scoring.cases and scoring.act:
-        limits = wording.interval(scoring.cases, 0)
-        cases = wording.number(scoring.cases.value, 0)
-        return KeyFigure(
-            "Cases to expect", cases, f"of {scoring.act:,}", limits and f"Likely {limits}."
-        )
-    if result.verdict.recommends and result.terms and result.classification and not scoring:
-        for step in result.classification.steps:
-            if step.rows == result.terms.capacity:
-                note = "Observed on the rows tested."
-                return KeyFigure("Cases found", f"{step.cases:,.0f}", f"in {step.rows:,}", note)
-    return None
-
-
-def _top_fifth(result: RunResult) -> list[KeyFigure]:
-    if not (result.classification and result.classification.gains):
-        return []
-    found = wording.per_hundred(result.classification.gains[1].found.value or 0)
-    return [
-        KeyFigure(
-            "The top fifth holds", found, "of 100 cases", "A fifth picked at random holds 20."
-        )
-    ]
-
-
 def baseline_name(result: RunResult) -> str:
     """The best blind guess, as the subject of a sentence."""
     if result.verdict.rival:
@@ -216,154 +148,6 @@ def too_few(result: RunResult) -> str:
     return f"Too few {result.validation.too_few or 'rows'}"
 
 
-def _headline(result: RunResult) -> KeyFigure:
-    verdict, metric = result.verdict, result.metrics[result.verdict.metric]
-    label = metric.caption or wording.capitalised(metric.label)
-    if verdict.status == "suspect":
-        label += ", in doubt"
-    if verdict.value is None:
-        return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to give a score.")
-    estimate, compared = verdict.estimate, verdict.status == "signal"
-    if not verdict.metric_reliable and compared and "mae" in result.metrics:
-        # A few extreme rows rule the headline, and not this.
-        metric, estimate, compared = (
-            result.metrics["mae"],
-            result.models[verdict.model].metrics["mae"],
-            False,
-        )
-        label = metric.caption or metric.label
-    unit = result.unit if metric.in_target_units else None
-    notes = [_likely(result, estimate, unit)]
-    if verdict.baseline is not None and compared:
-        notes.append(f"{baseline_name(result)} scores {_baseline_score(result)}.")
-    if metric.in_target_units and not result.unit:
-        notes.append(f"In units of {short_quote(result.data.target)}.")
-    return KeyFigure(label, wording.with_unit(wording.score(estimate), unit), "", " ".join(notes))
-
-
-def _unit(result: RunResult) -> str | None:
-    return result.unit if result.metrics[result.verdict.metric].in_target_units else None
-
-
-def _likely(result: RunResult, estimate: Estimate, unit: str | None) -> str:
-    if not (limits := wording.interval(estimate)):
-        return f"{too_few(result)} for an interval."
-    low, high = limits.split(" to ")
-    return f"Likely {wording.span(low, high, unit)}."
-
-
-def _baseline_score(result: RunResult) -> str:
-    places = wording.places_for(result.verdict.estimate)
-    return wording.with_unit(wording.number(result.verdict.baseline, places), _unit(result))
-
-
-def _baseline(result: RunResult) -> KeyFigure:
-    return KeyFigure(baseline_name(result), _baseline_score(result), "", "The score to beat.")
-
-
-def _alternatives(result: RunResult) -> list[KeyFigure]:
-    doubts = sorted(page_one_findings(result), key=lambda found: found.severity != "critical")
-    return [
-        KeyFigure(
-            other.label,
-            wording.with_unit(wording.score(other.score), _unit(result)),
-            "",
-            _likely(result, other.score, _unit(result)),
-        )
-        for found in doubts
-        if (other := found.alternative) and other.score.value is not None
-    ]
-
-
-def _in_practice(result: RunResult) -> list[KeyFigure]:
-    if result.task == "regression":
-        return _error_sizes(result)
-    if result.task == "multiclass":
-        return _right_answers(result)
-    ranking, flagging = _top_tenth(result), _found_and_flagged(result)
-    if result.classification and result.classification.speaks_of_ranking:
-        return [*(ranking or flagging), *_cost(result)]
-    return [*(flagging or ranking), *_cost(result)]
-
-
-def _error_sizes(result: RunResult) -> list[KeyFigure]:
-    if (detail := result.regression) is None:
-        return []
-    labels = ("Half the rows are within", "Nine in ten are within")
-    errors, shares = (detail.median_error, detail.error_of_nine_in_ten), detail.relative_errors
-    notes = (
-        [f" In per cent: within {wording.percent(share)}." for share in shares]
-        if shares
-        else ["", ""]
-    )
-    return [
-        KeyFigure(
-            label,
-            wording.with_unit(f"±{rounded(error)}", result.unit),
-            "",
-            f"of the true {short_quote(result.data.target)}.{note}",
-        )
-        for label, error, note in zip(labels, errors, notes, strict=True)
-    ]
-
-
-def _right_answers(result: RunResult) -> list[KeyFigure]:
-    if not (confusion := result.models[result.verdict.model].confusion):
-        return []
-    tested = [sum(row) for row in confusion]
-    right = [row[index] for index, row in enumerate(confusion)]
-    figures = [_rate("Right answers", sum(right), sum(tested), "rows tested")]
-    if measurable := [index for index, rows in enumerate(tested) if rows >= FEWEST_OF_A_CLASS]:
-        worst = min(measurable, key=lambda index: right[index] / tested[index])
-        classes = result.data.classes or []
-        rows = f"{short_quote(classes[worst], classes)} rows were found"
-        figures.append(_rate("Hardest class", right[worst], tested[worst], rows))
-    return figures
-
-
-def _found_and_flagged(result: RunResult) -> list[KeyFigure]:
-    if not (confusion := result.models[result.verdict.model].confusion):
-        return []
-    (passed, false_alarms), (missed, found) = confusion
-    negative, positive = (_rows_of(result, label) for label in result.data.classes or [])
-    return [
-        _rate("Cases found", found, found + missed, positive),
-        _rate("False alarms", false_alarms, false_alarms + passed, negative),
-    ]
-
-
-def _top_tenth(result: RunResult) -> list[KeyFigure]:
-    detail = result.classification
-    if not detail or detail.top_tenth is None:
-        return []
-    label, cases = "Found in the top tenth", _rows_of(result, result.data.positive or "")
-    positives, rows = tested_positives(result)
-    if positives < FEWEST_OF_A_CLASS:
-        return [_rate(label, 0, positives, cases)]
-    found = wording.per_hundred(detail.top_tenth)
-    hit_rate = wording.per_hundred(min(1.0, detail.top_tenth * positives / (rows / 10)))
-    share = wording.per_hundred(positives / rows)
-    overall = f"The tenth of rows scored highest. Among all rows: {share} of 100."
-    return [
-        KeyFigure(label, found, "of 100", f"Of {cases}. A random tenth would hold 10."),
-        KeyFigure("Hit rate in the top tenth", hit_rate, "of 100", overall),
-    ]
-
-
-def _rows_of(result: RunResult, label: str) -> str:
-    return f"rows where {short_quote(result.data.target)} is {short_quote(label)}"
-
-
-def _cost(result: RunResult) -> list[KeyFigure]:
-    if not (cost := result.classification and result.classification.cost):
-        return []
-    note = (
-        f"Counting a miss as {wording.number(cost.ratio)} false alarms. "
-        f"Without a model: {wording.number(min(cost.flag_none, cost.flag_all))}."
-    )
-    return [KeyFigure("Cost per 100 rows", wording.number(cost.model), "", note)]
-
-
 def tested_positives(result: RunResult) -> tuple[int, int]:
     """Rows of the positive class, and all rows, among those tested. Two classes only."""
     for name in (result.verdict.model, BASELINE):
@@ -376,14 +160,6 @@ def tested_positives(result: RunResult) -> tuple[int, int]:
 def rounded(error: float) -> str:
     """To two significant digits, which is as well as the size of an error is known."""
     return wording.number(float(f"{error:.2g}"))
-
-
-def _rate(label: str, hits: int, rows: int, what: str) -> KeyFigure:
-    if rows < FEWEST_OF_A_CLASS:
-        return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to say: only {rows} {what}.")
-    return KeyFigure(
-        label, wording.per_hundred(hits / rows), "of 100", f"{hits:,} of the {rows:,} {what}."
-    )
 
 
 def short_quote(text: str, among: Sequence[str] = ()) -> str:

@@ -3,7 +3,8 @@ import pytest
 from reporter import records as r
 from reporter.checks.catalogue import by_importance
 from reporter.config.settings import ReportSettings
-from reporter.report.summary import key_figures, page_one_findings, title_of
+from reporter.report.key_figures import key_figures
+from reporter.report.summary import page_one_findings, title_of
 from tests import tables
 from tests.findings import run
 from tests.report.results import binary, changed, finding, multiclass, regression

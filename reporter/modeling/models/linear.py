@@ -125,7 +125,7 @@ def explain_coefficients(fits: Fits) -> Insides:
         unit=unit,
         terms=[
             short + suffix if suffix else name
-            for (name, suffix), short in zip(largest, told_apart(names, 26), strict=True)
+            for (name, suffix), short in zip(largest, told_apart(names, 36), strict=True)
         ],
         values=[means[name] for name in largest],
         total=len(means),

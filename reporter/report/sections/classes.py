@@ -5,7 +5,8 @@ from reporter.records import FEWEST_OF_A_CLASS, Estimate, RunResult
 from reporter.report.drawing.palette import DOUBT, Palette, tint
 from reporter.report.drawing.rows import left_over
 from reporter.report.drawing.table import Cell, Column, Table, score_cell, words
-from reporter.report.summary import TOO_FEW, short_quote
+from reporter.report.key_figures import TOO_FEW
+from reporter.report.summary import short_quote
 
 MOST_IN_MATRIX = 10
 MOST_CLASSES = 12

@@ -1,0 +1,99 @@
+"""What has moved from run to run, or from period to period."""
+
+from datetime import datetime
+from typing import Literal
+
+from reporter.records.base import ChangeStatus, Estimate, Record
+from reporter.records.data import ColumnSummary
+
+
+class AddedRows(Record):
+    """The winner on rows that the previous run did not have, and on those that it had."""
+
+    rows: int
+    score: Estimate
+    old_score: Estimate
+    others: dict[str, tuple[Estimate, Estimate]] = {}  # the same two, for other given columns
+
+
+class Move(Record):
+    measure: Literal["presence", "kind", "blanks", "mean", "share_above", "share_of_level", "scale"]
+    at: float | str | None = None  # the cut or the level
+    before: float | str
+    now: float | str
+
+
+class Drift(Record):
+    column: str
+    text: str  # "Mean rose from 3.1 to 4.2."
+    moves: list[Move] = []
+    among: str | None = None  # "the 300 new rows"; None for the whole table, since the last run
+    broken: bool = False
+
+
+class OutcomeChange(Record):
+    """The share of a class, or the mean, among new rows and before them."""
+
+    status: Literal["up", "down", "steady"]
+    before: float
+    now: float
+    rows: int
+    label: str | None = None
+    whole_table: bool = False  # no rows could be told to be new, so two runs are compared
+
+
+class FollowUp(Record):
+    """How an earlier run's list turned out. The counts after `known` are among those rows."""
+
+    run: str
+    created: datetime
+    listed: int
+    known: int
+    cases: int | None = None
+    expected: Estimate | None = None
+    by_chance: float | None = None  # cases among as many, picked at random from those scored
+    held: int | None = None  # ranges that held the true value; of many classes, right answers
+
+
+class Period(Record):
+    period: str
+    rows: int  # tested
+    pending: int  # whose outcome is blank
+    scores: dict[str, Estimate]  # the verdict's metric, by model
+    complete: bool = True  # it is over, and most of its outcomes are known
+
+
+class TrendPoint(Record):
+    created: datetime
+    score: Estimate
+
+
+class ChangeOutline(Record):
+    status: ChangeStatus = "first_run"
+    drifted: list[str] = []  # leaves out those in which new rows differed last time too
+    headline: str = ""  # one short sentence, which like the status is about the model
+    text: str = ""
+    data_unchanged: bool = False
+    rows_fell: bool = False  # by so many that the export may be cut short
+    outcome: OutcomeChange | None = None
+    broken: list[Drift] = []
+
+    @property
+    def outcome_moved(self) -> bool:
+        return self.outcome is not None and self.outcome.status != "steady"
+
+
+class Change(ChangeOutline):
+    drift: list[Drift] = []
+    pending: int = 0  # new rows with too few outcomes yet to compare
+    trend: list[TrendPoint] = []  # comparable runs, oldest first, ending with this one
+
+
+class OtherTable(Record):
+    """The test file; or under `evaluate --model`, the table that the model learned from."""
+
+    role: Literal["test", "training"]
+    name: str
+    rows: int
+    columns: list[ColumnSummary]
+    drift: list[Drift]  # from training to test

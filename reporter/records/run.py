@@ -1,0 +1,87 @@
+"""A whole run, as in `result.json`."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Self
+
+from pydantic import model_validator
+
+from reporter.records.base import FORMAT, Record, Task
+from reporter.records.change import AddedRows, Change, ChangeOutline, FollowUp, OtherTable, Period
+from reporter.records.data import DataOutline, DataSummary
+from reporter.records.decision import Decision, Scoring, Terms
+from reporter.records.details import Classification, ClassificationOutline, Regression
+from reporter.records.drivers import Drivers, Insides
+from reporter.records.scores import (
+    CheckOutcome,
+    Comparison,
+    Finding,
+    MetricInfo,
+    ModelOutline,
+    ModelResult,
+    NaiveForecast,
+    Validation,
+    Verdict,
+)
+
+
+class Reproduction(Record):
+    command: str
+    seed: int
+    versions: dict[str, str]
+
+
+class RunSummary(Record):
+    """A run without its bulk, so that hundreds of earlier ones load quickly."""
+
+    format: int = FORMAT
+    name: str
+    title: str | None = None  # the job's, kept so that `render` alone gives the same report
+    created: datetime  # local time, with its offset
+    task: Task
+    data: DataOutline
+    validation: Validation
+    verdict: Verdict
+    metrics: dict[str, MetricInfo]
+    models: Mapping[str, ModelOutline]  # the baseline, then simplest first
+    findings: list[Finding]  # most important first
+    classification: ClassificationOutline | None = None
+    added_rows: AddedRows | None = None
+    change: ChangeOutline = ChangeOutline()
+    reproduction: Reproduction
+
+    def has_data_of(self, other: "RunSummary") -> bool:
+        same_test = self.validation.test_sha256 == other.validation.test_sha256
+        return same_test and self.data.source.has_rows_of(other.data.source)
+
+    def has_list_of(self, other: "RunSummary") -> bool:
+        own, theirs = self.data.scored_source, other.data.scored_source
+        return self.has_data_of(other) and (own.has_rows_of(theirs) if own and theirs else not own)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.verdict.metric not in self.metrics or self.verdict.model not in self.models:
+            raise ValueError("the verdict names a metric or a model that is not there")
+        return self
+
+
+class RunResult(RunSummary):
+    data: DataSummary
+    models: dict[str, ModelResult]
+    classification: Classification | None = None
+    change: Change = Change()
+    naive_forecasts: list[NaiveForecast] = []  # with --time
+    failed_models: dict[str, str] = {}  # name: reason
+    comparisons: list[Comparison] = []
+    checks: list[CheckOutcome]
+    regression: Regression | None = None
+    drivers: Drivers = Drivers()
+    insides: Insides = Insides()
+    scoring: Scoring | None = None
+    terms: Terms | None = None
+    decision: Decision | None = None
+    other_table: OtherTable | None = None
+    periods: list[Period] = []
+    follow_up: list[FollowUp] = []  # newest first
+    noun: str | None = None
+    unit: str | None = None

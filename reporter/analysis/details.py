@@ -11,6 +11,7 @@ from reporter.data.privacy import FEWEST_ROWS, Privacy, rounded
 from reporter.evaluation import curves
 from reporter.evaluation.decision import Choice
 from reporter.evaluation.evaluation import Evaluation
+from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.metrics import gain_at, metrics_for
 from reporter.evaluation.predictions import Predictions
 from reporter.records import (
@@ -37,7 +38,9 @@ _PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 def model_result(evaluation: Evaluation, name: str, training: dict[str, Any]) -> ModelResult:
     predictions = evaluation.intervals.models[name]
     confusion = predictions.confusion()
-    roc, precision_recall = _curves(predictions) if name != BASELINE else (None, None)
+    roc, precision_recall = (
+        _curves(evaluation.intervals, name) if name != BASELINE else (None, None)
+    )
     return ModelResult(
         label=evaluation.candidates[name].label,
         output=predictions.kind,
@@ -58,10 +61,11 @@ def _ranks_both_classes(predictions: Predictions) -> bool:
     return predictions.task == "binary" and bool(predictions.class_rows().all())
 
 
-def _curves(predictions: Predictions) -> tuple[Curve | None, Curve | None]:
+def _curves(intervals: Intervals, name: str) -> tuple[Curve | None, Curve | None]:
+    predictions = intervals.models[name]
     if predictions.scores is None or not _ranks_both_classes(predictions):
         return None, None
-    return curves.roc(predictions), curves.precision_recall(predictions)
+    return curves.roc_and_precision_recall(intervals.counts(name)[0])
 
 
 def _omitted(predictions: Predictions) -> list[str]:
@@ -137,7 +141,7 @@ def _per_class(evaluation: Evaluation) -> list[ClassScores]:
         predictions = evaluation.winner.against_rest(number)
         intervals = evaluation.intervals.like({"class": predictions}, evaluation.intervals.drawn)
         drawn = number in largest and rows[number] >= FEWEST_OF_A_CLASS
-        roc, precision_recall = _curves(predictions) if drawn else (None, None)
+        roc, precision_recall = _curves(intervals, "class") if drawn else (None, None)
         entries.append(
             ClassScores(
                 label=label,

@@ -2,10 +2,10 @@
 
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
-from sklearn.metrics import precision_recall_curve, roc_curve
 
 from reporter.data import privacy
 from reporter.data.arrays import Floats, Ints, Numbers, quantile
+from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.predictions import Predictions
 from reporter.records import Cost, Curve, Histogram, Tenth, ThresholdCurve
 
@@ -30,22 +30,13 @@ def thinned(x: Numbers, y: Numbers) -> Curve:
     return Curve(x=rounded(x), y=rounded(y))
 
 
-def roc(predictions: Predictions) -> Curve:
-    truth, scores, weights = predictions.truth, predictions.scores, predictions.weights
-    false_positive_rate, recall, _ = roc_curve(truth, scores, sample_weight=weights)
-    return thinned(false_positive_rate, recall)
-
-
-def precision_recall(predictions: Predictions) -> Curve:
-    precision, recall, _ = precision_recall_curve(
-        predictions.truth,
-        predictions.scores,
-        sample_weight=predictions.weights,
-        drop_intermediate=True,
-    )
-    # scikit-learn adds a precision of 1 at no recall, which no threshold achieves.
-    precision[-1] = precision[-2]
-    return thinned(recall[::-1], precision[::-1])
+def roc_and_precision_recall(whole: WeightedCounts) -> tuple[Curve, Curve]:
+    found, others = (each[0] for each in whole.ranking)
+    steps = np.diff(found + others, prepend=0) > 0
+    found, others = found[steps], others[steps]
+    recall, precision = np.append(0, found / found[-1]), found / (found + others)
+    roc = thinned(np.append(0, others / others[-1]), recall)
+    return roc, thinned(recall, np.append(precision[0], precision))
 
 
 def calibration(predictions: Predictions) -> Curve:

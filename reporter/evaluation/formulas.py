@@ -15,6 +15,7 @@ from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.predictions import Predictions
 
 SCORE_LEVELS = 128
+MOST_CACHED = 2000
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ class WeightedCounts:
             np.flatnonzero(scores >= edges.min(initial=np.inf)),
             np.zeros(len(scores), int),
         )
+        if len(edges) > MOST_CACHED:  # searched in order, they are not fetched again and again
+            high = high[np.argsort(scores[high])]
         above = np.searchsorted(edges, scores[high])
         level[high] = 2 * above + (np.append(edges, np.nan)[above] == scores[high])
         levels = 2 * len(edges) + 1

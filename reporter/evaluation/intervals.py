@@ -83,10 +83,12 @@ class Intervals:
     def _raw(self, model: str, metric: Metric, purpose: str) -> Floats:
         key = (model, metric.name, purpose)
         if key not in self._scores:
-            fresh = [WeightedCounts(self.models[model], each) for each in self._weights[purpose]]
-            counted = self._counts.setdefault((model, purpose), fresh)
-            self._scores[key] = np.array([metric.scores(counts) for counts in counted])
+            self._scores[key] = np.array([metric.scores(c) for c in self.counts(model, purpose)])
         return self._scores[key]
+
+    def counts(self, model: str, purpose: str = "whole") -> list[WeightedCounts]:
+        fresh = [WeightedCounts(self.models[model], each) for each in self._weights[purpose]]
+        return self._counts.setdefault((model, purpose), fresh)
 
     def picks(self, contenders: list[str], metric: Metric) -> Ints | None:
         """Which contender wins each draw, or None where picking earns no penalty."""

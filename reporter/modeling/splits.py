@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.data.arrays import Ints
+from reporter.data.arrays import Floats, Ints
 from reporter.data.clocks import FEWEST_PERIODS
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError
@@ -118,16 +118,28 @@ def _deal(dataset: Dataset, shares: list[float], seed: int) -> Ints:
     load = np.zeros(len(shares))
     for value in np.unique(stratum):
         members = order[stratum[order] == value]
-        emptiest = [(0.5 / share, load[number], number) for number, share in enumerate(shares)]
-        heapq.heapify(emptiest)
-        chosen = []
-        for members_rows in size[members].tolist():
-            filled, earlier, number = emptiest[0]
-            heapq.heapreplace(emptiest, (filled + members_rows / shares[number], earlier, number))
-            chosen.append(number)
+        chosen = _in_turn(size[members], shares, load)
         fold[members] = chosen
         load += np.bincount(chosen, size[members], len(shares)) / shares
     return fold[group]
+
+
+def _in_turn(sizes: Ints, shares: list[float], load: Floats) -> Ints:
+    """Each group's fold: the emptiest for its share, or of equals the one with the least load."""
+    filled, large = 0.5 / np.array(shares), np.count_nonzero(sizes > 1)
+    emptiest, chosen = sorted(zip(filled, load, range(len(shares)), strict=True)), []
+    for rows in sizes[:large].tolist():
+        level, earlier, number = emptiest[0]
+        heapq.heapreplace(emptiest, (level + rows / shares[number], earlier, number))
+        chosen.append(number)
+    # The rest are single rows, so every level that each fold will pass through is known.
+    emptiest.sort(key=lambda fold: fold[1:])
+    steps = np.arange(len(sizes) - large)
+    levels = np.concatenate([level + steps / shares[number] for level, _, number in emptiest])
+    numbers = np.repeat([number for *_, number in emptiest], len(steps))
+    return np.append(
+        np.array(chosen, int), numbers[np.argsort(levels, kind="stable")[: len(steps)]]
+    )
 
 
 def sample_rows(dataset: Dataset, most: int, seed: int) -> Ints:

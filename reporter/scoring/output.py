@@ -1,7 +1,5 @@
 """Tables for people and programs: CSV, and the list as a workbook."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Sequence
@@ -25,6 +23,7 @@ MOST_SHEET_ROWS = 100_000  # or all that are to be acted on
 CELLS_PER_CHUNK = 1_000_000
 EXCEL_ROWS = 1_048_575
 NARROWEST, WIDEST = 9, 48
+_NEEDS_QUOTES = re.compile('[",\r\n]')
 _IN_DOUBT = "In doubt - read the report"
 _MARK = "reporter list"
 
@@ -81,31 +80,39 @@ def write_list(listed: ScoredList, path: Path) -> None:
 
 
 def write_csv(table: pd.DataFrame, path: Path | IO[bytes]) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    header = [_inert(str(name)) for name in table.columns]
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe.
+
+    pandas takes five times as long, since it spells every cell anew.
+    """
     spelled = {
-        place: pd.Index([*map(_inert, column.cat.categories), ""], dtype=object).to_numpy()
+        place: np.array([*map(_field, column.cat.categories), ""], dtype=object)
         for place, (_, column) in enumerate(table.items())
         if column.dtype == "category"
     }
     with ExitStack() as stack:
         file = stack.enter_context(path.open("wb")) if isinstance(path, Path) else path
-        step = max(CELLS_PER_CHUNK // len(header), 1)
+        lines = [",".join(_field(str(name)) for name in table.columns)]
+        step = max(CELLS_PER_CHUNK // table.shape[1], 1)
         for start in range(0, max(len(table), 1), step):
             cells = [
                 spelled[place][column.cat.codes].tolist() if place in spelled else _cells(column)
                 for place, (_, column) in enumerate(table.iloc[start : start + step].items())
             ]
-            writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-            writer.writerows([header] * (start == 0))
-            writer.writerows(zip(*cells, strict=True))
-            file.write(text.getvalue().encode(errors="backslashreplace"))
+            lines += map(",".join, zip(*cells, strict=True))
+            file.write("\n".join([*lines, ""]).encode(errors="backslashreplace"))
+            lines = []
+
+
+def _field(text: str) -> str:
+    text = _inert(text)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
 def _cells(numbers: pd.Series) -> list[str]:
     """Each distinct number is spelled once, which takes most of the time."""
     codes, distinct = pd.factorize(numbers)
-    return list(np.array([*map(str, distinct.tolist()), ""], dtype=object)[codes])
+    spelled: list[str] = np.array([*map(str, distinct.tolist()), ""], dtype=object)[codes].tolist()
+    return spelled
 
 
 def _inert(text: str) -> str:

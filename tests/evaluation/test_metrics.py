@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as reference
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.curves import roc_and_precision_recall
 from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import ROC_AUC, find_metric, metrics_for
 from reporter.evaluation.predictions import Predictions
@@ -63,3 +65,16 @@ def test_precision_is_undefined_when_nothing_is_flagged():
     )
     assert np.isnan(find_metric("precision", "binary").value(none_flagged))
     assert find_metric("recall", "binary").value(none_flagged) == 0
+
+
+def test_the_curves_have_scikit_learns_areas():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=60)
+    scores, weights = (truth + rng.normal(size=60)).round(1), rng.random(60)
+    predictions = Predictions(truth, np.zeros(60, dtype=int), 2, "score", scores, weights=weights)
+    roc, precise = roc_and_precision_recall(WeightedCounts(predictions, Weights.whole(60)))
+    areas = np.trapezoid(roc.y, roc.x), np.diff(precise.x) @ precise.y[1:]
+    wanted = [
+        f(truth, scores, sample_weight=weights) for f in (roc_auc_score, average_precision_score)
+    ]
+    assert areas == pytest.approx(wanted, abs=1e-4)

@@ -1,11 +1,15 @@
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import reporter
+from reporter.scoring.output import write_csv
 from tests import tables
 from tests.findings import finding, run
 from tests.report.reading import Page
@@ -177,3 +181,11 @@ def test_with_a_value_column_the_gain_sets_the_order():
 
 def test_below_the_floor_nothing_pays():
     assert "Net gain" not in Page(listed(min_score=0.99, **PRICES)).summary
+
+
+@given(st.lists(st.text('a,"\n é', min_size=1, max_size=5), min_size=1, max_size=5))
+def test_a_csv_file_reads_back_as_it_was(texts):
+    numbers = np.resize([0.1, np.nan, 1e-20], len(texts))
+    table = pd.DataFrame({'a, "b"': pd.Categorical(texts), "n": numbers})
+    write_csv(table, file := BytesIO())
+    assert file.getvalue().decode() == table.to_csv(index=False, lineterminator="\n")

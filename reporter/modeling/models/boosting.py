@@ -52,6 +52,7 @@ def _options(training: Training) -> dict[str, Any]:
         "lambda_l2": 1,
         "max_delta_step": 3 if objective == "multiclass" else 0,  # a rare class's steps overshoot
         "max_bin": 255 if training.large else 63 if training.classes else 127,
+        "bin_construct_sample_cnt": 40_000,
         "min_data_per_group": 10,
         "seed": training.seed % 2**31,
         "num_threads": 1,

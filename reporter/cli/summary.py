@@ -47,7 +47,7 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     for profile in shown_profiles(result):
         show = percent if profile.label is not None else partial(money, unit=result.unit, digits=3)
         levels = "; ".join(
-            f"{shorten(each.label, 40)} {show(each.outcome)}" for each in profile.levels
+            f"{show(each.outcome)} for {shorten(each.label, 40)}" for each in profile.levels
         )
         what = "Mean" if profile.label is None else f"Share {quote(profile.label)}"
         by = f"{'characters in ' * profile.of_length}{quote(profile.column)}"

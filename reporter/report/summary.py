@@ -35,7 +35,8 @@ def page_one_findings(result: RunResult) -> list[Finding]:
     idle = {"missing_target"} if result.scoring and result.scoring.own_rows else set()
     if result.task == "binary" and result.classification and result.classification.gains:
         idle.add("imbalance")  # page one speaks of ranking, and not of accuracy
-    idle |= {each.code for each in result.findings if each.title == result.change.headline}
+    headlines = (result.change.headline, result.verdict.headline)
+    idle |= {each.code for each in result.findings if each.title in headlines}
     if result.verdict.status == "signal":
         idle.add("heavy_tail")  # page one gives MAE instead
     serious = [

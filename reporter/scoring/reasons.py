@@ -18,8 +18,8 @@ from reporter.modeling.predictor import Predictor
 from reporter.wording import printable, shorten
 
 REASONS = 3
-USUAL_VALUES = 6
-ROWS_FOR_ALL_FITS = 1500  # on more, fewer of the folds' models are asked
+USUAL_VALUES = 4
+ROWS_FOR_ALL_FITS = 300  # on more, fewer of the folds' models are asked
 NEGLIGIBLE = 0.05  # of the row's largest push
 
 
@@ -72,7 +72,7 @@ class Explainer:
     ) -> list[Any]:
         """A column for each rank. `sides` is the class to explain, or for a number 1 for high."""
         features = table.frame[list(self.fits[0].schema.columns)].take(rows)
-        fits = self.fits[: max(1, len(self.fits) * ROWS_FOR_ALL_FITS // (5 * len(rows) or 1))]
+        fits = self.fits[: max(1, len(self.fits) * ROWS_FOR_ALL_FITS // (len(rows) or 1))]
         pushes = np.zeros((len(rows), len(self.usual)))
         for fit in fits if len(rows) else ():
             scored = fit.words.attach(features)

@@ -37,7 +37,7 @@ def with_action(
     headline, text, leads = verdict.headline, verdict.text, False
     failing = misses_floor(findings)
     if verdict.status == "signal" and failing:
-        headline, text = failing.title, f"{failing.text} {text}"
+        headline, text = failing.title, f"{failing.text} {headline} {text}"
     elif verdict.status == "signal" and (action := _action(outlook, evaluation)):
         sentences = [verdict.headline, *action[1], *limits_of_test(evaluation)]
         headline, text, leads = action[0], " ".join(filter(None, sentences)), True

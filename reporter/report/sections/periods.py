@@ -43,6 +43,10 @@ def by_period(result: RunResult, palette: Palette) -> Plot | None:
     at, latest = next((each for each in own[::-1] if periods[each[0]].complete), own[-1])
     whose = f" of {wording.quote(result.models[names[0]].label)}" * (len(names) > 1)
     heading = f"In {periods[at].period}, the {metric.label}{whose} is {wording.score(latest)}"
+    latests = [value for each in scores.values() if (value := each[at].value) is not None]
+    if result.validation.scheme == "given" and len(latests) > 1:
+        low, high = (wording.number(end(latests), wording.places_for(latest)) for end in (min, max))
+        heading = f"In {periods[at].period}, {metric.label} runs from {low} to {high}"
     caption = f"Bars are 95% intervals; {direction(result)}."
     if not (drawn := periods[own[-1][0]]).complete:
         caption += f" {drawn.period} is unfinished, or awaits outcomes."

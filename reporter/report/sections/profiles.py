@@ -22,8 +22,9 @@ def profiles(result: RunResult, palette: Palette) -> Panels | None:
         )
     else:
         what = "The share of rows that are of the class named"
-    mark = "" if result.task == "multiclass" else f", {figure(result, found[0].overall)},"
-    caption = f"{what}, as observed. The mark{mark} is for all rows. "
+    overall = f"For all rows it is {figure(result, found[0].overall)} (the mark)."
+    overall = "The mark is for all rows." if result.task == "multiclass" else overall
+    caption = f"{what}, as observed. {overall} "
     caption += "These are patterns, and need not be causes."
     columns = wording.quote_all(wording.told_apart([each.column for each in found], 48))
     return Panels(

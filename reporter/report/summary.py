@@ -129,7 +129,8 @@ def question(result: RunResult) -> Question | None:
                 change = (
                     f"the {label} of {other.stand_in} goes from {wording.score(other.usual)} to"
                 )
-            text += f" {other.label}, {change} {wording.score(other.score)}."
+            column = wording.quote(wording.told_apart([*found.columns, *leading], 48)[0])
+            text += f" Without {column}, {change} {wording.score(other.score)}."
     return Question(f"{verb} {names} known before the outcome?", text)
 
 

@@ -31,7 +31,7 @@ Task = Callable[[], Any]
 Workers = Callable[[Iterable[Task]], Iterator[Any]]
 
 CONNECT_SECONDS = 5
-FORKING_CELLS, MOST_FORKS = 20_000, 4
+FORKING_CELLS, MOST_FORKS = 150_000, 4
 _STOPS = {signal.SIGINT, signal.SIGTERM}
 # Calls that overlapped would put back each other's warning filters and thread limits.
 library_call = threading.RLock()

@@ -23,7 +23,7 @@ SHARE_LOST = 1 / 3
 GROWS, DOUBLES = 1.25, 2
 MOST_TRIED = 3
 RANDOM_ORDERS, FEW_ROWS = 3, 2000  # on more rows, one order is as good as another
-ALIKE = 0.1  # two errors within this share of each other
+ALIKE, SAME = 0.1, 0.01  # two errors, or else two scores, within this share of each other
 
 
 @declare("time_order", "Could the models learn from the future?", needs_signal=True)
@@ -98,9 +98,10 @@ def _severity(refitter: Refitter, dated: Dataset, retest: Retest) -> Severity:
 
 def _mild_title(refitter: Refitter, retest: Retest) -> str:
     """From the two figures that stand beside it."""
-    selection = refitter.evaluation.selection
-    best = selection.metric.limits[selection.metric.higher_is_better]
-    usual, later = (abs((score.value or 0) - best) for score in (selection.headline, retest.score))
-    if later > (1 + ALIKE) * usual:
-        return "It did worse on later rows."
-    return f"It did {'better' if later < (1 - ALIKE) * usual else 'about as well'} on later rows."
+    metric = refitter.evaluation.selection.metric
+    best = metric.limits[metric.higher_is_better]
+    scores = [score.value or 0 for score in (retest.usual_score, retest.score)]
+    usual, later = (abs(score - best) for score in scores)
+    if abs(later - usual) <= max(ALIKE * usual, SAME * abs(scores[0])):
+        return "It did about as well on later rows."
+    return f"It did {'better' if later < usual else 'worse'} on later rows."

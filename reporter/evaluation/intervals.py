@@ -130,7 +130,7 @@ class Intervals:
             margin = 3 / max(self.smallest_class, FEWEST_OF_A_CLASS)
             if value > 1 - margin:
                 low, high = 1 - margin, 1
-            elif 0 <= value < margin:
+            elif lowest == 0 and value < margin:
                 low, high = 0, margin
         if highest == math.inf:
             high += self._unseen_tail(draws[-1])

@@ -131,6 +131,16 @@ def test_a_mild_title_agrees_with_the_two_scores_beside_it():
         )
 
 
+def test_two_nearly_perfect_scores_are_alike_whatever_the_ratio_of_their_errors():
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame({"x": rng.normal(size=400), "day": pd.date_range("2024", periods=400)})
+        frame["outcome"] = frame["x"] + 0.1 * rng.normal(size=400) > 0
+        order = finding(run(frame, "outcome", keep="x"), "time_order")
+        assert order.alternative.score.value > 0.97
+        assert "about as well" in order.title
+
+
 def test_a_text_that_states_the_outcome_is_a_leak_and_its_words_are_used_if_kept():
     frame = tables.shuffled(tables.binary(400))
     frame["notes"] = [f"Call {n} ended with a {word}" for n, word in enumerate(frame["outcome"])]

@@ -1,12 +1,16 @@
+import re
 from io import BytesIO
 
 import matplotlib
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager
 from PIL import Image
 
+import reporter
 from reporter.config.settings import ReportSettings
 from reporter.report.drawing.palette import palette_for
 from reporter.report.drawing.scale import scale_for
@@ -72,3 +76,12 @@ def test_an_installed_font_needs_no_advice(monkeypatch):
     with_arabic = font_manager.findfont("DejaVu Sans")
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [with_arabic])
     assert missing_font_advice(binary(classes=("no", "لغم"))) is None
+
+
+def test_an_effects_heading_follows_its_curve(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.uniform(size=(300, 2)), columns=["up", "down"])
+    frame["y"] = 50 + 10 * (frame["up"] - frame["down"]) + 4 * rng.normal(size=300)
+    page = reporter.render(reporter.run(frame, "y", models="linear"), tmp_path / "report.html")
+    ends = re.findall(r"“(\w+)” moves the prediction from (\d+)\S* to (\d+)", page.read_text())
+    assert {name: float(a) < float(b) for name, a, b in ends} == {"up": True, "down": False}

@@ -92,8 +92,11 @@ def _effect(result: RunResult, entry: Importance, column: str, palette: Palette)
         what = "Chance" if chances and model.output == "probability" else "Score"
         outcome = f"{what} of {short_quote(entry.effect_class, result.data.classes or [])}"
     show = wording.percent if chances else lambda value: wording.money(value, result.unit, 3)
-    ends = wording.money_span(min(heights), max(heights), result.unit, 3)
-    ends = f"{show(min(heights))} to {show(max(heights))}" if chances else ends
+    first, last = sorted([min(heights), max(heights)], key=heights.index)
+    if isinstance(points[0].at, str | None) and not _is_date(result, entry):
+        first, last = sorted([first, last])  # categories have no order to follow
+    ends = wording.money_span(first, last, result.unit, 3)
+    ends = f"{show(first)} to {show(last)}" if chances else ends
     heading = f"{column} moves the {'chance' if chances else 'prediction'} from {ends}"
     caption = f"{outcome} by the model, with other things equal."
     places = [point.at for point in points if isinstance(point.at, float)]

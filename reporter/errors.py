@@ -29,6 +29,11 @@ class InputError(ReporterError, ValueError):
     exit_status = 2
 
 
+def install(extra: str, libraries: str) -> str:
+    """A sentence on how to get one of the extras, with or without a clone."""
+    return f'In a clone, run pip install ".[{extra}]"; elsewhere, pip install {libraries}'
+
+
 def suggestion(given: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest known name, or listing the first few."""
     names = list(known)

@@ -9,6 +9,7 @@ from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history import store
 from reporter.progress import Progress
+from reporter.records import RunResult
 from reporter.report import rendering
 from reporter.runtime import in_turn, open_background, open_workers
 
@@ -30,7 +31,6 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
         payloads = fetch(data, settings.folder), fetch_other(data.predict), fetch_other(data.test)
         from reporter.analysis.plan import Inputs, kept_model
         from reporter.scoring.output import write_csv, write_workbook
-        from reporter.verdict.action import misses_floor
 
         if style.pdf:
             ready()
@@ -57,11 +57,7 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
     if data.save_model is None:
         return run
     try:
-        if data.save_model.exists() and misses_floor(output.result.findings):
-            raise InputError(
-                f"The new model misses --min-score, so {data.save_model} is as it was. To replace "
-                "it all the same, leave that option out."
-            )
+        _protect_model(output.result, data.save_model)
         keep_model(output, data.save_model)
     except InputError as error:  # the report is still worth having, and mailing
         return store.SavedRun(run.folder, run.result, unkept=error)
@@ -92,6 +88,23 @@ def analyse(
     for source in filter(None, (inputs.data, inputs.new, inputs.test)):
         source.confirm()
     return output
+
+
+def _protect_model(result: RunResult, path: Path) -> None:
+    """What is in use must not give way to a model that its own report doubts."""
+    from reporter.scoring.model_file import load_model
+    from reporter.verdict.action import misses_floor
+
+    if path.exists() and misses_floor(result.findings):
+        raise InputError(
+            f"The new model misses --min-score, so {path} is as it was. To replace it all the "
+            "same, leave that option out."
+        )
+    if path.exists() and result.verdict.status == "suspect" and not load_model(path).doubt:
+        raise InputError(
+            f"The new model is suspect and the kept one is not, so {path} is as it was. Settle the "
+            "doubt with the option that the finding names, or name another file."
+        )
 
 
 def keep_model(output: "RunOutput", path: Path) -> None:

@@ -21,7 +21,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reporter.errors import InputError, ReporterError
+from reporter.errors import InputError, ReporterError, install
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -235,9 +235,7 @@ def _cluster(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise InputError(
-            '--scheduler needs Dask. In a clone of the project, run: pip install ".[dask]"'
-        ) from error
+        raise InputError(f"--scheduler needs Dask. {install('dask', 'distributed')}") from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -122,7 +122,8 @@ def assess(
     scoring = payoff.with_intervals(new.listed, evaluation, choice) if new.listed else None
     decision = payoff.decision(evaluation, choice, terms)
     findings = by_importance([*new.findings, *differences, *checklist.findings])
-    outlook = Outlook(terms, decision, scoring, classification, settings.report)
+    broken = [each.column for each in new.listed.broken] if new.listed else []
+    outlook = Outlook(terms, decision, scoring, classification, settings.report, broken)
     summary = RunSummary(
         name=settings.name,
         title=settings.report.title,

@@ -9,6 +9,7 @@ from reporter.checks.refitter import Refitter
 from reporter.data.dataset import Dataset
 from reporter.data.names import like_id
 from reporter.data.privacy import Note, Privacy
+from reporter.data.profile import summarise
 from reporter.errors import InputError
 from reporter.modeling.final import portable
 from reporter.records import ColumnSummary
@@ -29,9 +30,12 @@ def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> 
         f.code == "duplicate_rows" and "repeat" in f.title for f in plan.checklist.findings
     )
     look_alikes = 0 if copies else float(times[times > 1].sum() / len(dataset))
-    wanted = [c for c in columns if c.name in (*dataset.features, dataset.target.name)]
-    source, rows = plan.table.source.name, len(plan.table.frame)
-    return Learned(source, rows, wanted, privacy.hidden, hashes, look_alikes)
+    names, table = [*dataset.features, dataset.target.name], plan.table
+    wanted = [column for column in columns if column.name in names]
+    if len(dataset) < len(table.frame):  # or rows to score would be compared with themselves
+        used = table.frame.loc[dataset.frame.index, names]
+        wanted = summarise(replace(table, frame=used, schema=table.schema.only(names)), privacy)
+    return Learned(table.source.name, len(dataset), wanted, privacy.hidden, hashes, look_alikes)
 
 
 def keep(refitter: Refitter, doubt: str, learned: Learned, workers: Workers) -> KeptModel:

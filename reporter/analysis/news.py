@@ -76,8 +76,8 @@ class News:
             history = in_shares(history)
         change, outcome = describe_change(run, history.runs), None
         drift = self._among_new_rows(listed)
-        if listed and not listed.scoring.own_rows:
-            drift += _among([each for each in listed.drift if each.broken], "the rows to score")
+        if listed and (not listed.scoring.own_rows or self._wants_list):
+            drift += _among(listed.broken, "the rows to score")
         if previous and change.data_unchanged:  # a rerun must not lose the news
             outcome = previous.change.outcome if previous.data.target == data.target else None
             drift += [each for each in previous.change.broken if each.among != "the rows to score"]
@@ -102,6 +102,11 @@ class News:
         }
         change = Change(**dict(change) | news)
         return change, self.arrivals.remembered(reported=change.outcome_moved)
+
+    @property
+    def _wants_list(self) -> bool:
+        settings = self.plan.settings
+        return bool(settings.decision.asked or (settings.email and settings.email.list_to))
 
     @property
     def _places(self) -> Ints:

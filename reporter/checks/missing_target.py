@@ -20,7 +20,7 @@ def check(dataset: Dataset) -> Reply:
         }[reason]
         pending = len(dataset.pending) if reason == BLANK_TARGET else 0
         severity: Severity = "warning" if (rows - pending) / read >= WORRYING_SHARE else "info"
-        title = f"{count(rows, 'row was', 'rows were')} left out."
+        title = f"{count(rows, 'row was', 'rows were')} not tested."
         text = f"{quote(column)} is {state} in {percent(rows / read)} of the table. "
         if 2 * pending > rows and severity == "info":
             title, harmless = f"{count(rows, 'row is', 'rows are')} pending.", harmless + 1

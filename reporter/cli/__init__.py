@@ -12,7 +12,7 @@ from reporter.cli.options import GroupedHelp
 from reporter.errors import OUT_OF_MEMORY, ReporterError
 
 app = Typer(
-    help="Turn a table into an honest PDF model report. Start with: reporter demo",
+    help="Turn a table into an honest model report and a list to act on. Start with: reporter demo",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,  # Rich's help takes longer to import than everything else here
@@ -77,7 +77,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     mailing.send,
 )
 for _command in _COMMANDS:
-    _is_long = _command in (reports.run, reports.evaluate, reports.init)
+    _is_long = _command in (reports.run, reports.evaluate, reports.init, predict.predict)
     app.command(cls=GroupedHelp if _is_long else None)(_with_plain_errors(_command))
 for _entry in mailing.schedule.registered_commands:
     _entry.callback = _entry.callback and _with_plain_errors(_entry.callback)

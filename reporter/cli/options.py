@@ -50,7 +50,7 @@ PREDICTIONS: Group = {
 SCORING: Group = {
     "task": _text("KIND", "classification or regression. Default: from the target."),
     "positive": _text("LABEL", "Class of interest. Default: true, yes and the like."),
-    "ignore": _texts("COL", "Leave a column out. Repeatable."),
+    "ignore": _texts("COL", "Keep a column from the models. A list still has it. Repeatable."),
     "keep": _texts("COL", "Vouch for a column that a check doubts. Repeatable."),
     "id": _texts("COL", "Names a row: copied to the list, never used or shown. Repeatable."),
     "group": _text("COL", "Keep each group of rows (patient, store) together."),
@@ -73,7 +73,9 @@ DECISION: Group = {
     "noun": _text("WORD", "What rows are called, such as customers."),
     "unit": _text("UNIT", "The unit of money, or of a numeric target, such as '$'."),
 }
-LISTING: Group = {key: SCORING[key] for key in ("id", "threshold", "cost_ratio", "jobs")}
+LISTING: Group = {key: SCORING[key] for key in ("id", "cost_ratio", "jobs")} | {
+    "threshold": _value(float, "X", "A score above this is positive. Default: the model's own.")
+}
 RESULTS: Group = {
     "name": Annotated[
         str | None,
@@ -112,9 +114,10 @@ HEADINGS = {
         "threshold",
         "cost_ratio",
     ),
-    "Validate a model": (*PREDICTIONS, "test", "segment", "weight", "min_score"),
-    "Schedule it": ("name", "strict", "no_email", *DATABASE),
-    "Read the table": tuple(READING),
+    "Validate a model": ("test", "segment", "weight", "min_score"),
+    "Schedule it": ("strict", "no_email"),
+    "Read the table": (*READING, *DATABASE),
+    "Use the machine": ("jobs", "scheduler"),
 }
 
 
@@ -123,8 +126,9 @@ class GroupedHelp(TyperCommand):
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[Any]] = {title: [] for title in ("Arguments", *HEADINGS)}
+        first = "Decide, and make a list" if self.name == "predict" else "Get a report"
         for each in self.get_params(ctx):
-            title = next((t for t, names in HEADINGS.items() if each.name in names), "Get a report")
+            title = next((t for t, names in HEADINGS.items() if each.name in names), first)
             if record := each.get_help_record(ctx):
                 sections["Arguments" if each.param_type_name == "argument" else title].append(
                     record

@@ -97,6 +97,7 @@ def bands(values: pd.Series, privacy: Privacy, most: int) -> Parts:
             label = f"Over {exactly(low)}"
         else:
             label = " to ".join(dict.fromkeys([exactly(low + whole), exactly(high)]))
+            label = f"Over {label}" if low == lowest and not whole else label
         parts[label] = (numbers > (-np.inf if low is None else low)) & (
             numbers <= (np.inf if high is None else high)
         )

@@ -81,7 +81,10 @@ def _top_fifth(result: RunResult) -> list[KeyFigure]:
     found = wording.per_hundred(result.classification.gains[1].found.value or 0)
     return [
         KeyFigure(
-            "The top fifth holds", found, "of 100 cases", "A fifth picked at random holds 20."
+            "The top fifth holds",
+            f"{found}%",
+            "of the cases",
+            "A fifth picked at random holds 20%.",
         )
     ]
 

@@ -43,11 +43,8 @@ class Ranges:
         if middles[0] > 0 and typical.all() and middles[-1] > 1.2 * middles[upper][0]:
             growth = np.polyfit(np.log(middles[upper]), np.log(typical[upper]), 1)[0].clip(0, 1)
         errors = errors / np.maximum(predicted, middles[0]) ** growth
-        # The default's ends fall short. Weibull's would overshoot, as the kept model errs less.
-        ends = [
-            np.quantile(errors[n : n + size], [0.05, 0.95], method="median_unbiased")
-            for n in starts
-        ]
+        # Weibull's positions give a new value its stated chance of falling inside.
+        ends = [np.quantile(errors[n : n + size], [0.05, 0.95], method="weibull") for n in starts]
         below, above = np.transpose(ends)
         return cls(middles, below, above, 0 if truth.min() >= 0 else -np.inf, float(growth))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
@@ -17,6 +18,7 @@ from reporter.errors import InputError
 from reporter.evaluation.decision import Choice
 from reporter.evaluation.predictions import Predictions
 from reporter.files import replacing
+from reporter.history.store import is_in_a_run
 from reporter.records import Drift, Finding, Scoring
 
 MOST_SHEET_ROWS = 100_000  # or all that are to be acted on
@@ -26,6 +28,7 @@ NARROWEST, WIDEST = 9, 48
 _NEEDS_QUOTES = re.compile('[",\r\n]')
 _IN_DOUBT = "In doubt - read the report"
 _MARK = "reporter list"
+_TIMES = re.compile(rb"<dcterms:(?:created|modified)[^>]*>([^<]+)")  # saving again parts them
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,11 @@ class ScoredList:
     scoring: Scoring
     findings: list[Finding]
     drift: list[Drift]  # from the rows that the model learned from
-    in_doubt: bool
+    model_in_doubt: bool
+
+    @property
+    def broken(self) -> list[Drift]:
+        return [each for each in self.drift if each.broken]
 
 
 def labels(codes: Ints, classes: Sequence[str]) -> "pd.Categorical[str]":
@@ -52,20 +59,26 @@ def class_columns(
 
 
 def check_destination(path: Path) -> None:
-    """A list replaces nothing but a list."""
+    """A list replaces nothing but a list that nobody has worked in."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"The list cannot be written as {path}. Name a .csv or .xlsx file.")
     if not path.exists() or not path.stat().st_size:
         return
+    if is_in_a_run(path):
+        raise InputError(f"{path} belongs to a run, whose files never change. Name a new file.")
     with suppress(OSError, KeyError, BadZipFile):
         if path.suffix.lower() == ".csv":
             with path.open("rb") as file:
                 if re.match(rb"row,.*prediction,.*unusual$", file.readline(2**16)):
                     return
         with ZipFile(path) as book:
-            if _MARK.encode() in book.read("docProps/custom.xml"):
+            times = _TIMES.findall(book.read("docProps/core.xml"))
+            if _MARK.encode() in book.read("docProps/custom.xml") and len(set(times)) == 1:
                 return
-    raise InputError(f"{path} exists and is not a list, so it is left alone. Name another file.")
+    raise InputError(
+        f"{path} exists and is not a list, or has been edited, so it is left alone. Name another "
+        "file."
+    )
 
 
 def write_list(listed: ScoredList, path: Path) -> None:
@@ -137,9 +150,11 @@ def write_workbook(listed: ScoredList, rows: int, path: Path) -> None:
 
 
 def _fill(book: Any, table: pd.DataFrame, listed: ScoredList) -> None:
-    title, colour = (_IN_DOUBT, "#FDD9A0") if listed.in_doubt else ("List", "#F1F3F5")
+    in_doubt = listed.model_in_doubt or listed.broken
+    title, colour = (_IN_DOUBT, "#FDD9A0") if in_doubt else ("List", "#F1F3F5")
     sheet, writers = book.add_worksheet(title), []
     book.set_custom_property(_MARK, True)
+    book.set_properties({"created": datetime.now(UTC) - timedelta(seconds=1)})  # before any edit
     heading = book.add_format({"bold": True, "bottom": 1, "bg_color": colour})
     for place, (name, column) in enumerate(table.items()):
         is_text = column.dtype == "category"

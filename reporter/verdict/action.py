@@ -19,6 +19,7 @@ class Outlook:
     scoring: Scoring | None
     classification: Classification | None
     style: ReportSettings
+    broken: Sequence[str]  # columns, in the rows to score
 
     def rows(self, amount: int) -> str:
         return nouns(amount, self.style.noun)
@@ -39,8 +40,11 @@ def with_action(
     if verdict.status == "signal" and failing:
         headline, text = failing.title, f"{failing.text} {headline} {text}"
     elif verdict.status == "signal" and (action := _action(outlook, evaluation)):
-        sentences = [verdict.headline, *action[1], *limits_of_test(evaluation)]
-        headline, text, leads = action[0], " ".join(filter(None, sentences)), True
+        if outlook.broken:
+            headline, text = "Mend the data before anyone acts on this list.", f"{headline} {text}"
+        else:
+            sentences = [verdict.headline, *action[1], *limits_of_test(evaluation)]
+            headline, text, leads = action[0], " ".join(filter(None, sentences)), True
     noun = outlook.style.noun
     update = {"headline": with_noun(headline, noun), "text": with_noun(text, noun)}
     return verdict.model_copy(update=update | {"recommends": leads})

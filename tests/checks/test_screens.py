@@ -132,7 +132,7 @@ def test_rows_without_a_target_are_counted_and_keep_their_numbers():
     frame.loc[:19, "outcome"] = None
     result = run(frame)
     assert (result.data.rows_read, result.data.rows_used) == (200, 180)
-    assert finding(result, "missing_target").title == "20 rows were left out."
+    assert finding(result, "missing_target").title == "20 rows were not tested."
     assert result.predictions["row"].tolist() == list(range(21, 201))
 
 

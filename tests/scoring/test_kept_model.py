@@ -179,6 +179,38 @@ def test_a_list_replaces_only_a_list(cli, name):
     assert (statuses, Path(name).read_text()) == ([0, 0, 2], "my,own\n1,2\n")
 
 
+def test_a_list_replaces_neither_one_with_notes_nor_that_of_a_run(cli):
+    keep(cli, "--save-model", "kept.model", "--predict", "new.csv")
+    cli("predict", "kept.model", "new.csv", "--output", "calls.xlsx")
+    book = openpyxl.load_workbook("calls.xlsx")
+    book.active["Z2"] = "rang twice"
+    book.save("calls.xlsx")
+    for path in map(Path, ["calls.xlsx", "output/old/latest/scored.csv"]):
+        before = path.read_bytes()
+        assert cli("predict", "kept.model", "old.csv", "--output", path).exit_code == 2
+        assert path.read_bytes() == before
+
+
+def test_a_suspect_model_replaces_only_another_in_doubt(cli):
+    keep(cli, "--save-model", "sound.model")
+    before = Path("sound.model").read_bytes()
+    tables.patients().to_csv("visits.csv", index=False)
+    statuses = [
+        cli("run", "visits.csv", "--models", "tree", "--no-pdf", "--save-model", name).exit_code
+        for name in ("sound.model", "other.model", "other.model")
+    ]
+    assert (statuses, Path("sound.model").read_bytes()) == ([2, 0, 0], before)
+
+
+def test_predict_names_the_cut_off_that_it_remembers_and_a_broken_column(cli):
+    keep(cli, "--save-model", "kept.model", "--value", 100, "--action-cost", 25)
+    assert "cut-off of 0.25" in cli("predict", "kept.model", "new.csv").stderr
+    new = pd.read_csv("new.csv")
+    new.assign(**{new.columns[0]: np.nan}).to_csv("new.csv", index=False)
+    said = cli("predict", "kept.model", "new.csv").stderr
+    assert ("looks broken" in said, "to act on" in said) == (True, False)
+
+
 def test_scikit_learns_tools_take_it():
     model, new = run(tables.binary()).model, tables.binary(seed=1)
     wanted = roc_auc_score(new["outcome"], model.predict_proba(new)[:, 1])

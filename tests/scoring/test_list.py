@@ -1,3 +1,4 @@
+import json
 from io import BytesIO
 from pathlib import Path
 
@@ -189,3 +190,19 @@ def test_a_csv_file_reads_back_as_it_was(texts):
     table = pd.DataFrame({'a, "b"': pd.Categorical(texts), "n": numbers})
     write_csv(table, file := BytesIO())
     assert file.getvalue().decode() == table.to_csv(index=False, lineterminator="\n")
+
+
+@pytest.mark.parametrize("factor", [100, np.nan])
+def test_a_column_broken_in_the_pending_rows_stops_the_advice_and_marks_the_workbook(cli, factor):
+    table = tables.binary(600)
+    name = table.select_dtypes(float).columns[0]
+    table[name] += 20
+    usual = table[name][:450].median()
+    table.loc[450:, "outcome"], table.loc[450:, name] = None, table[name][450:] * factor
+    table.to_csv("own.csv", index=False)
+    done = cli("run", "own.csv", "--models", "logistic", "--capacity", 20, "--no-pdf", "--json")
+    result = json.loads(done.stdout)
+    (broken,) = result["change"]["broken"]
+    assert (broken["column"], result["verdict"]["recommends"]) == (name, False)
+    assert broken["moves"][0]["before"] == pytest.approx(usual if factor == 100 else 0, abs=0.3)
+    assert "doubt" in openpyxl.load_workbook("output/own/latest/scored.xlsx").sheetnames[0]

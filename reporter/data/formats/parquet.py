@@ -3,7 +3,7 @@
 from reporter.data.cells import Grid
 from reporter.data.formats.frames import read_frame
 from reporter.data.limits import check_bytes, check_shape
-from reporter.errors import InputError
+from reporter.errors import InputError, install
 
 
 def is_parquet(content: bytes) -> bool:
@@ -16,9 +16,7 @@ def read_parquet(content: bytes) -> Grid:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InputError(
-            'Parquet needs an extra. In the project\'s folder, run: pip install ".[parquet]"'
-        ) from None
+        raise InputError(f"Parquet needs an extra. {install('parquet', 'pyarrow')}") from None
 
     try:
         # In nanoseconds, the default, 9999-12-31 wraps round to 1816.

@@ -7,7 +7,7 @@ from reporter.config.locations import source_kind
 from reporter.config.settings import DataSettings
 from reporter.data.sources.files import read_file, read_standard_input
 from reporter.data.table import Payload
-from reporter.errors import InputError
+from reporter.errors import InputError, install
 
 
 def fetch(data: DataSettings, folder: Path | None = None) -> Payload:
@@ -25,10 +25,7 @@ def fetch(data: DataSettings, folder: Path | None = None) -> Payload:
             return download(data.source, data, folder)
         case "database":
             if find_spec("sqlalchemy") is None:
-                raise InputError(
-                    "Reading from a database needs SQLAlchemy. In the project's folder, run: "
-                    'pip install ".[sql]", or for PostgreSQL: pip install ".[postgres]"'
-                )
+                raise InputError(f"A database needs SQLAlchemy. {install('sql', 'sqlalchemy')}")
             from reporter.data.sources.database import run_query
 
             return run_query(data.source, data, folder)

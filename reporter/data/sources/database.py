@@ -19,7 +19,7 @@ from reporter.data import limits
 from reporter.data.cells import EXACT_BELOW
 from reporter.data.sources.files import check_size
 from reporter.data.table import Payload
-from reporter.errors import InputError, ReporterError
+from reporter.errors import InputError, ReporterError, install
 
 CONNECT_SECONDS = 15
 QUERY_SECONDS = 3600
@@ -111,7 +111,7 @@ def _connect(url: URL, location: str) -> Connection:
         return engine.connect()
     except ImportError:
         remedy = (
-            'In the project\'s folder, run: pip install ".[postgres]"'
+            install("postgres", '"psycopg[binary]"')
             if backend == "postgresql"
             else f"Install the one that SQLAlchemy calls {url.get_driver_name()}."
         )

@@ -127,20 +127,25 @@ def find_drift(
             tests += _of_levels(pair, _classes(then), _classes(now), rows)
         elif name not in labels:
             tests += _of_contents(pair)
-    breaks = {pair.after.name: breakage(pair, now.target) for pair in pairs}
-    breaks |= {
+    drift = _discoveries(tests)
+    breaks = _breaks(pairs, drift, now.target) | {
         name: Move(measure="presence", before=True, now=False)
         for name in then.features
         if not find_column(name, list(new))
     }
-    return sorted(_with_breaks(_discoveries(tests), breaks), key=lambda d: d.column != now.target)
+    return sorted(_with_breaks(drift, breaks), key=lambda d: d.column != now.target)
 
 
 def drift_between(pairs: Sequence[ColumnPair], target: str = "") -> list[Drift]:
     """The target's blanks are only outcomes that are still to come."""
     tests = (test for pair in pairs for test in (_of_blanks(pair), *_of_contents(pair)))
     drift = _discoveries([t for t in tests if (t.column, t.move.measure) != (target, "blanks")])
-    return _with_breaks(drift, {pair.after.name: breakage(pair, target) for pair in pairs})
+    return _with_breaks(drift, _breaks(pairs, drift, target))
+
+
+def _breaks(pairs: Sequence[ColumnPair], drift: list[Drift], target: str) -> dict[str, Move | None]:
+    moved = {each.column for each in drift} - {target}
+    return {p.after.name: _breakage(p, target, alone=moved <= {p.after.name}) for p in pairs}
 
 
 def _with_breaks(drift: list[Drift], breaks: Mapping[str, Move | None]) -> list[Drift]:
@@ -152,8 +157,11 @@ def _with_breaks(drift: list[Drift], breaks: Mapping[str, Move | None]) -> list[
     return broken + [each for each in drift if not breaks.get(each.column)]
 
 
-def breakage(pair: ColumnPair, target: str) -> Move | None:
-    """What no change in the world explains: a tenfold scale, another kind, or mostly blanks."""
+def _breakage(pair: ColumnPair, target: str, *, alone: bool) -> Move | None:
+    """What no change in the world explains: a tenfold scale, another kind, or mostly blanks.
+
+    `alone` is whether every other column is as it was.
+    """
     before, after = pair.before, pair.after
     if min(pair.rows_before, pair.rows_after) < FEWEST_TO_BREAK:
         return None
@@ -170,9 +178,10 @@ def breakage(pair: ColumnPair, target: str) -> Move | None:
         return None
     then, now = (np.quantile(each, [0.25, 0.5, 0.75]) for each in sizes)
     steps = np.log10(now / then)
-    # New customers have small totals too, but not all smaller by one factor, or than any before.
     unheard_of = not sizes[0].min() <= now[1] <= sizes[0].max()
-    if abs(np.median(steps)) >= TENFOLD and (unheard_of or np.ptp(steps) < 0.3):
+    # New customers have small totals too, but they also differ in other columns.
+    rescaled = np.ptp(steps) < 0.3 and (alone or now[1] > then[1])
+    if abs(np.median(steps)) >= TENFOLD and (unheard_of or rescaled):
         return Move(measure="scale", before=rounded(then[1]).item(), now=rounded(now[1]).item())
     return None
 

@@ -206,3 +206,14 @@ def test_a_column_broken_in_the_pending_rows_stops_the_advice_and_marks_the_work
     assert (broken["column"], result["verdict"]["recommends"]) == (name, False)
     assert broken["moves"][0]["before"] == pytest.approx(usual if factor == 100 else 0, abs=0.3)
     assert "doubt" in openpyxl.load_workbook("output/own/latest/scored.xlsx").sheetnames[0]
+
+
+def test_new_customers_small_totals_are_not_a_broken_column():
+    rng = np.random.default_rng(0)
+    table = tables.binary(1500)
+    months = np.append(rng.integers(1, 73, 1200), rng.integers(1, 7, 300))
+    table = table.assign(months=months, total=months * rng.uniform(20, 100, 1500).round(2))
+    table.loc[1200:, "outcome"] = None
+    result = run(table, "outcome", models="logistic", capacity=20)
+    assert (result.change.broken, result.verdict.recommends) == ([], True)
+    assert {"months", "total"} <= set(finding(result, "new_rows_differ").columns)

@@ -25,7 +25,7 @@ NEGLIGIBLE = 0.01  # of the first column's importance
 def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> Learned:
     dataset = plan.dataset
     hashes, times = np.unique(dataset.row_hashes(dataset.features), return_counts=True)
-    # Real copies were kept together. Rows that merely look alike were not.
+    # Among new rows, look-alikes are to be expected. Copies are not.
     copies = any(
         f.code == "duplicate_rows" and "repeat" in f.title for f in plan.checklist.findings
     )

@@ -110,7 +110,7 @@ def _earns_its_time(dataset: Dataset) -> bool:
 
 
 SPLINE = Model(
-    "Splines",
+    "Spline model",
     "the spline model",
     "spline",
     fit_spline,

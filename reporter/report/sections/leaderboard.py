@@ -91,9 +91,9 @@ def training_gap(result: RunResult, palette: Palette) -> Dots | None:
     elif len(rows) == 1:
         heading = "The score is worse on rows the model has not seen"
     caption = (
-        f"{wording.capitalised(metric.label)} on the rows a model learned from (ring) and on "
-        "held-out rows (dot). A long line means that it memorised, or that the rows differ. Only "
-        "the dot says how it may do in use."
+        f"{wording.capitalised(metric.label)} on a sample of the rows a model learned from (ring) "
+        "and on held-out rows (dot). A long line means that it memorised, or that the rows differ. "
+        "Only the dot says how it may do in use."
     )
     return Dots(heading, caption, rows, _scale(result, rows))
 

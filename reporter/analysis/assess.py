@@ -122,8 +122,7 @@ def assess(
     scoring = payoff.with_intervals(new.listed, evaluation, choice) if new.listed else None
     decision = payoff.decision(evaluation, choice, terms)
     findings = by_importance([*new.findings, *differences, *checklist.findings])
-    broken = [each.column for each in new.listed.broken] if new.listed else []
-    outlook = Outlook(terms, decision, scoring, classification, settings.report, broken)
+    outlook = Outlook(terms, decision, scoring, classification, settings.report)
     summary = RunSummary(
         name=settings.name,
         title=settings.report.title,

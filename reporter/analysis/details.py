@@ -190,7 +190,9 @@ def _bands(winner: Predictions) -> list[Band]:
     for rows in curves.by_score(winner, min(5, len(winner.truth) // FEWEST_IN_A_BAND) or 1)[::-1]:
         part = winner.take(rows)
         middle = quantile(np.asarray(part.scores), 0.5, part.weights)
-        predicted, low, high = rounded([middle, *quantile(part.truth, [0.05, 0.95], part.weights)])
+        # By the errors, or the spread of the band's predictions would widen it.
+        ends = middle + quantile(part.truth - part.scores, [0.05, 0.95], part.weights)
+        predicted, low, high = rounded([middle, *ends.clip(part.truth.min(), part.truth.max())])
         bands.append(Band(predicted=predicted, low=low, high=high))
     return bands
 

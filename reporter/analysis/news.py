@@ -27,6 +27,7 @@ from reporter.records import (
     Estimate,
     Move,
     OutcomeChange,
+    RunResult,
     RunSummary,
 )
 from reporter.scoring.output import ScoredList
@@ -77,12 +78,14 @@ class News:
         change, outcome = describe_change(run, history.runs), None
         drift = self._among_new_rows(listed)
         if listed and (not listed.scoring.own_rows or self._wants_list):
-            drift += _among(listed.broken, "the rows to score")
+            drift += _among([each for each in listed.drift if each.broken], "the rows to score")
         if previous and change.data_unchanged:  # a rerun must not lose the news
             outcome = previous.change.outcome if previous.data.target == data.target else None
             drift += [each for each in previous.change.broken if each.among != "the rows to score"]
         elif previous:
             whole = find_drift(data, run.validation, previous, self._people)
+            mended = {each.column for each in previous.change.broken if each.among}
+            whole = [each for each in whole if each.broken or each.column not in mended]
             drift += map(self._mended, in_the_data(whole, data, previous.data))
             outcome = self._outcome(data)
         by_column: dict[str, Drift] = {}
@@ -90,7 +93,7 @@ class News:
             by_column.setdefault(each.column, each)
         broken = [each for each in by_column.values() if each.broken]
         # New rows may always differ from old ones, as new customers do in tenure.
-        usual = {each.column for each in previous.change.drift if each.among} if previous else ()
+        usual = _differed(previous) if previous else ()
         news = {
             "drift": list(by_column.values()),
             "drifted": [
@@ -208,6 +211,12 @@ class News:
         return [
             Drift(column=SCORE, text=text, moves=[Move(measure="mean", before=before, now=now)])
         ]
+
+
+def _differed(run: RunResult) -> set[str]:
+    """The columns in which its new rows, or those of its list, were unlike the rest."""
+    listed = (found.columns for found in run.findings if found.code == "new_rows_differ")
+    return {each.column for each in run.change.drift if each.among}.union(*listed)
 
 
 def _among(drift: list[Drift], rows: str) -> list[Drift]:

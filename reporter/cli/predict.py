@@ -25,7 +25,8 @@ def predict(
     from reporter.scoring.listing import check_decision, make_list
     from reporter.scoring.model_file import load_model
     from reporter.scoring.output import check_destination, write_csv, write_list
-    from reporter.wording import money, nouns, number, quote_all
+    from reporter.verdict.action import check_first
+    from reporter.wording import money, nouns, number
 
     settings = settings_from_options({"source": new, **options})
     if output:
@@ -44,10 +45,9 @@ def predict(
     words = [f"Scored {nouns(scoring.rows, report.noun)}{f' into {output}' if output else ''}."]
     if kept.doubt:
         words.append(f"The run that kept this model said: {kept.doubt}")
-    if broken := [each.column for each in listed.broken]:
-        look = "look" if broken[1:] else "looks"
-        words.append(f"{quote_all(broken, 3)} {look} broken. Mend the data before anyone acts.")
-    if scoring.act is not None and not (kept.doubt or broken):
+    if scoring.unreliable:
+        words.append(check_first(scoring.unreliable))
+    if scoring.act is not None and not listed.in_doubt:
         by_model = not (settings.cut_option or settings.decision.asked)
         why = f", by the model's cut-off of {number(kept.scorer.threshold)}" if by_model else ""
         words.append(f"{scoring.act:,} are marked to act on{why}.")

@@ -21,6 +21,7 @@ from reporter.wording import (
     percent,
     places_for,
     quote,
+    quote_all,
     score,
     shorten,
 )
@@ -72,6 +73,8 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     say("")
     if result.scoring:
         say(f"The list: {run.folder / 'scored.xlsx'}, best first; every row is in scored.csv")
+    if result.scoring and (columns := result.scoring.unreliable):
+        say(f"It is in doubt: the model knows no rows like these in {quote_all(columns, 3)}.")
     pdf = run.folder / "report.pdf"
     say(f"Report: {pdf}" if pdf.exists() else f"Result: {run.folder / RESULT_FILE}")
     if as_json:

@@ -113,7 +113,7 @@ def list_message(run: SavedRun, email: EmailSettings, style: ReportSettings) -> 
     assert result.scoring
     rows, day = wording.nouns(result.scoring.workbook_rows, result.noun), result.created
     subject = f"{_title(result, style)}: the list of {wording.long_date(day)}"
-    doubted = result.verdict.status != "signal" or result.change.broken
+    doubted = result.verdict.status != "signal" or result.change.broken or result.scoring.unreliable
     message = new_message(subject + " (in doubt)" * bool(doubted), email.sender, email.list_to)
     lines = [f"{item.title} {item.text}" for item in news(result)[: bool(result.change.broken)]]
     lines += [result.verdict.headline, f"The workbook has {rows}, best first."]

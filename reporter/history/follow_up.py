@@ -88,7 +88,13 @@ def _grade(
     if not _is_ripe(known, chosen, truth, two=len(classes) == 2):
         return None
     rows = known & chosen
-    grade = FollowUp(run=folder.name, created=run.created, listed=chosen.sum(), known=rows.sum())
+    grade = FollowUp(
+        run=folder.name,
+        created=run.created,
+        listed=chosen.sum(),
+        known=rows.sum(),
+        unreliable=scoring.unreliable if scoring else [],
+    )
     if len(classes) != 2:
         if not classes and "low" not in listed:
             return None

@@ -53,6 +53,7 @@ class FollowUp(Record):
     expected: Estimate | None = None
     by_chance: float | None = None  # cases among as many, picked at random from those scored
     held: int | None = None  # ranges that held the true value; of many classes, right answers
+    unreliable: list[str] = []  # columns that put the list in doubt when it was made
 
 
 class Period(Record):

@@ -48,4 +48,5 @@ class Scoring(Record):
     largest_share: float | None = None  # of the net gain, from one row
     explained: int = 0  # rows that have reasons
     unusual: int = 0
+    unreliable: list[str] = []  # columns that are broken in these rows, or mostly far out of range
     workbook_rows: int = 0

@@ -66,7 +66,7 @@ class Classification(ClassificationOutline):
 
 class Band(Record):
     predicted: float  # the median
-    low: float  # nine true values in ten lie between these
+    low: float  # at that prediction, nine true values in ten lie between these
     high: float
 
 

@@ -91,6 +91,8 @@ def _of_list(result: RunResult, grade: FollowUp) -> Item:
     which = f"Of the {grade.listed:,} {'listed' if grade.held is None else 'scored'} on {day}"
     if grade.known < grade.listed:
         which += f", {grade.known:,} have an outcome. Of those"
+    if grade.unreliable:
+        which = f"That list was in doubt, over {wording.quote_all(grade.unreliable, 3)}. {which}"
     if grade.held is not None:
         what = "fell within their range; we expected nine in ten"
         what = what if result.task == "regression" else "were named rightly"

@@ -124,11 +124,8 @@ def question(result: RunResult) -> Question | None:
     label = result.metrics[result.verdict.metric].label
     for found in result.findings:
         if found.code == "dominant_column" and (other := found.alternative):
-            change = f"{label} is"
-            if other.usual:
-                change = (
-                    f"the {label} of {other.stand_in} goes from {wording.score(other.usual)} to"
-                )
+            whose = f"the {label} of {other.stand_in}" if other.usual else label
+            change = f"{whose} goes from {wording.score(other.usual or result.verdict.estimate)} to"
             column = wording.quote(wording.told_apart([*found.columns, *leading], 48)[0])
             text += f" Without {column}, {change} {wording.score(other.score)}."
     return Question(f"{verb} {names} known before the outcome?", text)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Mask
+from reporter.data.names import like_calendar
 from reporter.data.schema import Schema
 from reporter.data.table import Table
 from reporter.wording import shorten
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from reporter.data.dataset import Dataset
 
 MARGIN = 0.5  # of a column's range, beyond which a number is unusual
+FEWEST_FAR_OUT = 10
 _ENDS: tuple[tuple[float, Literal["lower", "higher"]], ...] = ((0.002, "higher"), (0.998, "lower"))
 NEW_LEVELS = 0.003  # where a larger share of rows has a level of its own, a new one is ordinary
 
@@ -52,13 +54,25 @@ class Familiar:
         known = values.isin(schema.columns[name].levels) | values.isna()
         return ~known.to_numpy() & (schema.kinds[name] == "category")
 
-    def unusual(self, table: Table, schema: Schema) -> "pd.Categorical[str]":
-        """Why each row is, if it is."""
+    def far_out(self, table: Table, schema: Schema) -> list[str]:
+        """Leading numbers on which, for most rows, the model can only guess. Years move on."""
+        return [
+            name
+            for name in self.watched
+            if name in self.bounds and not like_calendar(name)
+            if self.strangers(name, table.frame[name], schema).sum()
+            >= max(len(table.frame) / 2, FEWEST_FAR_OUT)
+        ]
+
+    def unusual(self, table: Table, schema: Schema, filled: list[str]) -> "pd.Categorical[str]":
+        """Why each row is, if it is. `filled` are leading columns that never had a blank."""
         blank = table.frame[list(schema.columns)].isna().mean(axis="columns").to_numpy()
         reasons = {"most of its columns are blank": blank > self.most_blank}
         for name in self.watched:
             what = "is far outside the range" if name in self.bounds else "has a value not"
             reason = f"{shorten(name, 200)} {what} seen before"
             reasons[reason] = self.strangers(name, table.frame[name], schema)
+        for name in filled:
+            reasons[f"{shorten(name, 200)} is blank"] = table.frame[name].isna().to_numpy()
         codes = np.select(list(reasons.values()), range(len(reasons)), -1)
         return pd.Categorical.from_codes(codes, pd.Index(list(reasons), dtype=str))

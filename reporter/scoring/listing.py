@@ -86,7 +86,10 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         with ThreadPoolExecutor(_threads(settings)) as threads:
             reasons = kept.explainer.reasons(table, explained, sides, threads.map)
     outputs |= {f"reason_{rank}": column for rank, column in enumerate(reasons, 1)}
-    outputs["unusual"] = unusual = kept.familiar.unusual(table, kept.scorer.schema)
+    outputs["unusual"] = unusual = kept.familiar.unusual(table, kept.scorer.schema, _filled(kept))
+    drift = compare(kept.learned, table, kept.features)[1]
+    unreliable = [each.column for each in drift if each.broken]
+    unreliable += kept.familiar.far_out(table, kept.scorer.schema)
 
     columns: dict[str, Any] = {"row": table.frame.index.to_numpy() + 1}
     for name in table.kinds:
@@ -101,10 +104,10 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         already_cases=cases.sum(),
         explained=len(explained),
         unusual=np.count_nonzero(unusual.codes >= 0),
+        unreliable=list(dict.fromkeys(unreliable)),
         workbook_rows=min(len(ranked.choice.order), max(MOST_SHEET_ROWS, ranked.choice.chosen)),
         **ranked.expected(settings),
     )
-    drift = compare(kept.learned, table, kept.features)[1]
     notes = {name: table.notes.get(name, []) for name in kept.features}
     findings = [*_cases_finding(kept, cases), *doubts(notes, len(cases), source=table.source.name)]
     return ScoredList(
@@ -114,8 +117,13 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         scoring,
         findings + differing(kept, table, drift),
         drift,
-        bool(kept.doubt),
+        bool(kept.doubt or unreliable),
     )
+
+
+def _filled(kept: KeptModel) -> list[str]:
+    leading = [each.column for each in kept.explainer.usual] if kept.explainer else []
+    return [c.name for c in kept.learned.columns if c.name in leading[:REASONS] and not c.missing]
 
 
 @dataclass(frozen=True)

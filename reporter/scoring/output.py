@@ -39,11 +39,7 @@ class ScoredList:
     scoring: Scoring
     findings: list[Finding]
     drift: list[Drift]  # from the rows that the model learned from
-    model_in_doubt: bool
-
-    @property
-    def broken(self) -> list[Drift]:
-        return [each for each in self.drift if each.broken]
+    in_doubt: bool
 
 
 def labels(codes: Ints, classes: Sequence[str]) -> "pd.Categorical[str]":
@@ -150,8 +146,7 @@ def write_workbook(listed: ScoredList, rows: int, path: Path) -> None:
 
 
 def _fill(book: Any, table: pd.DataFrame, listed: ScoredList) -> None:
-    in_doubt = listed.model_in_doubt or listed.broken
-    title, colour = (_IN_DOUBT, "#FDD9A0") if in_doubt else ("List", "#F1F3F5")
+    title, colour = (_IN_DOUBT, "#FDD9A0") if listed.in_doubt else ("List", "#F1F3F5")
     sheet, writers = book.add_worksheet(title), []
     book.set_custom_property(_MARK, True)
     book.set_properties({"created": datetime.now(UTC) - timedelta(seconds=1)})  # before any edit

@@ -7,7 +7,17 @@ from reporter.config.settings import ReportSettings
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Classification, Decision, Finding, Scoring, Terms, Verdict
 from reporter.verdict.phrases import Wording, limits_of_test
-from reporter.wording import money, nouns, number, per_hundred, percent, quote, with_noun, with_unit
+from reporter.wording import (
+    money,
+    nouns,
+    number,
+    per_hundred,
+    percent,
+    quote,
+    quote_all,
+    with_noun,
+    with_unit,
+)
 
 ONE_ROW_RULES = 0.5
 
@@ -19,7 +29,6 @@ class Outlook:
     scoring: Scoring | None
     classification: Classification | None
     style: ReportSettings
-    broken: Sequence[str]  # columns, in the rows to score
 
     def rows(self, amount: int) -> str:
         return nouns(amount, self.style.noun)
@@ -32,6 +41,10 @@ def misses_floor(findings: Sequence[Finding]) -> Finding | None:
     return next((f for f in findings if f.code == "below_floor" and f.severity == "critical"), None)
 
 
+def check_first(columns: Sequence[str]) -> str:
+    return f"Check {quote_all(columns, 3)} in the rows to score before anyone acts on the list."
+
+
 def with_action(
     verdict: Verdict, outlook: Outlook, evaluation: Evaluation, findings: Sequence[Finding]
 ) -> Verdict:
@@ -40,8 +53,8 @@ def with_action(
     if verdict.status == "signal" and failing:
         headline, text = failing.title, f"{failing.text} {headline} {text}"
     elif verdict.status == "signal" and (action := _action(outlook, evaluation)):
-        if outlook.broken:
-            headline, text = "Mend the data before anyone acts on this list.", f"{headline} {text}"
+        if outlook.scoring and (columns := outlook.scoring.unreliable):
+            headline, text = check_first(columns), f"{headline} {text}"
         else:
             sentences = [verdict.headline, *action[1], *limits_of_test(evaluation)]
             headline, text, leads = action[0], " ".join(filter(None, sentences)), True
@@ -83,7 +96,7 @@ def _of_list(outlook: Outlook, scoring: Scoring, act: int, case: str) -> Wording
         ]
     top = f"the top {outlook.rows(act)}" if act > 1 else "the top row"
     top = f"all {outlook.rows(act)}" if act == open_rows > 1 else top
-    sentences = [] if case else ["Those have the highest predictions."]
+    sentences = [] if case else ["The list starts with the highest predictions."]
     if scoring.cases and act > 1:
         sentences.append(
             f"Of the {act:,}, about {number(scoring.cases.value, 0)} should be {case}."

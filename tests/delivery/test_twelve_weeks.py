@@ -79,6 +79,7 @@ def test_each_subject_says_what_happened(cli, server, write_job):
     assert grade.by_chance == pytest.approx(60 * churned.mean())
     assert f"{grade.cases} were cases; we expected" in mails[12].body()
     assert (len(results[12].follow_up), len(results[5].follow_up)) == (10, 2)
+    assert [week for week, mail in mails.items() if "was in doubt" in mail.body()] == [11]
     assert "W11-" not in json.dumps(results[12].model_dump(mode="json")) + mails[12].body()
 
     lists = server.to(CALLER)

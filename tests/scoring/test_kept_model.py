@@ -208,7 +208,7 @@ def test_predict_names_the_cut_off_that_it_remembers_and_a_broken_column(cli):
     new = pd.read_csv("new.csv")
     new.assign(**{new.columns[0]: np.nan}).to_csv("new.csv", index=False)
     said = cli("predict", "kept.model", "new.csv").stderr
-    assert ("looks broken" in said, "to act on" in said) == (True, False)
+    assert ("before anyone acts" in said, "to act on" in said) == (True, False)
 
 
 def test_scikit_learns_tools_take_it():

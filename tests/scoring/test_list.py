@@ -217,3 +217,30 @@ def test_new_customers_small_totals_are_not_a_broken_column():
     result = run(table, "outcome", models="logistic", capacity=20)
     assert (result.change.broken, result.verdict.recommends) == ([], True)
     assert {"months", "total"} <= set(finding(result, "new_rows_differ").columns)
+
+
+@pytest.mark.parametrize(("name", "recommends"), [("fee", False), ("year", True)])
+def test_a_list_that_is_mostly_out_of_range_is_not_recommended(name, recommends):
+    rng = np.random.default_rng(0)
+    old = pd.DataFrame({name: rng.uniform(50, 100, 500), "other": rng.normal(size=500)})
+    old["outcome"] = old[name] + 15 * rng.normal(size=500) > 80
+    new = old[:100].drop(columns="outcome").assign(**{name: old[name] * 3})
+    result = run(old, "outcome", models="logistic", predict=new, **PRICES)
+    assert (result.verdict.recommends, result.change.broken) == (recommends, [])
+    assert result.scored["unusual"].notna().all()
+
+
+def test_a_blank_in_a_leading_column_that_had_none_is_unusual():
+    old = tables.regression(400)
+    name = run(old, models="linear").importance["column"].iloc[0]
+    new = old[:50].assign(**{name: old[name].mask(old.index < 3)})
+    unusual = run(old, models="linear", predict=new).scored["unusual"]
+    assert unusual[:3].tolist() == [f"{name} is blank"] * 3
+
+
+def test_page_ones_ranges_are_as_wide_as_the_errors():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.uniform(0, 1000, 2000)})
+    table["y"] = table["x"] + 10 * rng.normal(size=2000)
+    for band in run(table, "y", models="linear").regression.bands:
+        assert band.high - band.low == pytest.approx(2 * 16.4, abs=5)

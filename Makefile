@@ -4,7 +4,11 @@ BIN := $(VENV)/bin
 TABLES ?= 100
 # A checkout of release 0.1.0, for the benchmarks that compare with it.
 BESIDE ?=
+BESIDE_OPTION := $(if $(BESIDE),--beside $(BESIDE))
 PEERS := .venv-peers
+
+# Fails only at the end, so that one missed aim does not hide the other figures.
+measure = @status=0; for each in $(1); do $(BIN)/python -m benchmarks.$$each || status=1; done; exit $$status
 
 .PHONY: demo test lint simulate bench bench-peers install libraries
 
@@ -21,17 +25,10 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/lint-imports
 
 simulate: $(VENV)/.dev-installed  ## Accuracy, interval coverage and false alarms
-	$(BIN)/python -m benchmarks.suite $(if $(BESIDE),--beside $(BESIDE))
-	$(BIN)/python -m benchmarks.accuracy
-	$(BIN)/python -m benchmarks.change
-	$(BIN)/python -m benchmarks.lists
-	$(BIN)/python -m benchmarks.simulate $(TABLES)
+	$(call measure,"suite $(BESIDE_OPTION)" accuracy change lists "simulate $(TABLES)")
 
 bench: $(VENV)/.dev-installed libraries  ## Speed and memory, beside a plain scikit-learn script
-	$(BIN)/python -m benchmarks.reading
-	$(BIN)/python -m benchmarks.lifetime
-	$(BIN)/python -m benchmarks.interfaces
-	$(BIN)/python -m benchmarks.speed $(if $(BESIDE),--beside $(BESIDE))
+	$(call measure,reading lifetime interfaces "speed $(BESIDE_OPTION)")
 
 bench-peers: $(VENV)/.dev-installed libraries $(PEERS)/.installed  ## Whole runs, beside PyCaret
 	$(BIN)/python -m benchmarks.speed --only peers --pycaret $(PEERS)/bin/python

@@ -16,6 +16,8 @@ from reporter.runtime import open_workers
 from tests import tables
 
 CLOCK = {"created": True, "change": {"trend"}}
+# Even with no dashboard, a scheduler serves HTTP on 8787, where two tests would collide.
+FREE_PORTS = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
 
 
 def assert_same_numbers(first, second):
@@ -34,8 +36,7 @@ def test_another_seed_gives_other_folds():
 
 
 def test_a_dask_cluster_gives_identical_scores():
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
-    with LocalCluster(host="127.0.0.1", scheduler_port=0, processes=True, **options) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **FREE_PORTS) as cluster:
         remote = reporter.run(tables.binary(), folds=3, scheduler=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks >= 21
     assert_same_numbers(remote, reporter.run(tables.binary(), folds=3))
@@ -52,9 +53,8 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
 
 def test_losing_every_dask_worker_is_a_clear_error(monkeypatch):
     monkeypatch.setattr("reporter.runtime.CONNECT_SECONDS", 2)
-    options = {"n_workers": 1, "dashboard_address": None, "processes": False, "protocol": "tcp"}
     with (
-        LocalCluster(host="127.0.0.1", scheduler_port=0, **options) as cluster,
+        LocalCluster(n_workers=1, processes=False, protocol="tcp", **FREE_PORTS) as cluster,
         open_workers(None, cluster.scheduler_address, cells=0, custom=False) as workers,
     ):
 

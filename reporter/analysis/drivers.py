@@ -74,7 +74,7 @@ def _of_winner(refitter: Refitter, importance: PermutationImportance, privacy: P
         return found
     own = refitter.evaluation.score(examined.model.name)
     note = (
-        f"{found.note} This is measured on {examined.model.phrase}, in place of "
+        f"{found.note} These figures are from {examined.model.phrase}, in place of "
         f"{refitter.winner.model.phrase}. Its {refitter.evaluation.selection.metric.label} is "
         f"{score(own)}."
     )

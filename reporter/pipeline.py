@@ -9,7 +9,7 @@ from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history import store
 from reporter.progress import Progress
-from reporter.records import RunResult
+from reporter.records import RunResult, misses_floor
 from reporter.report import rendering
 from reporter.runtime import in_turn, open_background, open_workers
 
@@ -93,7 +93,6 @@ def analyse(
 def _protect_model(result: RunResult, path: Path) -> None:
     """What is in use must not give way to a model that its own report doubts."""
     from reporter.scoring.model_file import load_model
-    from reporter.verdict.action import misses_floor
 
     if path.exists() and misses_floor(result.findings):
         raise InputError(

@@ -44,12 +44,13 @@ from reporter.records import (
     RunResult,
     RunSummary,
     Source,
+    misses_floor,
 )
 from reporter.runtime import Workers
 from reporter.scoring.kept import KeptModel
 from reporter.scoring.output import ScoredList, class_columns, labels
 from reporter.verdict import reach_verdict
-from reporter.verdict.action import Outlook, misses_floor, with_action
+from reporter.verdict.action import Outlook, with_action
 
 # With more in all, predictions.csv has the winner's alone, rounded.
 MOST_PROBABILITIES, FEW_PLACES = 5_000_000, 5

@@ -10,7 +10,7 @@ from reporter.cli.console import open_progress, print_table, say
 from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.history.store import RESULT_FILE, SavedRun
-from reporter.records import RunResult
+from reporter.records import RunResult, misses_floor
 from reporter.report.news import news
 from reporter.report.summary import assumption, question, shown_profiles
 from reporter.wording import (
@@ -108,7 +108,7 @@ def _print_scores(result: RunResult) -> None:
 
 def exit_as_asked(run: SavedRun, settings: Settings) -> None:
     result = run.result
-    below = any(f.code == "below_floor" and f.severity == "critical" for f in result.findings)
+    below = bool(misses_floor(result.findings))
     if run.unkept and not (below and settings.evaluation.strict):
         raise run.unkept
     if settings.data.save_model:

@@ -10,7 +10,7 @@ from reporter.config.settings import ReportSettings
 from reporter.delivery.smtp import new_message
 from reporter.errors import InputError
 from reporter.history.store import SavedRun
-from reporter.records import ChangeStatus, RunResult, RunSummary, Status
+from reporter.records import ChangeStatus, RunResult, RunSummary, Status, misses_floor
 from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.figures import png_of
@@ -113,7 +113,8 @@ def list_message(run: SavedRun, email: EmailSettings, style: ReportSettings) -> 
     assert result.scoring
     rows, day = wording.nouns(result.scoring.workbook_rows, result.noun), result.created
     subject = f"{_title(result, style)}: the list of {wording.long_date(day)}"
-    doubted = result.verdict.status != "signal" or result.change.broken or result.scoring.unreliable
+    unsound = result.verdict.status != "signal" or misses_floor(result.findings)
+    doubted = unsound or result.change.broken or result.scoring.unreliable
     message = new_message(subject + " (in doubt)" * bool(doubted), email.sender, email.list_to)
     lines = [f"{item.title} {item.text}" for item in news(result)[: bool(result.change.broken)]]
     lines += [result.verdict.headline, f"The workbook has {rows}, best first."]
@@ -156,7 +157,7 @@ def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunSumma
         words.append(f"{named[1]} worse")
     elif status != "steady" or not words:
         words.append(_CHANGES[status])
-    below = any(f.code == "below_floor" and f.severity == "critical" for f in result.findings)
+    below = bool(misses_floor(result.findings))
     words += ["misses the agreed score"] * below
     shifted = bool(shifted_columns(result, rerun)) and not broken
     words += [_VERDICTS[verdict.status], "data shifted" * shifted]

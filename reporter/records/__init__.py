@@ -77,6 +77,7 @@ from reporter.records.scores import (
     NaiveForecast,
     Validation,
     Verdict,
+    misses_floor,
 )
 
 __all__ = [
@@ -153,4 +154,5 @@ __all__ = [
     "Validation",
     "Verdict",
     "WeakSegment",
+    "misses_floor",
 ]

@@ -1,5 +1,6 @@
 """How models were tested, what they scored, and what was found."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from reporter.records.base import Curve, Estimate, OutputKind, Record, Scheme, Severity, Status
@@ -116,6 +117,10 @@ class Finding(Record):
     subjects: list[str] = []  # columns that say whose a row is, and so show no values
     priority: int = 0  # among findings of its severity
     is_choice: bool = False  # whoever ran it may want to undo it, so the terminal says it
+
+
+def misses_floor(findings: Sequence[Finding]) -> Finding | None:
+    return next((f for f in findings if f.code == "below_floor" and f.severity == "critical"), None)
 
 
 class CheckOutcome(Record):

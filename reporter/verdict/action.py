@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from reporter.config.settings import ReportSettings
 from reporter.evaluation.evaluation import Evaluation
-from reporter.records import Classification, Decision, Finding, Scoring, Terms, Verdict
+from reporter.records import (
+    Classification,
+    Decision,
+    Finding,
+    Scoring,
+    Terms,
+    Verdict,
+    misses_floor,
+)
 from reporter.verdict.phrases import Wording, limits_of_test
 from reporter.wording import (
     money,
@@ -35,10 +43,6 @@ class Outlook:
 
     def money(self, amount: float | None) -> str:
         return money(abs(amount or 0), self.style.unit)
-
-
-def misses_floor(findings: Sequence[Finding]) -> Finding | None:
-    return next((f for f in findings if f.code == "below_floor" and f.severity == "critical"), None)
 
 
 def check_first(columns: Sequence[str]) -> str:

@@ -110,3 +110,12 @@ def test_a_list_too_large_is_refused_and_the_report_still_goes(
     done = cli("run", listing_job, "--no-pdf")
     assert (done.exit_code, len(server.to(CALLER)), len(server.to(READER))) == (1, 0, 1)
     assert "scored.xlsx another way" in done.stderr
+
+
+@pytest.mark.parametrize(("floor", "doubted"), [(0.55, False), (0.99, True)])
+def test_a_list_is_mailed_in_doubt_when_its_sheet_is(cli, server, listing_job, floor, doubted):
+    cli("run", listing_job, "--no-pdf", "--min-score", floor)
+    (mail,) = server.to(CALLER)
+    (workbook,) = mail.message.iter_attachments()
+    sheet = openpyxl.load_workbook(BytesIO(workbook.get_content())).active
+    assert (mail.subject.endswith("(in doubt)"), "In doubt" in sheet.title) == (doubted, doubted)

@@ -92,7 +92,7 @@ def analyse(
 
 def _protect_model(result: RunResult, path: Path) -> None:
     """What is in use must not give way to a model that its own report doubts."""
-    from reporter.scoring.model_file import load_model
+    from reporter.artifact.model_file import load_model
 
     if path.exists() and misses_floor(result.findings):
         raise InputError(
@@ -107,7 +107,7 @@ def _protect_model(result: RunResult, path: Path) -> None:
 
 
 def keep_model(output: "RunOutput", path: Path) -> None:
-    from reporter.scoring.model_file import save_model
+    from reporter.artifact.model_file import save_model
 
     if output.model is None:
         raise InputError(f"No model is recommended, so none was kept. {path} is as it was.")

@@ -17,6 +17,7 @@ from reporter.analysis.new_rows import NewRows, score_new_rows
 from reporter.analysis.news import News
 from reporter.analysis.plan import MOST_SEGMENTS, Plan
 from reporter.analysis.two_tables import compare_tables, shared_rows
+from reporter.artifact.kept import KeptModel
 from reporter.checks.catalogue import by_importance
 from reporter.checks.refitter import Refitter
 from reporter.config.command import command_line
@@ -47,7 +48,6 @@ from reporter.records import (
     misses_floor,
 )
 from reporter.runtime import Workers
-from reporter.scoring.kept import KeptModel
 from reporter.scoring.output import ScoredList, class_columns, labels
 from reporter.verdict import reach_verdict
 from reporter.verdict.action import Outlook, with_action
@@ -94,7 +94,7 @@ def assess(
     privacy = plan.privacy.hiding([], people=[n for f in checklist.findings for n in f.subjects])
     tested_privacy = replace(privacy, frame=plan.tested.table.frame)
     data, task = _describe_data(plan, privacy), plan.dataset.target.task
-    learned = plan.given.kept.learned if plan.given and plan.given.kept else None
+    learned = plan.given.kept.training if plan.given and plan.given.kept else None
     learned = learned_from(plan, data.columns, privacy) if refitter else learned
     evaluation = replace(
         evaluation,

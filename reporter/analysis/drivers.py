@@ -14,7 +14,7 @@ from reporter.evaluation.groups import segment_scores
 from reporter.evaluation.segments import weak_segments
 from reporter.modeling.effects import with_effect
 from reporter.modeling.importance import (
-    Examinee,
+    FoldModels,
     PermutationImportance,
     related_columns,
     shuffle_columns,
@@ -42,7 +42,7 @@ def drivers(
     if refitter and refitter.importance:
         measured = _of_winner(refitter, refitter.importance, privacy)
     elif (given := plan.given) and has_signal:
-        examinee = Examinee([given.scorer], [np.arange(len(given.dataset))], slow=True)
+        examinee = FoldModels([given.scorer], [np.arange(len(given.dataset))], slow=True)
         found = shuffle_columns(
             given.dataset, examinee, evaluation.selection, workers, evaluation.seed
         )

@@ -24,7 +24,7 @@ from reporter.evaluation.selection import Selection
 from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter, pooled
 from reporter.modeling.final import final_models
 from reporter.modeling.fold import FitOptions, failure_note
-from reporter.modeling.importance import Examinee, shuffle_columns
+from reporter.modeling.importance import FoldModels, shuffle_columns
 from reporter.modeling.model import Fits
 from reporter.modeling.models import BLEND
 from reporter.modeling.predictor import Ensemble
@@ -73,7 +73,7 @@ def fit_models(plan: Plan, workers: Workers, progress: Progress) -> Fitted:
         inner = replace(inner, selection=replace(inner.selection, winner=selection.winner))
     examined = _examined(folds, selection)
     if selection.has_signal:
-        model = Examinee(examined.predictors, [s.test for s in plan.splits], examined.model.slow)
+        model = FoldModels(examined.predictors, [s.test for s in plan.splits], examined.model.slow)
         importance = shuffle_columns(plan.dataset, model, selection, workers, options.seed)
     tested = plan.tested.dataset if test else None
     refitter = Refitter(inner, folds, examined, importance, fitter, plan.split_plan, tested, final)

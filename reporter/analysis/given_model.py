@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reporter.artifact.kept import KeptModel, require_columns
 from reporter.data.arrays import Floats
 from reporter.data.dataset import Dataset
 from reporter.data.formats.frames import cell_text
@@ -13,7 +14,6 @@ from reporter.data.table import Payload, Table, find_column
 from reporter.errors import InputError
 from reporter.modeling.models.custom import FrozenModel, is_fitted, output_kind
 from reporter.modeling.predictor import Scorer, TrainedEstimator
-from reporter.scoring.kept import KeptModel, require_columns
 from reporter.wording import quote
 
 

@@ -5,24 +5,25 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.analysis.plan import Plan
+from reporter.artifact.kept import KeptModel, TrainingProfile
 from reporter.checks.refitter import Refitter
 from reporter.data.dataset import Dataset
 from reporter.data.names import like_id
 from reporter.data.privacy import Note, Privacy
 from reporter.data.profile import summarise
 from reporter.errors import InputError
+from reporter.modeling.domain import TrainingDomain
 from reporter.modeling.final import portable
+from reporter.modeling.prediction_intervals import PredictionIntervals
+from reporter.modeling.reasons import REASONS, Background, Explainer
 from reporter.records import ColumnSummary
 from reporter.runtime import Workers
-from reporter.scoring.familiar import Familiar
-from reporter.scoring.kept import KeptModel, Learned, Ranges
-from reporter.scoring.reasons import REASONS, Explainer, Usual
 
 EXPLAINED_COLUMNS = 8
 NEGLIGIBLE = 0.01  # of the first column's importance
 
 
-def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> Learned:
+def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> TrainingProfile:
     dataset = plan.dataset
     hashes, times = np.unique(dataset.row_hashes(dataset.features), return_counts=True)
     # Among new rows, look-alikes are to be expected. Copies are not.
@@ -35,10 +36,12 @@ def learned_from(plan: Plan, columns: list[ColumnSummary], privacy: Privacy) -> 
     if len(dataset) < len(table.frame):  # or rows to score would be compared with themselves
         used = table.frame.loc[dataset.frame.index, names]
         wanted = summarise(replace(table, frame=used, schema=table.schema.only(names)), privacy)
-    return Learned(table.source.name, len(dataset), wanted, privacy.hidden, hashes, look_alikes)
+    return TrainingProfile(
+        table.source.name, len(dataset), wanted, privacy.hidden, hashes, look_alikes
+    )
 
 
-def keep(refitter: Refitter, doubt: str, learned: Learned, workers: Workers) -> KeptModel:
+def keep(refitter: Refitter, doubt: str, learned: TrainingProfile, workers: Workers) -> KeptModel:
     dataset, target = refitter.dataset, refitter.dataset.target
     if isinstance(scorer := refitter.final_model(workers), Note):
         raise InputError(f"The winner failed on all the rows. {scorer.public}", scorer.in_full)
@@ -49,16 +52,18 @@ def keep(refitter: Refitter, doubt: str, learned: Learned, workers: Workers) -> 
         if each.value >= max(NEGLIGIBLE * ranked[0].value, each.spread * (place >= REASONS))
     ]
     held_out, explainer, ranges = refitter.winner.held_out, None, None
-    if leading and refitter.examined.lessons.kind != "label" and held_out.scores is not None:
+    if leading and refitter.examined.out_of_fold.kind != "label" and held_out.scores is not None:
         own = refitter.examined.model.custom
         fits = [portable(fit, scorer.schema, own=own) for fit in refitter.examined.predictors[::-1]]
-        usual = [Usual.of(dataset.frame[n], is_text=dataset.kinds[n] == "text") for n in leading]
+        usual = [
+            Background.of(dataset.frame[n], is_text=dataset.kinds[n] == "text") for n in leading
+        ]
         # Earlier folds in time learned from less.
         explainer = Explainer(
             fits[: 1 if dataset.time else 5], usual, float(held_out.scores.mean())
         )
     if not target.classes:
-        ranges = Ranges.learn(np.asarray(held_out.scores), held_out.truth)
+        ranges = PredictionIntervals.learn(np.asarray(held_out.scores), held_out.truth)
     # The labels of columns that the model does not use are nobody's business.
     columns = {
         name: column if name in scorer.schema.columns else replace(column, levels=())
@@ -74,9 +79,9 @@ def keep(refitter: Refitter, doubt: str, learned: Learned, workers: Workers) -> 
         carried=tuple(name for name in columns if _is_carried(name, dataset)),
         scorer=scorer,
         explainer=explainer,
-        ranges=ranges,
-        familiar=Familiar.learn(dataset, leading),
-        learned=learned,
+        intervals=ranges,
+        domain=TrainingDomain.learn(dataset, leading),
+        training=learned,
     )
 
 

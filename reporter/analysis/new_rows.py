@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from reporter.analysis.plan import Plan
+from reporter.artifact.kept import KeptModel
 from reporter.errors import InputError
 from reporter.modeling.fold import failure_note
 from reporter.progress import Progress
 from reporter.records import Finding
-from reporter.scoring.kept import KeptModel
 from reporter.scoring.listing import make_list
 from reporter.scoring.output import ScoredList
 

@@ -9,6 +9,9 @@ import numpy as np
 
 from reporter.analysis.from_columns import ExternalColumns, predicts_values, with_absent_classes
 from reporter.analysis.given_model import GivenModel, given_model
+from reporter.artifact.encoding import NOT_PLAIN
+from reporter.artifact.kept import KeptModel, require_columns
+from reporter.artifact.model_file import check_destination, load_model
 from reporter.checks.catalogue import DATA_CHECKS, TARGET_CHECKS, Checklist
 from reporter.config.settings import DataSettings, Settings
 from reporter.data.bands import is_ordered
@@ -25,9 +28,7 @@ from reporter.modeling.model import Model
 from reporter.modeling.models import choose_models
 from reporter.modeling.splits import Split, SplitPlan, groups_span_time, make_splits, usual_folds
 from reporter.progress import Progress
-from reporter.scoring.kept import KeptModel, require_columns
 from reporter.scoring.listing import check_decision, value_column
-from reporter.scoring.model_file import NOT_PLAIN, check_destination, load_model
 from reporter.wording import count, listing, quote, quote_all
 
 FEWEST_USABLE_ROWS = 10
@@ -81,7 +82,7 @@ def kept_model(data: DataSettings) -> KeptModel | None:
 def make_plan(inputs: Inputs, settings: Settings, history: History, progress: Progress) -> Plan:
     data, options, checklist = settings.data, settings.evaluation, Checklist()
     kept = inputs.model if isinstance(inputs.model, KeptModel) else None
-    table = read_table(inputs.data, data, kept.scorer.schema if kept else None)
+    table = read_table(inputs.data, data, kept.schema_with_truth(data.truth) if kept else None)
     dataset = _dataset(table, settings, inputs.model, history, progress)
     check_decision(settings, len(dataset.target.classes))
     dataset = checklist.check_data(dataset, TARGET_CHECKS if data.evaluates else DATA_CHECKS)

@@ -5,16 +5,16 @@ import math
 import numpy as np
 
 from reporter.analysis.plan import Plan
+from reporter.artifact.kept import TrainingProfile
 from reporter.checks.doubtful_reading import doubts
 from reporter.data.arrays import Mask
 from reporter.data.privacy import Privacy
 from reporter.records import Finding, OtherTable
 from reporter.scoring.differences import as_findings, compare, in_words
-from reporter.scoring.kept import Learned
 from reporter.wording import count
 
 
-def shared_rows(plan: Plan, learned: Learned | None) -> Mask | None:
+def shared_rows(plan: Plan, learned: TrainingProfile | None) -> Mask | None:
     """Which tested rows the model had seen; with --group, itself or another of its group."""
     if learned is None or not (plan.given or plan.has_test_file):
         return None
@@ -28,7 +28,7 @@ def shared_rows(plan: Plan, learned: Learned | None) -> Mask | None:
 
 
 def compare_tables(
-    plan: Plan, learned: Learned | None, privacy: Privacy
+    plan: Plan, learned: TrainingProfile | None, privacy: Privacy
 ) -> tuple[OtherTable | None, list[Finding]]:
     if learned is None or not (plan.given or plan.has_test_file):
         return None, []

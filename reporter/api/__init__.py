@@ -11,6 +11,7 @@ import pandas as pd
 from reporter.analysis.plan import Inputs
 from reporter.api.model import Model
 from reporter.api.result import Result, own_labels, target_column, with_own_labels
+from reporter.artifact import model_file
 from reporter.config.options import settings_from_options
 from reporter.config.settings import DataSettings
 from reporter.data.sources import fetch
@@ -21,7 +22,6 @@ from reporter.pipeline import analyse, keep_model
 from reporter.progress import Progress
 from reporter.records import RunResult
 from reporter.runtime import library_call
-from reporter.scoring import model_file
 
 __all__ = ["Model", "Result", "evaluate", "load", "load_model", "render", "run"]
 

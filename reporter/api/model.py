@@ -11,15 +11,15 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 
+from reporter.artifact.kept import KeptModel
+from reporter.artifact.model_file import save_model
 from reporter.config.settings import DataSettings, Settings
 from reporter.data.arrays import Numbers
 from reporter.data.sources import fetch
 from reporter.data.table import Payload
 from reporter.errors import InputError
 from reporter.evaluation.predictions import Predictions
-from reporter.scoring.kept import KeptModel
 from reporter.scoring.listing import predictions_for
-from reporter.scoring.model_file import save_model
 
 Rows = pd.DataFrame | str | PathLike[str]
 

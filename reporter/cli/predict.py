@@ -19,11 +19,11 @@ def predict(
     **options: Any,
 ) -> None:
     """Score a table with a kept model."""
+    from reporter.artifact.model_file import load_model
     from reporter.cli.console import say
     from reporter.config.options import settings_from_options
     from reporter.data.sources import fetch
     from reporter.scoring.listing import check_decision, make_list
-    from reporter.scoring.model_file import load_model
     from reporter.scoring.output import check_destination, write_csv, write_list
     from reporter.verdict.action import check_first
     from reporter.wording import money, nouns, number

@@ -19,6 +19,8 @@ class Conventions:
     percent: bool = False
     past_years: bool = False  # a two-digit year never lies ahead
     as_typed: bool = False  # labels that look alike are not merged
+    missing: frozenset[str] = frozenset()  # given to --missing
+    vouched: bool = False  # by --keep
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,9 @@ class CrossValidated:
 
     model: Model
     predictors: list[Predictor]  # by fold; a blend has none of its own
-    lessons: Predictions  # the preliminary fold's predictions, if there is one, then the held-out
+    out_of_fold: (
+        Predictions  # the preliminary fold's predictions, if there is one, then the held-out
+    )
     training: Predictions  # on a sample of each fold's own training rows
     tuned: Tuned = field(default_factory=dict)
     shares: dict[str, float] = field(default_factory=dict)  # of a blend's members, for new rows
@@ -36,7 +38,9 @@ class CrossValidated:
 
     @property
     def held_out(self) -> Predictions:
-        return self.lessons.take(slice(np.count_nonzero(self.lessons.fold == PRELIMINARY), None))
+        return self.out_of_fold.take(
+            slice(np.count_nonzero(self.out_of_fold.fold == PRELIMINARY), None)
+        )
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,11 @@ class CrossValidation:
     models: dict[str, CrossValidated]
     failures: dict[str, Note]
 
-    def before(self, fold: int, lessons: Predictions) -> Mask:
+    def before(self, fold: int, out_of_fold: Predictions) -> Mask:
         """The held-out rows from which a fold's blend and calibration may be learned."""
-        return np.asarray(lessons.fold < fold if self.in_time_order else lessons.fold != fold)
+        return np.asarray(
+            out_of_fold.fold < fold if self.in_time_order else out_of_fold.fold != fold
+        )
 
     def with_model(self, validated: CrossValidated) -> "CrossValidation":
         return replace(self, models=self.models | {validated.model.name: validated})

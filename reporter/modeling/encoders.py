@@ -78,6 +78,7 @@ class NumberEncoder:
     high: Floats
     scale: Floats
     typical: Floats  # the scale for trees
+    largest: float = LARGEST_INPUT
 
     @classmethod
     def learn(cls, frame: pd.DataFrame, target: Numbers | None) -> Self:
@@ -103,7 +104,7 @@ class NumberEncoder:
         if layout == "wide":
             numbers = np.clip(numbers, self.low, self.high, out=numbers) / self.scale
         else:
-            numbers = np.clip(numbers / self.typical, -LARGEST_INPUT, LARGEST_INPUT)
+            numbers = np.clip(numbers / self.typical, -self.largest, self.largest)
         return [numbers, blank[:, self.with_blanks]]
 
     def unordered(self) -> list[bool]:

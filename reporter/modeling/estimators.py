@@ -107,7 +107,7 @@ class Kernel(Linear):
 
 
 @dataclass(frozen=True)
-class Layers(Linear):
+class MLP(Linear):
     """One hidden layer of rectified units."""
 
     clip: SoftClip

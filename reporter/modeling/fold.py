@@ -16,7 +16,7 @@ from reporter.modeling.levels import SeriesLevels
 from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Training, Tuned
 from reporter.modeling.models.linear import fit_baseline
 from reporter.modeling.predictor import Predictor, TrainedEstimator
-from reporter.modeling.scales import tamed
+from reporter.modeling.scales import winsorised
 from reporter.modeling.screening import WIDE_TABLE, screened
 from reporter.modeling.splits import Split, SplitPlan, possible_splits, sample_rows
 from reporter.modeling.words import NO_WORDS, WordScores, learn_words, with_scores
@@ -169,7 +169,7 @@ class Fold:
         target = roles.target.values - encoder.offset(features)
         return Training(
             inputs=encoder.transform(features, model.layout),
-            target=target if roles.target.classes or _is_given_all(model) else tamed(target),
+            target=target if roles.target.classes or _is_given_all(model) else winsorised(target),
             classes=len(roles.target.classes),
             inner=possible_splits(roles, SplitPlan(3, holdout, seed)),
             unordered=encoder.unordered(),

@@ -42,7 +42,7 @@ class PermutationImportance:
 
 
 @dataclass(frozen=True)
-class Examinee:
+class FoldModels:
     """A model, and for each of its fits the rows that the fit has not seen."""
 
     scorers: Sequence[Scorer]
@@ -51,7 +51,7 @@ class Examinee:
 
 
 def shuffle_columns(
-    dataset: Dataset, model: Examinee, selection: Selection, workers: Workers, seed: int
+    dataset: Dataset, model: FoldModels, selection: Selection, workers: Workers, seed: int
 ) -> PermutationImportance:
     skill, metric = selection.skill, selection.metric
     if metric.one_sided:

@@ -13,7 +13,6 @@ from reporter.data.arrays import Floats, Ints, Numbers
 from reporter.data.series import series_numbers
 
 FEWEST_ROWS = 8  # the average of fewer is mostly the row's own outcome
-COLUMN = "its series’ average"
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class SeriesLevels:
     keys: dict[str, int]  # each long series' place among the averages
     labelled: dict[str, Floats]  # the values of series columns that are numbers
     averages: Floats | None  # of each key, then of any other; None for classes
+    output: str = "its series’ average"  # the column that it adds
 
     @classmethod
     def learn(cls, columns: pd.DataFrame, target: Numbers | None) -> Self:
@@ -54,7 +54,7 @@ class SeriesLevels:
             for name, values in self.labelled.items()
         }
         if self.averages is not None:
-            columns[COLUMN] = self.of(features)
+            columns[self.output] = self.of(features)
         return features.assign(**columns)  # type: ignore[arg-type]
 
 

@@ -18,7 +18,7 @@ def is_skewed_amount(values: Numbers) -> bool:
     return bool(values.min() >= 0 and np.mean(centred**3) > SKEWED * centred.std() ** 3)
 
 
-def tamed(values: Floats) -> Floats:
+def winsorised(values: Floats) -> Floats:
     """A value that lies far beyond all the rest, as by a slip of the keys, joins their end."""
     low, high = (
         np.quantile(values, 0.01, method="higher"),
@@ -79,6 +79,7 @@ class SoftClip:
 
     centre: Floats
     spread: Floats
+    limit: float = SOFT_LIMIT
 
     @classmethod
     def of(cls, inputs: Floats, numbers: int) -> Self:
@@ -89,7 +90,7 @@ class SoftClip:
     def apply(self, inputs: Floats) -> Floats:
         clipped = inputs.copy()
         numbers = clipped[:, : len(self.centre)]
-        numbers /= np.sqrt(1 + (numbers / SOFT_LIMIT) ** 2)
+        numbers /= np.sqrt(1 + (numbers / self.limit) ** 2)
         numbers -= self.centre
         numbers /= self.spread
         return clipped

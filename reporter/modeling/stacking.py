@@ -13,7 +13,7 @@ from reporter.evaluation.predictions import Predictions
 from reporter.modeling.calibrator import MOST_CELLS, Calibrator, Source
 from reporter.modeling.cross_validation import CrossValidated, CrossValidation
 from reporter.modeling.model import Model
-from reporter.modeling.scales import tamed
+from reporter.modeling.scales import winsorised
 from reporter.records import BASELINE
 
 RIDGE_ROWS = 5  # pulls towards equal shares, as strongly as so many rows
@@ -24,25 +24,29 @@ def blend_members(folds: CrossValidation) -> list[CrossValidated]:
     return [
         each
         for name, each in folds.models.items()
-        if name != BASELINE and not each.model.custom and each.lessons.kind != "score"
+        if name != BASELINE and not each.model.custom and each.out_of_fold.kind != "score"
     ]
 
 
 def blended(folds: CrossValidation, model: Model, *, median: bool) -> CrossValidated:
     members = blend_members(folds)
-    lessons, training = members[0].lessons, members[0].training
-    scores = [_scores(each.lessons) for each in members]
-    overall = _shares(scores, lessons, np.ones(len(lessons.fold), dtype=bool), median=median)
+    out_of_fold, training = members[0].out_of_fold, members[0].training
+    scores = [_scores(each.out_of_fold) for each in members]
+    overall = _shares(
+        scores, out_of_fold, np.ones(len(out_of_fold.fold), dtype=bool), median=median
+    )
     output = np.zeros_like(scores[0])
-    for fold in np.unique(lessons.fold).tolist():
-        own = lessons.fold == fold
-        shares = _shares(scores, lessons, folds.before(fold, lessons), median=median)
+    for fold in np.unique(out_of_fold.fold).tolist():
+        own = out_of_fold.fold == fold
+        shares = _shares(scores, out_of_fold, folds.before(fold, out_of_fold), median=median)
         output[own] = sum(share * each[own] for share, each in zip(shares, scores, strict=True))
     return CrossValidated(
         model,
         [],
-        lessons.rescored(
-            output.round(12) if lessons.classes else output, lessons.kind, lessons.threshold
+        out_of_fold.rescored(
+            output.round(12) if out_of_fold.classes else output,
+            out_of_fold.kind,
+            out_of_fold.threshold,
         ),
         training.take(slice(0)),
         shares={
@@ -56,15 +60,19 @@ def _scores(predictions: Predictions) -> Floats:
     return predictions.scores
 
 
-def _shares(scores: list[Floats], lessons: Predictions, usable: Mask, *, median: bool) -> Floats:
+def _shares(
+    scores: list[Floats], out_of_fold: Predictions, usable: Mask, *, median: bool
+) -> Floats:
     """Least squares, with shares that are not negative and sum to one (Breiman, 1996)."""
     rows, equal = np.flatnonzero(usable), np.full(len(scores), 1 / len(scores))
-    rows = rows[:: 1 + len(rows) * max(lessons.classes - 1, 1) // MOST_CELLS]
-    truth = lessons.truth[rows]
-    truth = np.eye(lessons.classes)[truth] if lessons.classes > 2 else truth
-    truth = truth if lessons.classes or not len(rows) else tamed(truth)
+    rows = rows[:: 1 + len(rows) * max(out_of_fold.classes - 1, 1) // MOST_CELLS]
+    truth = out_of_fold.truth[rows]
+    truth = np.eye(out_of_fold.classes)[truth] if out_of_fold.classes > 2 else truth
+    truth = truth if out_of_fold.classes or not len(rows) else winsorised(truth)
     errors = np.column_stack([(each[rows] - truth).ravel() for each in scores])
-    errors *= np.repeat(np.sqrt(lessons.counted[rows]), len(errors) // max(len(rows), 1))[:, None]
+    errors *= np.repeat(np.sqrt(out_of_fold.counted[rows]), len(errors) // max(len(rows), 1))[
+        :, None
+    ]
     if not errors.any():
         return equal
     if median:  # a step of reweighting turns squares into sizes
@@ -80,19 +88,21 @@ def _shares(scores: list[Floats], lessons: Predictions, usable: Mask, *, median:
 
 def can_calibrate(validated: CrossValidated) -> bool:
     """A model that was fitted elsewhere is reported as it is."""
-    lessons = validated.lessons
-    wanted = lessons.classes > 0 and lessons.scores is not None
+    out_of_fold = validated.out_of_fold
+    wanted = out_of_fold.classes > 0 and out_of_fold.scores is not None
     return wanted and not (validated.calibrator or validated.model.frozen)
 
 
 def calibrated(folds: CrossValidation, validated: CrossValidated, cut: float) -> CrossValidated:
-    lessons, scores = validated.lessons, _scores(validated.lessons)
+    out_of_fold, scores = validated.out_of_fold, _scores(validated.out_of_fold)
     margins = any(predictor.trained.margins for predictor in validated.predictors)
-    source: Source = "margin" if margins else "share" if lessons.kind == "score" else "probability"
+    source: Source = (
+        "margin" if margins else "share" if out_of_fold.kind == "score" else "probability"
+    )
     learned = {}
-    for fold in np.unique(lessons.fold).tolist():
-        usable = folds.before(fold, lessons)
-        past = lessons.take(usable)
+    for fold in np.unique(out_of_fold.fold).tolist():
+        usable = folds.before(fold, out_of_fold)
+        past = out_of_fold.take(usable)
         learned[fold] = Calibrator.learn(source, scores[usable], past.truth, past.weights)
 
     def rescored(predictions: Predictions) -> Predictions:
@@ -105,7 +115,7 @@ def calibrated(folds: CrossValidation, validated: CrossValidated, cut: float) ->
     return replace(
         validated,
         predictors=[replace(p, calibrator=learned[n]) for n, p in enumerate(validated.predictors)],
-        lessons=rescored(lessons),
+        out_of_fold=rescored(out_of_fold),
         training=rescored(validated.training),
-        calibrator=Calibrator.learn(source, scores, lessons.truth, lessons.weights),
+        calibrator=Calibrator.learn(source, scores, out_of_fold.truth, out_of_fold.weights),
     )

@@ -6,7 +6,7 @@ from reporter.data.dataset import Dataset
 from reporter.data.privacy import Privacy
 from reporter.modeling.fold import MOST_TEXTS
 from reporter.modeling.splits import sample_rows
-from reporter.modeling.words import learn_words, terms
+from reporter.modeling.words import learn_words
 from reporter.records import TellingWord, TellingWords
 
 FEWEST_ROWS = 20
@@ -25,7 +25,9 @@ def _of(dataset: Dataset, name: str, privacy: Privacy) -> TellingWords:
     model = learn_words(column, target, [])[0]
     holders: dict[str, list[int]] = {term: [] for term in model.terms if term.isalpha()}
     for row, text in enumerate(column):
-        for term in set(terms(text)) & holders.keys() if isinstance(text, str) else ():
+        for term in (
+            set(model.tokenizer.terms(text)) & holders.keys() if isinstance(text, str) else ()
+        ):
             holders[term].append(row)
     people = [dataset.frame[person].to_numpy() for person in privacy.people]
     found = []

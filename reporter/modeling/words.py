@@ -25,26 +25,30 @@ MOST_CLASSES = 20
 LONGEST_TEXT = 5000  # characters
 PENALTY = 1.0
 STEM = 4
-_TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")
 _DIGIT = re.compile(r"\d")
 
 
-def terms(text: str) -> list[str]:
-    """Words and pairs; and after a space, stems, the shapes of numbers and the text's length."""
-    words = _TOKEN.findall(text[:LONGEST_TEXT].casefold())
-    return [
-        *words,
-        *map(" ".join, pairwise(words)),
-        *(f" {word[:STEM]}" for word in words if len(word) > STEM),
-        *(" " + _DIGIT.sub("0", word) for word in words if not word.isalpha() and word.isalnum()),
-        f" {len(text).bit_length()} bits",
-    ]
+@dataclass(frozen=True)
+class Tokenizer:
+    token: str = rf"{WORD.pattern}|[^\w\s]"
+    longest: int = LONGEST_TEXT
+    stem: int = STEM
 
+    def terms(self, text: str) -> list[str]:
+        """Words and pairs; and after a space, stems, the shapes of numbers and the length."""
+        words = re.findall(self.token, text[: self.longest].casefold())
+        return [
+            *words,
+            *map(" ".join, pairwise(words)),
+            *(f" {word[: self.stem]}" for word in words if len(word) > self.stem),
+            *(" " + _DIGIT.sub("0", w) for w in words if not w.isalpha() and w.isalnum()),
+            f" {len(text).bit_length()} bits",
+        ]
 
-def _vectorizer(**options: Any) -> Any:
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    def vectorizer(self, **options: Any) -> Any:
+        from sklearn.feature_extraction.text import TfidfVectorizer
 
-    return TfidfVectorizer(analyzer=terms, binary=True, **options)
+        return TfidfVectorizer(analyzer=self.terms, binary=True, **options)
 
 
 def _texts(column: pd.Series) -> tuple[list[str], Ints]:
@@ -59,10 +63,11 @@ class WordModel:
     terms: list[str]
     rarity: Floats  # inverse document frequencies
     coefficients: Floats  # terms by outputs
+    tokenizer: Tokenizer = Tokenizer()
 
     @cached_property
     def _tf_idf(self) -> Any:
-        vectorizer = _vectorizer(vocabulary=self.terms)
+        vectorizer = self.tokenizer.vectorizer(vocabulary=self.terms)
         vectorizer.idf_ = self.rarity
         return vectorizer
 
@@ -102,7 +107,8 @@ def learn_words(
     name, (outcomes, suffixes) = str(column.name), _outcomes(target)
     outputs = [f"the wording of {name}{suffix}" for suffix in suffixes]
     texts, codes = _texts(column)
-    held_out, vectorizer = np.zeros(outcomes.shape), _vectorizer(min_df=2, max_features=MOST_TERMS)
+    held_out = np.zeros(outcomes.shape)
+    vectorizer = Tokenizer().vectorizer(min_df=2, max_features=MOST_TERMS)
     try:
         matrix = vectorizer.fit_transform(texts)[codes]
     except ValueError:  # no term is in two texts

@@ -11,13 +11,13 @@ from reporter.records import ColumnSummary, Drift, Finding
 from reporter.wording import count, listing, quote
 
 if TYPE_CHECKING:
-    from reporter.scoring.kept import KeptModel, Learned
+    from reporter.artifact.kept import KeptModel, TrainingProfile
 
 UNFAMILIAR_SHARE = 0.25
 
 
 def compare(
-    learned: "Learned",
+    learned: "TrainingProfile",
     table: Table,
     names: list[str],
     people: tuple[str, ...] = (),
@@ -34,7 +34,7 @@ def differing(kept: "KeptModel", table: Table, drift: list[Drift]) -> list[Findi
     """Drift needs many rows to show. Values that were never seen show in a few."""
     differences = in_words(drift)
     for name in kept.features:
-        rows = int(kept.familiar.strangers(name, table.frame[name], kept.schema).sum())
+        rows = int(kept.domain.out_of_domain(name, table.frame[name], kept.schema).sum())
         if rows >= UNFAMILIAR_SHARE * len(table.frame):
             differences.setdefault(name, f"{count(rows, 'row')} with values unlike any before")
     consequence = "so the model's tested scores may not hold there"

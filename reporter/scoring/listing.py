@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reporter.artifact.kept import KeptModel
 from reporter.checks.doubtful_reading import doubts
 from reporter.config.settings import Settings
 from reporter.data.arrays import Floats, Ints, Mask
@@ -19,11 +20,10 @@ from reporter.data.target import find_class
 from reporter.errors import InputError
 from reporter.evaluation.decision import Choice, choose
 from reporter.evaluation.predictions import Predictions
+from reporter.modeling.reasons import REASONS
 from reporter.records import Estimate, Finding, Scoring
 from reporter.scoring.differences import compare, differing
-from reporter.scoring.kept import KeptModel
 from reporter.scoring.output import MOST_SHEET_ROWS, ScoredList, class_columns, labels
-from reporter.scoring.reasons import REASONS
 from reporter.wording import count, quote
 
 CHUNK_ROWS = 8192
@@ -86,10 +86,10 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         with ThreadPoolExecutor(_threads(settings)) as threads:
             reasons = kept.explainer.reasons(table, explained, sides, threads.map)
     outputs |= {f"reason_{rank}": column for rank, column in enumerate(reasons, 1)}
-    outputs["unusual"] = unusual = kept.familiar.unusual(table, kept.scorer.schema, _filled(kept))
-    drift = compare(kept.learned, table, kept.features)[1]
+    outputs["unusual"] = unusual = kept.domain.unusual(table, kept.scorer.schema, _filled(kept))
+    drift = compare(kept.training, table, kept.features)[1]
     unreliable = [each.column for each in drift if each.broken]
-    unreliable += kept.familiar.far_out(table, kept.scorer.schema)
+    unreliable += kept.domain.far_out(table, kept.scorer.schema)
 
     columns: dict[str, Any] = {"row": table.frame.index.to_numpy() + 1}
     for name in table.kinds:
@@ -122,8 +122,9 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
 
 
 def _filled(kept: KeptModel) -> list[str]:
-    leading = [each.column for each in kept.explainer.usual] if kept.explainer else []
-    return [c.name for c in kept.learned.columns if c.name in leading[:REASONS] and not c.missing]
+    backgrounds = kept.explainer.backgrounds[: kept.explainer.most] if kept.explainer else []
+    leading = [each.column for each in backgrounds]
+    return [c.name for c in kept.training.columns if c.name in leading and not c.missing]
 
 
 @dataclass(frozen=True)
@@ -181,9 +182,11 @@ class _Ranked:
 def _scores(kept: KeptModel, predictions: Predictions) -> dict[str, Any]:
     scores = predictions.scores
     if predictions.labels is None:
-        assert kept.ranges and scores is not None
+        assert kept.intervals and scores is not None
         return dict(
-            zip(("prediction", "low", "high"), (scores, *kept.ranges.around(scores)), strict=True)
+            zip(
+                ("prediction", "low", "high"), (scores, *kept.intervals.around(scores)), strict=True
+            )
         )
     outputs: dict[str, Any] = {"prediction": labels(predictions.labels, kept.classes)}
     if predictions.task == "binary" and scores is not None:

@@ -22,8 +22,8 @@ def folds_with(truth, in_time_order):
     rng, models = np.random.default_rng(0), {}
     for model in MODELS[1:3]:
         scores = np.clip(0.3 + 0.4 * (np.arange(600) % 2) + rng.normal(0, 0.2, 600), 0, 1)
-        lessons = Predictions(truth, FOLD, 2, "probability", scores)
-        models[model.name] = CrossValidated(model, [], lessons, lessons)
+        out_of_fold = Predictions(truth, FOLD, 2, "probability", scores)
+        models[model.name] = CrossValidated(model, [], out_of_fold, out_of_fold)
     return CrossValidation([], np.arange(600), in_time_order, models, {})
 
 
@@ -33,7 +33,8 @@ def test_a_folds_own_outcomes_move_neither_its_blend_nor_its_calibration(in_time
         folds = folds_with(truth, in_time_order)
         blend = blended(folds, BLEND, median=False)
         return np.c_[
-            blend.lessons.scores, calibrated(folds, folds.models["tree"], 0.5).lessons.scores
+            blend.out_of_fold.scores,
+            calibrated(folds, folds.models["tree"], 0.5).out_of_fold.scores,
         ]
 
     truth = np.arange(600) % 2

@@ -213,9 +213,9 @@ class _Body:
         if recurring > choices or any(is_value(cell) and not years for cell, _, _ in cells):
             return False
         misfits = sum(holds_values for _, _, holds_values in cells)
-        strangers = sum(not v and len(seen) * 4 <= seen.total() for _, seen, v in cells)
+        out_of_domain = sum(not v and len(seen) * 4 <= seen.total() for _, seen, v in cells)
         marked = len(cells) == 1 or any(_BRACKETED.fullmatch(cell) for cell, _, _ in cells)
-        return misfits > 1 or (misfits == 1 and marked) or misfits + strangers + choices > 2
+        return misfits > 1 or (misfits == 1 and marked) or misfits + out_of_domain + choices > 2
 
 
 def _mostly_values(rows: Sequence[Row], column: int) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from reporter.config.settings import DataSettings
 from reporter.data.cells import Cells, Grid, Texts, as_texts, trim
-from reporter.data.schema import ColumnSchema, Schema
+from reporter.data.schema import ColumnSchema, Conventions, Schema
 from reporter.data.table import find_columns
 from reporter.data.values.blanks import BLANK_AMONG_NUMBERS, stray_allowance, unexplained
 from reporter.data.values.context import Column, Context
@@ -24,9 +24,11 @@ _FINISH = {"number": number_column, "date": date_column, "label": label_column}
 def read_columns(
     grid: Grid, names: list[str], options: DataSettings, schema: Schema | None
 ) -> dict[str, Column]:
-    missing = frozenset(map(trim, options.missing))
+    declared = frozenset(map(trim, options.missing))
+    before = {name: each.conventions for name, each in schema.columns.items()} if schema else {}
+    missing = {name: declared | before.get(name, Conventions()).missing for name in names}
     earlier = _earlier_columns(schema) if schema else {}
-    vouched = find_columns(options.keep, names)
+    vouched = find_columns(options.keep, names) | {n for n in before if before[n].vouched}
     clock = find_columns([options.time or ""], names)
     labelled = find_columns(options.labels, names) - clock - earlier.keys()
     labelled |= schema.unused if schema else frozenset()
@@ -35,13 +37,14 @@ def read_columns(
         if name in labelled:
             inferences[name] = Inferred("label", cells)
         elif name in earlier:
-            inferences[name] = _infer_again(name, cells, missing, earlier[name], grid)
+            inferences[name] = _infer_again(name, cells, missing[name], earlier[name], grid)
         else:
-            inferences[name] = _overruled(infer_kind(cells, missing), name in vouched, options)
+            inferred = infer_kind(cells, missing[name])
+            inferences[name] = _overruled(inferred, name in vouched, options)
     context = Context(
         grid,
         options,
-        missing,
+        declared,
         labelled,
         find_columns(options.text, names),
         vouched,
@@ -51,7 +54,9 @@ def read_columns(
     )
     columns = {}
     for position, (name, inferred) in enumerate(inferences.items()):
-        column = _FINISH[inferred.kind](name, inferred, context, earlier.get(name))
+        own = replace(context, missing=missing[name])
+        column = _FINISH[inferred.kind](name, inferred, own, earlier.get(name))
+        column = column.following(missing=missing[name], vouched=name in vouched)
         columns[name] = replace(column, notes=grid.column_notes.get(position, []) + column.notes)
     return without_sentinels(columns, earlier, context)
 

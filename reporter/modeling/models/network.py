@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from reporter.modeling.estimators import Layers, Linear
+from reporter.modeling.estimators import MLP, Linear
 from reporter.modeling.model import Fits, Model, Training, Tuned, joined, scale_phrase, usual_kind
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.modeling.scales import SoftClip
@@ -85,7 +85,7 @@ def fit_network(training: Training) -> TrainedEstimator:
     classes = network.classes_ if training.classes else hidden.classes_
     return replace(
         trained,
-        estimator=Layers(classes, weights[1], biases[1], clip, hidden),
+        estimator=MLP(classes, weights[1], biases[1], clip, hidden),
         settings=trained.settings + scale_phrase(trained.scale),
         parameters={"units": len(biases[0]), "penalty": network.alpha},
     )

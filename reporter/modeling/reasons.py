@@ -24,7 +24,7 @@ NEGLIGIBLE = 0.05  # of the row's largest push
 
 
 @dataclass(frozen=True)
-class Usual:
+class Background:
     """A few values that stand for a column, and the share of rows that each stands for."""
 
     column: str
@@ -32,7 +32,7 @@ class Usual:
     shares: Floats
 
     @classmethod
-    def of(cls, values: pd.Series, *, is_text: bool) -> "Usual":
+    def of(cls, values: pd.Series, *, is_text: bool) -> "Background":
         name = str(values.name)
         if is_text:
             return cls(name, [""], np.ones(1))
@@ -64,26 +64,29 @@ class Usual:
 @dataclass(frozen=True)
 class Explainer:
     fits: list[Predictor]
-    usual: list[Usual]  # of the leading columns
+    backgrounds: list[Background]  # of the leading columns
     middle: float  # the mean prediction
+    most: int = REASONS
+    negligible: float = NEGLIGIBLE
+    rows_for_all_fits: int = ROWS_FOR_ALL_FITS
 
     def reasons(
         self, table: Table, rows: Ints, sides: Ints, each: Callable[..., Iterable[Floats]] = map
     ) -> list[Any]:
         """A column for each rank. `sides` is the class to explain, or for a number 1 for high."""
         features = table.frame[list(self.fits[0].schema.columns)].take(rows)
-        fits = self.fits[: max(1, len(self.fits) * ROWS_FOR_ALL_FITS // (len(rows) or 1))]
-        pushes = np.zeros((len(rows), len(self.usual)))
+        fits = self.fits[: max(1, len(self.fits) * self.rows_for_all_fits // (len(rows) or 1))]
+        pushes = np.zeros((len(rows), len(self.backgrounds)))
         for fit in fits if len(rows) else ():
             scored = fit.words.attach(features)
             own = _leaning(fit, scored, sides)
-            without = each(partial(_without, fit, scored, sides), self.usual)
+            without = each(partial(_without, fit, scored, sides), self.backgrounds)
             pushes += own[:, None] - np.column_stack(list(without))
-        order = np.argsort(-pushes, axis=1, kind="stable")[:, :REASONS]
+        order = np.argsort(-pushes, axis=1, kind="stable")[:, : self.most]
         sizes = np.take_along_axis(pushes, order, axis=1)
-        order[sizes <= np.maximum(NEGLIGIBLE * sizes[:, :1], 1e-9)] = -1
-        texts = np.full((len(table.frame), REASONS), None, dtype=object)
-        for place, usual in enumerate(self.usual):
+        order[sizes <= np.maximum(self.negligible * sizes[:, :1], 1e-9)] = -1
+        texts = np.full((len(table.frame), self.most), None, dtype=object)
+        for place, usual in enumerate(self.backgrounds):
             found, ranks = np.nonzero(order == place)
             cells: Any = table.as_typed(usual.column)[rows[found]] if len(found) else []
             texts[rows[found], ranks] = [_sentence(usual.column, cell) for cell in cells]
@@ -99,7 +102,7 @@ def _leaning(fit: Predictor, features: pd.DataFrame, sides: Ints) -> Floats:
     return np.asarray(output * (2 * sides - 1))
 
 
-def _without(fit: Predictor, features: pd.DataFrame, sides: Ints, usual: Usual) -> Floats:
+def _without(fit: Predictor, features: pd.DataFrame, sides: Ints, usual: Background) -> Floats:
     leanings = [_leaning(fit, f, sides) for f in usual.filled(features, fit)]
     return np.asarray(usual.shares @ np.array(leanings))
 

@@ -1,53 +1,27 @@
-"""A kept model as one file of plain data: a zip archive of JSON and NumPy arrays.
-
-Loading runs no code of the file's: it can only fill the fields of the classes listed here. Those
-names and fields are the format, so a change to any of them needs a higher FORMAT and a migration.
-"""
+"""A kept model as one file of plain data: a zip archive of JSON and NumPy arrays."""
 
 import hashlib
 import io
 import json
 import zipfile
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reporter.data.schema import ColumnSchema, Conventions, Schema
+from reporter.artifact.encoding import Packer, Unpacker
+from reporter.artifact.kept import KeptModel
+from reporter.artifact.upgrades import FORMAT, upgraded
 from reporter.errors import InputError, ReporterError
 from reporter.files import replacing
-from reporter.modeling import encoders, estimators, predictor, scales, words
-from reporter.modeling.calibrator import Calibrator
-from reporter.modeling.levels import SeriesLevels
-from reporter.records import ColumnSummary
-from reporter.scoring.familiar import Familiar
-from reporter.scoring.kept import KeptModel, Learned, Ranges
-from reporter.scoring.reasons import Explainer, Usual
+from reporter.records import READING_RULES
 
-FORMAT = 1
 CONTENTS = "reporter-model.json"
 PROBES, TOLERANCE = 12, 1e-6
 MOST_BYTES = 2**31
 _DIGEST_BYTES = 64  # at the very end, as the archive's comment
-_CLASSES: dict[str, Any] = {
-    each.__name__: each
-    for each in (
-        *(KeptModel, Learned, Ranges, Familiar, Explainer, Usual),
-        *(Schema, ColumnSchema, Conventions, SeriesLevels, Calibrator),
-        *(encoders.Encoder, encoders.NumberEncoder, encoders.CategoryEncoder),
-        *(estimators.Linear, estimators.Splines, estimators.SplineBasis, estimators.Kernel),
-        *(estimators.Layers, estimators.Trees, estimators.Boosted),
-        *(predictor.Ensemble, predictor.Predictor, predictor.TrainedEstimator),
-        *(scales.SoftClip, scales.TargetScale, words.WordModel, words.WordScores),
-    )
-}
-NOT_PLAIN = (
-    "Your own estimator cannot be kept, since only its own code could load it. Choose among the "
-    "built-in --models, or store it as its library advises."
-)
 
 
 def check_destination(path: Path) -> None:
@@ -64,13 +38,15 @@ def check_destination(path: Path) -> None:
 
 def save_model(kept: KeptModel, path: Path) -> None:
     check_destination(path)
-    packer, probes = _Packer(), _probes(kept)
-    contents = {"format": FORMAT, "model": packer.pack(kept)}
+    packer, probes = Packer(), _probes(kept)
+    contents = {"format": FORMAT, "reading_rules": READING_RULES, "model": packer.pack(kept)}
     contents |= {"probes": packer.pack(probes), "expected": packer.pack(_scored(kept, probes))}
     with zipfile.ZipFile(
         buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
     ) as archive:
-        archive.writestr(CONTENTS, json.dumps(contents | {"objects": packer.objects}))
+        archive.writestr(
+            CONTENTS, json.dumps(contents | {"objects": packer.objects}, allow_nan=False)
+        )
         for number, array in enumerate(packer.arrays):
             with archive.open(f"{number}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
@@ -117,63 +93,14 @@ def _unpack(content: bytes, path: Path) -> tuple[KeptModel, bool]:
             raise InputError(f"{path} was kept by a newer release of reporter. Upgrade this one.")
         if _digest(content[:-_DIGEST_BYTES]) != content[-_DIGEST_BYTES:]:
             raise ValueError("changed since it was written")
-        objects: list[Any] = []
-
-        def unpack(value: Any) -> Any:
-            if isinstance(value, list):
-                return list(map(unpack, value))
-            if not isinstance(value, dict):
-                return value
-            ((tag, inner),) = value.items()
-            if tag == "array":
-                return np.load(io.BytesIO(archive.read(f"{inner}.npy")), allow_pickle=False)
-            if tag == "object":
-                return objects[inner]
-            if tag == "summary":
-                return ColumnSummary.model_validate(inner)
-            if tag in ("tuple", "set"):
-                return (tuple if tag == "tuple" else frozenset)(map(unpack, inner))
-            parts = {key: unpack(part) for key, part in inner.items()}
-            return parts if tag == "dict" else _CLASSES[tag](**parts)
-
-        for each in contents["objects"]:
-            objects.append(unpack(each))
+        contents = upgraded(contents)
+        unpack = Unpacker(
+            contents["objects"],
+            lambda n: np.load(io.BytesIO(archive.read(f"{n}.npy")), allow_pickle=False),
+        ).unpack
         kept, probes, expected = (unpack(contents[key]) for key in ("model", "probes", "expected"))
     scale = np.abs(expected).max()
     return kept, np.allclose(_scored(kept, probes), expected, rtol=0, atol=TOLERANCE * scale)
-
-
-class _Packer:
-    """Each object is written once, before any that holds it."""
-
-    def __init__(self) -> None:
-        self.objects: list[Any] = []
-        self.arrays: list[Any] = []
-        self._places: dict[int, int] = {}
-
-    def pack(self, value: Any) -> Any:
-        if value is None or isinstance(value, str | bool | int | float | np.generic):
-            return value.item() if isinstance(value, np.generic) else value
-        if isinstance(value, np.ndarray):
-            self.arrays.append(value)
-            return {"array": len(self.arrays) - 1}
-        if isinstance(value, list):
-            return list(map(self.pack, value))
-        if isinstance(value, tuple):
-            return {"tuple": list(map(self.pack, value))}
-        if isinstance(value, frozenset):
-            return {"set": sorted(value)}
-        if isinstance(value, dict):
-            return {"dict": {key: self.pack(part) for key, part in value.items()}}
-        if isinstance(value, ColumnSummary):
-            return {"summary": value.model_dump(mode="json")}
-        if _CLASSES.get(name := type(value).__name__) is not type(value):
-            raise InputError(NOT_PLAIN)
-        if id(value) not in self._places:
-            parts = {field.name: self.pack(getattr(value, field.name)) for field in fields(value)}
-            self._places[id(value)] = len(self.objects)
-            self.objects.append({name: parts})
-        return {"object": self._places[id(value)]}
 
 
 def _probes(kept: KeptModel) -> dict[str, Any]:
@@ -182,7 +109,7 @@ def _probes(kept: KeptModel) -> dict[str, Any]:
     terms = {m.column: m.terms for fit in kept.scorer.members for m in fit.words.models}
     for name, column in kept.scorer.schema.columns.items():
         if column.kind == "number":
-            low, high = kept.familiar.bounds[name]
+            low, high = kept.domain.bounds[name]
             columns[name] = low + (high - low) * rng.random(PROBES)
         elif column.kind == "date":
             columns[name] = np.datetime64("2020-01-01", "us") + rng.integers(2**47, size=PROBES)

@@ -3,62 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from reporter.config.settings import Settings
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Ints
 from reporter.data.reading import read_table
 from reporter.data.schema import Schema
-from reporter.data.table import Payload, Table, find_columns
+from reporter.data.table import Payload, Table, find_column, find_columns
 from reporter.errors import InputError
+from reporter.modeling.domain import TrainingDomain
+from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.modeling.predictor import Ensemble
+from reporter.modeling.reasons import Explainer
 from reporter.records import ColumnSummary
-from reporter.scoring.familiar import Familiar
-from reporter.scoring.reasons import Explainer
 from reporter.wording import quote_all
 
-FEWEST_NEIGHBOURS, RANGE_POINTS = 60, 31
-
 
 @dataclass(frozen=True)
-class Ranges:
-    """Where nine true values in ten lie, by the held-out errors that are nearest in prediction."""
-
-    predicted: Floats
-    below: Floats
-    above: Floats
-    floor: float
-    growth: float  # errors grow as this power of the prediction, and are held divided by it
-
-    @classmethod
-    def learn(cls, predicted: Floats, truth: Floats) -> "Ranges":
-        order = np.argsort(predicted, kind="stable")
-        predicted, errors = predicted[order], (truth - predicted)[order]
-        size = min(len(order), max(len(order) // 6, FEWEST_NEIGHBOURS))
-        starts = np.unique(np.linspace(0, len(order) - size, RANGE_POINTS).astype(int))
-        middles, growth = predicted[starts + size // 2], 0.0
-        typical = np.array([np.quantile(np.abs(errors[n : n + size]), 0.7) for n in starts])
-        upper = slice(len(starts) // 2, None)
-        if middles[0] > 0 and typical.all() and middles[-1] > 1.2 * middles[upper][0]:
-            growth = np.polyfit(np.log(middles[upper]), np.log(typical[upper]), 1)[0].clip(0, 1)
-        errors = errors / np.maximum(predicted, middles[0]) ** growth
-        # Weibull's positions give a new value its stated chance of falling inside.
-        ends = [np.quantile(errors[n : n + size], [0.05, 0.95], method="weibull") for n in starts]
-        below, above = np.transpose(ends)
-        return cls(middles, below, above, 0 if truth.min() >= 0 else -np.inf, float(growth))
-
-    def around(self, predicted: Floats) -> tuple[Floats, Floats]:
-        scale = np.maximum(predicted, self.predicted[0]) ** self.growth
-        below, above = (
-            scale * np.interp(predicted, self.predicted, each) for each in (self.below, self.above)
-        )
-        low = np.minimum(np.maximum(predicted + below, self.floor), predicted)
-        return low, np.maximum(predicted + above, predicted)
-
-
-@dataclass(frozen=True)
-class Learned:
+class TrainingProfile:
     """The table that a model learned from, as far as a later one is compared with it."""
 
     name: str
@@ -80,9 +42,9 @@ class KeptModel:
     carried: tuple[str, ...]  # the columns that the list copies
     scorer: Ensemble
     explainer: Explainer | None
-    ranges: Ranges | None
-    familiar: Familiar
-    learned: Learned
+    intervals: PredictionIntervals | None
+    domain: TrainingDomain
+    training: TrainingProfile
 
     @property
     def features(self) -> list[str]:
@@ -94,6 +56,14 @@ class KeptModel:
         table = read_table(payload, settings.data, self.schema.using([*self.features, *value]))
         require_columns(table, self.features)
         return table
+
+    def schema_with_truth(self, truth: str | None) -> Schema:
+        """For a table that tests it, whose outcome may go by another name."""
+        known = self.schema.columns
+        columns = {name: known[name] for name in known if name in (*self.features, self.target)}
+        if truth and not find_column(truth, list(known)):
+            columns[truth] = columns.pop(self.target)
+        return Schema(columns, self.schema.header)
 
     def features_of(self, table: Table) -> pd.DataFrame:
         return table.frame[self.features]

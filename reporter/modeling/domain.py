@@ -23,13 +23,14 @@ NEW_LEVELS = 0.003  # where a larger share of rows has a level of its own, a new
 
 
 @dataclass(frozen=True)
-class Familiar:
+class TrainingDomain:
     bounds: dict[str, tuple[float, float]]  # of each number
     watched: tuple[str, ...]  # the leading columns in which a new value would be a surprise
     most_blank: float  # the share of a row's cells
+    margin: float = MARGIN
 
     @classmethod
-    def learn(cls, dataset: "Dataset", leading: Sequence[str]) -> "Familiar":
+    def learn(cls, dataset: "Dataset", leading: Sequence[str]) -> "TrainingDomain":
         features = dataset.features_frame()
         numbers = features.select_dtypes(float)
         # Not the very ends, or one wild row would make every other look ordinary.
@@ -46,10 +47,10 @@ class Familiar:
         bounds = dict(zip(map(str, numbers), ends, strict=True))
         return cls(bounds, tuple(watched), min(max(blank, 0.5), 0.999))
 
-    def strangers(self, name: str, values: pd.Series, schema: Schema) -> Mask:
+    def out_of_domain(self, name: str, values: pd.Series, schema: Schema) -> Mask:
         if name in self.bounds:
             low, high = self.bounds[name]
-            margin = MARGIN * (high - low)
+            margin = self.margin * (high - low)
             return ((values < low - margin) | (values > high + margin)).to_numpy()
         known = values.isin(schema.columns[name].levels) | values.isna()
         return ~known.to_numpy() & (schema.kinds[name] == "category")
@@ -60,7 +61,7 @@ class Familiar:
             name
             for name in self.watched
             if name in self.bounds and not like_calendar(name)
-            if self.strangers(name, table.frame[name], schema).sum()
+            if self.out_of_domain(name, table.frame[name], schema).sum()
             >= max(len(table.frame) / 2, FEWEST_FAR_OUT)
         ]
 
@@ -71,7 +72,7 @@ class Familiar:
         for name in self.watched:
             what = "is far outside the range" if name in self.bounds else "has a value not"
             reason = f"{shorten(name, 200)} {what} seen before"
-            reasons[reason] = self.strangers(name, table.frame[name], schema)
+            reasons[reason] = self.out_of_domain(name, table.frame[name], schema)
         for name in filled:
             reasons[f"{shorten(name, 200)} is blank"] = table.frame[name].isna().to_numpy()
         codes = np.select(list(reasons.values()), range(len(reasons)), -1)

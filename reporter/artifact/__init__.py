@@ -1,0 +1,1 @@
+"""The kept model, its file, and the upgrades that open older files."""

@@ -1,0 +1,50 @@
+"""The contents of older model files, in today's format. No value here may follow the code."""
+
+import re
+from typing import Any
+
+Contents = dict[str, Any]
+
+_TAGS_OF_1 = {
+    "Learned": "training_profile",
+    "Familiar": "training_domain",
+    "Ranges": "prediction_intervals",
+    "Usual": "background",
+    "Layers": "mlp",
+}
+_RENAMED_IN_2 = {
+    "kept_model": {"ranges": "intervals", "familiar": "domain", "learned": "training"},
+    "explainer": {"usual": "backgrounds"},
+}
+_TOKEN_OF_1 = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[^\w\s]"
+_ADDED_IN_2: dict[str, Contents] = {
+    "conventions": {"missing": {"set": []}, "vouched": False},
+    "explainer": {"most": 3, "negligible": 0.05, "rows_for_all_fits": 300},
+    "number_encoder": {"largest": 1e18},
+    "series_levels": {"output": "its series’ average"},
+    "soft_clip": {"limit": 4},
+    "training_domain": {"margin": 0.5},
+    "word_model": {"tokenizer": {"tokenizer": {"token": _TOKEN_OF_1, "longest": 5000, "stem": 4}}},
+}
+
+
+def _from_format_1(contents: Contents) -> Contents:
+    """It named the classes of release 0.2.0, and left its constants in the code."""
+    objects = []
+    for each in contents["objects"]:
+        ((name, parts),) = each.items()
+        tag = _TAGS_OF_1.get(name) or re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
+        names = _RENAMED_IN_2.get(tag, {})
+        parts = {names.get(key, key): part for key, part in parts.items()}
+        objects.append({tag: parts | _ADDED_IN_2.get(tag, {})})
+    return contents | {"objects": objects, "reading_rules": 2}
+
+
+_STEPS = (_from_format_1,)
+FORMAT = len(_STEPS) + 1
+
+
+def upgraded(contents: Contents) -> Contents:
+    for step in _STEPS[contents["format"] - 1 :]:
+        contents = step(contents)
+    return contents

@@ -18,13 +18,13 @@ from sklearn.metrics import mean_absolute_error, roc_auc_score, root_mean_square
 
 import reporter
 from benchmarks import sources
-from reporter.analysis.from_models import fit_models
-from reporter.analysis.plan import Inputs, make_plan
 from reporter.config.options import settings_from_options
 from reporter.data.reading import read_table
 from reporter.data.table import Payload
 from reporter.history.store import History
 from reporter.progress import Progress
+from reporter.questions.catalogue import ask
+from reporter.questions.plan import Inputs
 from reporter.records import Classification
 from reporter.runtime import open_workers
 from reporter.verdict import reach_verdict
@@ -79,18 +79,20 @@ def report(kind, seed, *, noise):
         verdict = reporter.evaluate(frame, "y", columns, **kind.options).verdict
         return verdict, lambda: SCORERS[verdict.metric](fresh["y"], fresh[verdict.model])
     settings = settings_from_options({"target": "y", **kind.options})
-    plan = make_plan(Inputs(Payload(frame, "table", "table")), settings, History(), Progress())
+    question = ask(Inputs(Payload(frame, "table", "table")), settings, History(), Progress())
     with open_workers(1, None, cells=frame.size, custom=False) as workers:
         # The checks are spared, since they change none of these figures.
-        refitter = fit_models(plan, workers, Progress()).refitter
-        detail = Classification() if plan.dataset.target.classes else None
+        refitter = question.predictions(workers, Progress()).refitter()
+        detail = Classification() if question.plan.dataset.target.classes else None
         verdict = reach_verdict(refitter.evaluation, [], detail)
         model = None if noise else refitter.final_model(workers)
 
     def truth():
-        new = read_table(Payload(fresh, "fresh", "fresh"), settings.data, plan.table.schema)
+        new = read_table(
+            Payload(fresh, "fresh", "fresh"), settings.data, question.plan.table.schema
+        )
         return SCORERS[verdict.metric](
-            fresh["y"], model.output(new.frame[list(plan.dataset.features)])
+            fresh["y"], model.output(new.frame[list(refitter.dataset.features)])
         )
 
     return verdict, truth

@@ -1,6 +1,7 @@
-"""The whole job: read, plan, predict, assess and compare, render, save."""
+"""The whole job, for every question: read, answer, compare with history, render, save."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,11 +12,11 @@ from reporter.history import store
 from reporter.progress import Progress
 from reporter.records import RunResult, misses_floor
 from reporter.report import rendering
-from reporter.runtime import in_turn, open_background, open_workers
+from reporter.runtime import in_turn, open_background
 
 if TYPE_CHECKING:
-    from reporter.analysis.assess import RunOutput
-    from reporter.analysis.plan import Inputs
+    from reporter.questions.assess import RunOutput
+    from reporter.questions.plan import Inputs
 
 
 def produce(settings: Settings, progress: Progress) -> store.SavedRun:
@@ -29,8 +30,10 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
 
         progress.stage("Reading the data")
         payloads = fetch(data, settings.folder), fetch_other(data.predict), fetch_other(data.test)
-        from reporter.analysis.plan import Inputs, kept_model
-        from reporter.scoring.output import write_csv, write_workbook
+        from reporter.decision.output import write_csv, write_workbook
+        from reporter.decision.tested_rows import predictions_table
+        from reporter.questions.catalogue import kept_model
+        from reporter.questions.plan import Inputs
 
         if style.pdf:
             ready()
@@ -42,8 +45,9 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
             rendered = start(partial(rendering.render_files, output.result, style))
 
         def write(run_folder: Path) -> None:
-            write_csv(output.predictions, run_folder / "predictions.csv")
-            output.seen.save(run_folder)
+            write_csv(predictions_table(output.checked.evaluation), run_folder / "predictions.csv")
+            if output.rows:
+                output.rows.save(run_folder)
             if listed := output.listed:
                 write_csv(listed.table, run_folder / "scored.csv")
                 write_workbook(listed, listed.scoring.workbook_rows, run_folder / "scored.xlsx")
@@ -68,23 +72,18 @@ def analyse(
     inputs: "Inputs", settings: Settings, progress: Progress, history: store.History
 ) -> "RunOutput":
     """Writes nothing."""
-    from reporter.analysis.assess import assess
-    from reporter.analysis.from_models import fit_models
-    from reporter.analysis.plan import make_plan
-    from reporter.analysis.validation import evaluation_of
+    from reporter.questions.assess import assess
+    from reporter.questions.catalogue import ask
+    from reporter.questions.since import compared_with_history
+    from reporter.verdict.action import with_action
 
-    plan, options = make_plan(inputs, settings, history, progress), settings.evaluation
-    if plan.external:
-        evaluation = evaluation_of(plan, *plan.external.predictions(plan.metric))
-        output = assess(plan, evaluation, None, history, in_turn, progress)
-    else:
-        cells = len(plan.dataset) * len(plan.dataset.features)
-        custom = any(model.custom for model in plan.models)
-        with open_workers(options.jobs, options.scheduler, cells=cells, custom=custom) as workers:
-            fitted = fit_models(plan, workers, progress)
-            output = assess(plan, fitted.evaluation, fitted.refitter, history, workers, progress)
-            if output.model and settings.data.save_model:
-                output.model.get(workers)
+    question = ask(inputs, settings, history, progress)
+    with question.workers() as workers:
+        output = assess(question.predictions(workers, progress), workers, progress)
+        if output.model and settings.data.save_model:
+            output.model.get(workers)
+    output = compared_with_history(output, history)
+    output = replace(output, result=with_action(output.result, output.checked.evaluation))
     for source in filter(None, (inputs.data, inputs.new, inputs.test)):
         source.confirm()
     return output

@@ -76,6 +76,10 @@ def option(flag: str, value: str) -> str:
     return f"{flag} {shell_word(value)}"
 
 
+def options(flag: str, values: Sequence[str]) -> str:
+    return " ".join(option(flag, value) for value in values)
+
+
 def shell_word(value: str) -> str:
     value = shorten(value, LONGEST_HINT)
     return value if value.replace("_", "").isalnum() else shlex.quote(value)
@@ -141,8 +145,14 @@ def money_span(low: float, high: float, unit: str | None, digits: int = 2) -> st
 
 
 def without_options(text: str) -> str:
-    """Leaves out the sentences that say what to type."""
+    """For users' templates. The product's own sentences keep their `remedy` apart."""
     return _OPTION_SENTENCE.sub("", text).strip()
+
+
+def remedy_in(text: str) -> str:
+    """From the first sentence that says what to type to the last."""
+    found = list(_OPTION_SENTENCE.finditer(text))
+    return text[found[0].start() : found[-1].end()].strip() if found else ""
 
 
 def percent(share: float) -> str:

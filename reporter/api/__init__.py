@@ -8,7 +8,6 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
-from reporter.analysis.plan import Inputs
 from reporter.api.model import Model
 from reporter.api.result import Result, own_labels, target_column, with_own_labels
 from reporter.artifact import model_file
@@ -16,10 +15,12 @@ from reporter.config.options import settings_from_options
 from reporter.config.settings import DataSettings
 from reporter.data.sources import fetch
 from reporter.data.table import Payload
+from reporter.decision.tested_rows import predictions_table
 from reporter.errors import InputError
 from reporter.history.store import History, load_result
 from reporter.pipeline import analyse, keep_model
 from reporter.progress import Progress
+from reporter.questions.plan import Inputs
 from reporter.records import RunResult
 from reporter.runtime import library_call
 
@@ -111,7 +112,10 @@ def run(
         None if test is None else _payload(test, "the test rows"),
         estimators=estimators,
     )
-    stated = {"test": None if test is None else inputs.test and inputs.test.location}
+    stated = {
+        key: rows and rows.location
+        for key, rows in (("test", inputs.test), ("predict", inputs.new))
+    }
     result = _analyse(data, inputs, {"target": target, "models": names, **stated, **options})
     if predict is not None and result.scored is None:
         reason = next(finding for finding in result.findings if finding.code == "not_scored")
@@ -174,7 +178,10 @@ def _analyse(data: Data, inputs: Inputs, options: Mapping[str, Any]) -> Result:
         output = analyse(inputs, settings, Progress(), History())
         if settings.data.save_model:
             keep_model(output, settings.data.save_model)
-    tables = (output.predictions, output.listed.table if output.listed else None)
+    tables = (
+        predictions_table(output.checked.evaluation),
+        output.listed.table if output.listed else None,
+    )
     predictions, scored = (with_own_labels(table, target) for table in tables)
     return Result.of(output.result, predictions, scored, output.model, own_labels(target))
 

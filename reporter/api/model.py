@@ -17,9 +17,9 @@ from reporter.config.settings import DataSettings, Settings
 from reporter.data.arrays import Numbers
 from reporter.data.sources import fetch
 from reporter.data.table import Payload
+from reporter.decision.listing import predictions_for
 from reporter.errors import InputError
 from reporter.evaluation.predictions import Predictions
-from reporter.scoring.listing import predictions_for
 
 Rows = pd.DataFrame | str | PathLike[str]
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 from pydantic import BaseModel, PrivateAttr
 
-from reporter.analysis.assess import ModelOnDemand
 from reporter.api.model import Model
+from reporter.artifact.keep import ModelOnDemand
 from reporter.config.settings import DataSettings
 from reporter.data.formats.frames import cell_text
 from reporter.data.limits import MAX_CLASSES

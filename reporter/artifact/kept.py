@@ -1,12 +1,18 @@
 """A model with all that it takes to score, explain and doubt new rows, long after its run."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from reporter.config.settings import Settings
-from reporter.data.arrays import Ints
+from reporter.data.arrays import Ints, Mask
+from reporter.data.dataset import Dataset
+from reporter.data.names import like_calendar
+from reporter.data.privacy import Privacy
+from reporter.data.profile import summary_of
 from reporter.data.reading import read_table
 from reporter.data.schema import Schema
 from reporter.data.table import Payload, Table, find_column, find_columns
@@ -15,8 +21,14 @@ from reporter.modeling.domain import TrainingDomain
 from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.modeling.predictor import Ensemble
 from reporter.modeling.reasons import Explainer
-from reporter.records import ColumnSummary
-from reporter.wording import quote_all
+from reporter.monitoring.shift import compare
+from reporter.monitoring.significance import Gap, real
+from reporter.records import ColumnSummary, Drift, TableSummary
+from reporter.wording import count, quote_all
+
+UNFAMILIAR_SHARE = 0.25
+FEWEST_FAR_OUT = 10
+CHANCE_OF_LOOK_ALIKES = 0.0001
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,21 @@ class TrainingProfile:
     hidden: frozenset[str]
     hashes: Ints  # of its rows
     look_alikes: float  # the share of new rows that should match one of them by chance
+
+    def holds(self, dataset: Dataset) -> Mask:
+        """Which of the rows it had too, if more look alike than chance explains."""
+        shared = np.isin(dataset.row_hashes(dataset.features), self.hashes)
+        by_chance = self.look_alikes * len(shared)
+        error = math.sqrt(by_chance * (1 - self.look_alikes))
+        excess = Gap.of(max(shared.sum() - by_chance, 0), error)
+        return shared & bool(real(excess, level=CHANCE_OF_LOOK_ALIKES))
+
+    def compare(
+        self, table: Table, names: Sequence[str], people: tuple[str, ...] = (), target: str = ""
+    ) -> tuple[TableSummary, list[Drift]]:
+        summary = summary_of(table, names, None, Privacy(table.frame, self.hidden, people))
+        reference = TableSummary(columns=self.columns, rows=self.rows)
+        return summary, compare(reference, summary.model_copy(update={"units": None}), target)
 
 
 @dataclass(frozen=True)
@@ -64,6 +91,24 @@ class KeptModel:
         if truth and not find_column(truth, list(known)):
             columns[truth] = columns.pop(self.target)
         return Schema(columns, self.schema.header)
+
+    def compare(self, table: Table) -> list[Drift]:
+        """Drift needs many rows to show. Values that were never seen show in a few."""
+        drift = {each.column: each for each in self.training.compare(table, self.features)[1]}
+        for name in self.features:
+            rows = int(self.domain.out_of_domain(name, table.frame[name], self.schema).sum())
+            if rows >= UNFAMILIAR_SHARE * len(table.frame):
+                text = f"{count(rows, 'row')} with values unlike any before."
+                drift.setdefault(name, Drift(column=name, text=text))
+            # Years move on.
+            leads = name in self.domain.watched and name in self.domain.bounds
+            if (
+                leads
+                and not like_calendar(name)
+                and rows >= max(len(table.frame) / 2, FEWEST_FAR_OUT)
+            ):
+                drift[name] = drift[name].model_copy(update={"out_of_domain": True})
+        return list(drift.values())
 
     def features_of(self, table: Table) -> pd.DataFrame:
         return table.frame[self.features]

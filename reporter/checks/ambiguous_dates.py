@@ -20,6 +20,7 @@ def check(dataset: Dataset) -> Reply:
         columns=columns,
         title="Some dates can be read in two ways.",
         text=f"In {quote_all(columns)} either the day or the month could come first, so the dates "
-        "were left out and time order was not checked. Add --dayfirst or --monthfirst.",
+        "were left out and time order was not checked.",
+        remedy="Add --dayfirst or --monthfirst.",
     )
     return Answer([finding], leave_out=True)

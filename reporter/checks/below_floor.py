@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reporter.checks.check import Answer, Reply, declare
-from reporter.checks.latest_period import complete_scores, watched
+from reporter.checks.latest_period import complete_scores
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.metrics import Metric
 from reporter.records import Estimate, Finding
@@ -28,7 +28,7 @@ def _of_headline(evaluation: Evaluation, floor: float) -> Iterator[Finding]:
 
 def _of_latest_period(evaluation: Evaluation, floor: float) -> Iterator[Finding]:
     """One period is noisy, so it fails only if its whole interval does."""
-    metric, names = evaluation.selection.metric, watched(evaluation)
+    metric, names = evaluation.selection.metric, evaluation.in_use
     for name in names:
         if not (scores := complete_scores(evaluation, name)):
             continue

@@ -114,11 +114,9 @@ class Checklist:
         """Those of DATA_CHECKS that are not given are marked as not applicable."""
         for check in DATA_CHECKS:
             answer = self.ask(check, dataset if check in checks else None)
-            dataset = dataset.without(
+            dataset = (dataset if answer.dataset is None else answer.dataset).without(
                 {n: f.code for f in answer.findings if answer.leave_out for n in f.columns}
             )
-            if answer.keep_together is not None:
-                dataset = dataset.grouped(answer.keep_together)
         return dataset
 
     def check_models(self, refitter: Refitter | None) -> None:

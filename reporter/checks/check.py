@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, TypeVar
 
-from reporter.data.arrays import Ints
+from reporter.data.dataset import Dataset
 from reporter.records import CheckOutcome, Finding
 
 Subject = TypeVar("Subject", contravariant=True)
@@ -18,7 +18,7 @@ class Answer:
     findings: list[Finding] = field(default_factory=list)
     not_applicable: str = ""  # the reason
     leave_out: bool = False  # the findings' columns
-    keep_together: Ints | None = None
+    dataset: Dataset | None = None  # to go on with, if the check has changed it
     harmless: bool = False  # its findings only inform, and the check passes
 
 

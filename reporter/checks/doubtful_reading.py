@@ -38,7 +38,7 @@ def doubts(
 
 def _finding(choices: list[tuple[str, Note]], source: str) -> Finding:
     (name, note), columns = choices[0], list(dict.fromkeys(name for name, _ in choices))
-    text = f"{note.public} {note.remedy.replace('{column}', shell_word(name))}"
+    text = note.public
     if columns[1:]:
         text += f" The like was done in {quote_all(columns[1:], 4)}: see reporter inspect."
     return Finding(
@@ -49,4 +49,5 @@ def _finding(choices: list[tuple[str, Note]], source: str) -> Finding:
         columns=columns,
         title=f"Check how {quote(name)} was read{f' in {source}' if source else ''}.",
         text=text,
+        remedy=note.remedy.replace("{column}", shell_word(name)),
     )

@@ -1,5 +1,7 @@
 """Repeated rows, which let a model be tested on what it has memorised."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -50,7 +52,7 @@ def check(dataset: Dataset) -> Reply:
             "learned from."
         ),
     )
-    return Answer([finding], keep_together=groups)
+    return Answer([finding], dataset=replace(dataset.grouped(groups), has_copies=bool(true_copies)))
 
 
 def _copy_groups(pattern: Ints) -> Ints:

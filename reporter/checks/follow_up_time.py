@@ -1,17 +1,16 @@
 """Survival data, whose follow-up ends at the event and so is known only afterwards."""
 
-from reporter.checks.check import PASSED, Answer, Reply, declare
-from reporter.checks.refitter import CANNOT_RETEST, LEADING_COLUMNS, Refitter, doubt_as_leak
+from reporter.checks.check import Answer
+from reporter.checks.refitter import LEADING_COLUMNS, Refitter
+from reporter.checks.traps import Nomination, trap
 from reporter.data import names
 from reporter.data.identifiers import MANY_VALUES
 
 MOST_OUTCOMES = 3  # an event, a competing one, and none
 
 
-@declare(
-    "follow_up_time", "Does the score rest on how long each case was followed?", needs_signal=True
-)
-def check(refitter: Refitter) -> Reply:
+@trap("follow_up_time", "Does the score rest on how long each case was followed?")
+def check(refitter: Refitter) -> list[Nomination] | Answer:
     dataset = refitter.dataset
     target = dataset.target.name
     is_event = names.like_event(target) or any(map(names.plainly_follow_up, dataset.features))
@@ -24,9 +23,5 @@ def check(refitter: Refitter) -> Reply:
         if dataset.kinds[name] == "number" and name != dataset.time and names.like_follow_up(name)
         if dataset.frame[name].nunique() >= MANY_VALUES
     ]
-    if not set(times) & set(columns[:LEADING_COLUMNS]):
-        return PASSED
-    if (retest := refitter.without(*times)) is None:
-        return Answer(not_applicable=CANNOT_RETEST)
     seen = "A follow-up time ends at the event, and that is what this looks like"
-    return doubt_as_leak(refitter, times, retest, seen)
+    return [Nomination(times, seen)] if set(times) & set(columns[:LEADING_COLUMNS]) else []

@@ -37,6 +37,6 @@ def check(evaluation: Evaluation) -> Reply:
         columns=[target.name],
         title="RMSE is unreliable here.",
         text=f"{seen}, so RMSE, R² and their intervals depend on a few rows."
-        + " Check that row's value." * one_rules
-        + (f" Consider {', or '.join(remedies)}." if remedies else ""),
+        + " Check that row's value." * one_rules,
+        remedy=f"Consider {', or '.join(remedies)}." if remedies else "",
     )

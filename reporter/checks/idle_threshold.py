@@ -27,8 +27,8 @@ def check(evaluation: Evaluation) -> Reply:
         code="idle_threshold",
         severity="warning",
         title=f"The cut-off hardly ever says {label}.",
-        text=f"At {number(winner.threshold)}, it gets {percent(right.min())} of those rows right. "
-        + (
+        text=f"At {number(winner.threshold)}, it gets {percent(right.min())} of those rows right.",
+        remedy=(
             "The scores do rank rows, so go by their order."
             if not evaluation.external and winner.threshold == 0
             else "The scores do rank rows, so choose another cut-off with --threshold."

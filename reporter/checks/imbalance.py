@@ -25,10 +25,6 @@ def check(evaluation: Evaluation) -> Reply:
         columns=[target.name],
         title=f"Only {percent(shares.min())} of rows are {rare}.",
         text=f"Always answering {common} is right {percent(shares.max())} of the time, so accuracy "
-        "says little here. "
-        + (
-            "Go by the ranking, or set a cut-off with --threshold."
-            if ranks
-            else "Go by each class's recall."
-        ),
+        "says little here." + " Go by each class's recall." * (not ranks),
+        remedy="Go by the ranking, or set a cut-off with --threshold." * ranks,
     )

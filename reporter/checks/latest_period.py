@@ -1,22 +1,21 @@
 """A score that has fallen in the latest complete period."""
 
 import numpy as np
-from scipy import special
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.evaluation import Evaluation
-from reporter.evaluation.intervals import Z_95
-from reporter.records import BASELINE, Estimate, Finding
+from reporter.monitoring.significance import Gap, real, standard_error
+from reporter.records import Estimate, Finding
 from reporter.wording import number, places_for, quote, quote_all, score_with_interval
 
 FEWEST_EARLIER = 3
-STANDARD_ERRORS = 3.2
+CHANCE, CHANCE_AMONG_PERIODS = 0.0014, 0.02
 MATTERS = 0.05  # of the earlier score
 
 
 @declare("latest_period", "Does the score hold in the latest complete period?")
 def check(evaluation: Evaluation) -> Reply:
-    fallen, metric, names = {}, evaluation.selection.metric, watched(evaluation)
+    fallen, metric, names = {}, evaluation.selection.metric, evaluation.in_use
     tested = False
     for name in names:
         *earlier, (period, now) = complete_scores(evaluation, name) or [("", Estimate(value=None))]
@@ -24,7 +23,7 @@ def check(evaluation: Evaluation) -> Reply:
             continue
         tested, usual = True, float(np.median([each.value or 0 for _, each in earlier]))
         fall = (usual - (now.value or 0)) * metric.direction
-        if fall > max(_noise(now, [each for _, each in earlier]), MATTERS * abs(usual)):
+        if _has_fallen(fall, MATTERS * abs(usual), now, [each for _, each in earlier]):
             whose = f"The {metric.label} of {quote(name)}" if names[1:] else f"Its {metric.label}"
             fallen[name] = (
                 period,
@@ -49,12 +48,6 @@ def check(evaluation: Evaluation) -> Reply:
     )
 
 
-def watched(evaluation: Evaluation) -> list[str]:
-    """Any given column may be the one in use."""
-    given = [name for name in evaluation.candidates if name != BASELINE and evaluation.external]
-    return given or [evaluation.selection.winner]
-
-
 def complete_scores(evaluation: Evaluation, name: str) -> list[tuple[str, Estimate]]:
     """Those with an interval, provided that the latest has one."""
     scores = [(each.period, each.scores[name]) for each in evaluation.periods if each.complete]
@@ -62,10 +55,12 @@ def complete_scores(evaluation: Evaluation, name: str) -> list[tuple[str, Estima
     return measured if measured[-1:] == scores[-1:] else []
 
 
-def _noise(now: Estimate, earlier: list[Estimate]) -> float:
-    """The larger of what sampling explains, and what periods have differed by before."""
-    errors = np.array([((s.high or 0) - (s.low or 0)) / 2 / Z_95 for s in (now, *earlier)])
+def _has_fallen(fall: float, least: float, now: Estimate, earlier: list[Estimate]) -> bool:
+    """By more than sampling explains, and than periods have differed by before."""
+    errors = np.array([standard_error(each) for each in (now, *earlier)], dtype=float)
     values, periods = np.array([each.value for each in earlier], dtype=float), len(earlier)
     sampling = np.hypot(errors[0], 1.25 * np.median(errors[1:]) / np.sqrt(periods))
     spread = 1.48 * np.median(np.abs(values - np.median(values)))
-    return float(max(STANDARD_ERRORS * sampling, special.stdtrit(periods, 0.99) * spread))
+    beyond_sampling = real(Gap.of(fall, sampling, least), level=CHANCE)
+    unusual = real(Gap.of(fall, spread, least, periods), level=CHANCE_AMONG_PERIODS)
+    return bool(fall > 0 and beyond_sampling and unusual)

@@ -6,13 +6,14 @@ from reporter.checks.check import PASSED, Answer, Reply, declare
 from reporter.evaluation.calibration import Calibration, Ratio
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.predictions import Predictions
+from reporter.monitoring.significance import Gap, real
 from reporter.records import Finding, Severity
 from reporter.wording import number, percent, quote
 
 TOLERATED = 1.25  # or its inverse, 0.8
 FAR_OFF = 2
 LARGE_BIAS = 0.5  # of the errors' standard deviation
-STANDARD_ERRORS = 2.8  # two ratios, each at about one chance in two hundred
+CHANCE = 0.005  # for each of two ratios
 _ADVICE = "Use the scores to rank rows. Do not quote them as chances, or set a cut-off by costs."
 
 
@@ -39,7 +40,8 @@ def check(evaluation: Evaluation) -> Reply:
 def _bias(winner: Predictions) -> Reply:
     errors = np.asarray(winner.scores) - winner.truth
     bias, spread = float(np.average(errors, weights=winner.weights)), float(errors.std())
-    if abs(bias) <= spread * max(LARGE_BIAS, STANDARD_ERRORS / np.sqrt(len(errors))) + 1e-9:
+    gap = Gap.of(bias, spread / np.sqrt(len(errors)), LARGE_BIAS * spread + 1e-9)
+    if not real(gap, level=CHANCE):
         return PASSED
     side = "high" if bias > 0 else "low"
     share = percent(float(np.average(errors * bias > 0, weights=winner.weights)))
@@ -66,8 +68,8 @@ def _wrong_total(measured: Calibration, classes: tuple[str, ...]) -> str:
 
 
 def _is_off(ratio: Ratio) -> bool:
-    beyond_noise = abs(ratio.value - 1) > STANDARD_ERRORS * ratio.error
-    return beyond_noise and not 1 / TOLERATED <= ratio.value <= TOLERATED
+    least = TOLERATED - 1 if ratio.value > 1 else 1 - 1 / TOLERATED
+    return bool(real(Gap.of(ratio.value - 1, ratio.error, least), level=CHANCE))
 
 
 def _found(severity: Severity, seen: str) -> Reply:

@@ -7,21 +7,16 @@ import numpy as np
 
 from reporter.data.arrays import Ints
 from reporter.data.dataset import Dataset
-from reporter.data.privacy import Note
-from reporter.evaluation.bootstrap import Weights
+from reporter.data.splits import SplitPlan, sample_rows
+from reporter.evaluation.design import design_of
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
-from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter
-from reporter.modeling.final import final_models
-from reporter.modeling.importance import PermutationImportance
+from reporter.modeling.final import FittedModels
 from reporter.modeling.model import Model
-from reporter.modeling.predictor import Ensemble
-from reporter.modeling.splits import SplitPlan, possible_splits, sample_rows
 from reporter.modeling.stacking import calibrated
-from reporter.records import BASELINE, Alternative, Doubt, Estimate, Finding
-from reporter.runtime import Workers, in_turn
-from reporter.wording import number, option, quote_all, score
+from reporter.records import Alternative, Estimate, Finding
+from reporter.wording import number, score
 
 MOST_ROWS = 20_000
 NOTABLE_LOSS = 0.1  # as a share of the skill
@@ -63,43 +58,17 @@ class Retest:
 
 
 @dataclass(frozen=True)
-class Refitter:
+class Refitter(FittedModels):
     evaluation: Evaluation
-    cross_validation: CrossValidation
-    examined: CrossValidated  # the winner, or a quicker model in its place
-    importance: PermutationImportance | None  # None without signal
-    fitter: Fitter
     plan: SplitPlan
     test: Dataset | None = None  # the --test file's rows, which no retest touches
-    tested_model: Ensemble | None = None  # the winner as it was scored on them
     findings: list[Finding] = field(default_factory=list)  # of the model checks so far
     _without: dict[tuple[str, ...], Retest | None] = field(default_factory=dict)
 
     @property
-    def dataset(self) -> Dataset:
-        return self.evaluation.dataset
-
-    @property
-    def winner(self) -> CrossValidated:
-        return self.cross_validation.models[self.evaluation.selection.winner]
-
-    @property
     def stand_in(self) -> Model | None:
         """The model whose own score goes beside a second one, where the headline would mislead."""
-        return None if self.examined is self.winner and not self.test else self.examined.model
-
-    def at_rest(self) -> "Refitter":
-        """Without the workers and the draws, so that a result can hold it long after its run."""
-        nothing = self.evaluation.intervals.like(
-            {BASELINE: self.winner.held_out}, self.evaluation.intervals.drawn
-        )
-        evaluation = replace(self.evaluation, intervals=nothing)
-        return replace(self, evaluation=evaluation, fitter=replace(self.fitter, workers=in_turn))
-
-    def final_model(self, workers: Workers) -> Ensemble | Note:
-        winner, fitter = self.evaluation.selection.winner, replace(self.fitter, workers=workers)
-        folds = self.cross_validation
-        return self.tested_model or final_models(self.dataset, folds, [winner], fitter)[winner]
+        return None if self.surrogate is self.winner and not self.test else self.surrogate.model
 
     @cached_property
     def sample(self) -> Dataset:
@@ -129,8 +98,8 @@ class Refitter:
 
     def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
         """Scores the examined model on `changed`, beside its score on the same rows of `usual`."""
-        model, whole = self.examined.model, len(usual) == len(self.dataset)
-        known = self.evaluation.rows, self.examined.held_out
+        model, whole = self.surrogate.model, len(usual) == len(self.dataset)
+        known = self.evaluation.rows, self.surrogate.held_out
         # A frozen model cannot learn from the changed rows.
         if model.frozen or (before := known if whole else self._usual(usual)) is None:
             return None
@@ -144,12 +113,12 @@ class Refitter:
 
     def _usual(self, usual: Dataset) -> tuple[Ints, Predictions] | None:
         if usual is not self.sample:
-            return self._held_out(usual, [self.examined.model])
+            return self._held_out(usual, [self.surrogate.model])
         return self._on_sample
 
     @cached_property
     def _on_sample(self) -> tuple[Ints, Predictions] | None:
-        return self._held_out(self.sample, [self.examined.model])
+        return self._held_out(self.sample, [self.surrogate.model])
 
     def _best(
         self,
@@ -189,7 +158,7 @@ class Refitter:
 
     def _held_out(self, dataset: Dataset, models: list[Model]) -> tuple[Ints, Predictions] | None:
         """Of the model with the most skill."""
-        if not (models and (splits := possible_splits(dataset, self.plan))):
+        if not (models and (splits := design_of(dataset).splits(self.plan))):
             return None
         folds, candidates = self.fitter.cross_validate(dataset, splits, models), []
         for name, validated in folds.models.items():
@@ -200,7 +169,7 @@ class Refitter:
         return None if best is None else (folds.rows, best)
 
     def _intervals(self, dataset: Dataset, rows: Ints, models: dict[str, Predictions]) -> Intervals:
-        return Intervals(models, Weights.of_rows(dataset, rows, self.plan.seed))
+        return Intervals(models, design_of(dataset).draws(rows, self.plan.seed))
 
     def both_scores(self, retest: Retest, usual: str, changed: str) -> str:
         """'AUC is 0.99 with it and 0.87 without'."""
@@ -210,30 +179,6 @@ class Refitter:
         label = self.evaluation.selection.metric.label
         label = f"for {retest.stand_in}, {label}" if retest.stand_in else label
         return f"{label} is {before} {usual} and {after} {changed}"
-
-
-def doubt_as_leak(refitter: Refitter, columns: list[str], retest: Retest, seen: str) -> Finding:
-    """`seen` is the first half of a sentence, on why the columns are doubted."""
-    names, several = quote_all(columns, 3), len(columns) > 1
-    scores = refitter.both_scores(retest, "with them" if several else "with it", "without")
-    ignore, keep = (
-        " ".join(option(flag, name) for name in columns) for flag in ("--ignore", "--keep")
-    )
-    return Finding(
-        code="suspected_leak",
-        severity="critical",
-        columns=columns,
-        title=f"{names} may give the answer away.",
-        text=f"{seen}: {scores}. If {'they are' if several else 'it is'} recorded after the "
-        f"outcome, add {ignore}. If known beforehand, add {keep}.",
-        alternative=alternative(f"Without {names}", retest),
-        doubt=Doubt(
-            reason=f"{names} may give the answer away",
-            condition=f"Ask whether {names} can be known before the outcome. If not,",
-            options=ignore,
-        ),
-        priority=1,
-    )
 
 
 def alternative(label: str, retest: Retest) -> Alternative:

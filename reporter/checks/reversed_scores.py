@@ -18,12 +18,10 @@ def check(evaluation: Evaluation) -> Reply:
     findings = []
     for name in sorted(evaluation.candidates.keys() - {BASELINE}):
         predictions = evaluation.intervals.models[name]
-        advice = (
-            f"High scores were read as {quote(positive)}. If they are for the other class, "
-            f"add {option('--positive', negative)}."
-        )
+        advice = f"High scores were read as {quote(positive)}."
+        remedy = f"If they are for the other class, add {option('--positive', negative)}."
         if predictions.kind == "label":
-            advice = "Check whether its two labels are swapped."
+            advice, remedy = "Check whether its two labels are swapped.", ""
         metric = skill_for(predictions).metric
         estimate = evaluation.intervals.estimate(name, metric)
         if estimate.value is None:
@@ -39,6 +37,7 @@ def check(evaluation: Evaluation) -> Reply:
                     explains=title if name == evaluation.selection.winner else "",
                     text=f"Its {metric.label} is {score(estimate)}, which is worse than guessing. "
                     + advice,
+                    remedy=remedy,
                 )
             )
     return Answer(findings)

@@ -18,6 +18,7 @@ def check(evaluation: Evaluation) -> Reply:
     groups = (
         len(np.unique(dataset.groups)) if dataset.group and dataset.groups is not None else None
     )
+    remedy = ""
     if groups is not None and groups < FEW_GROUPS:
         title, serious = f"There are only {count(groups, 'group')}.", True
         text = "Rows of one group are not independent evidence, so the scores are uncertain."
@@ -30,7 +31,8 @@ def check(evaluation: Evaluation) -> Reply:
         return PASSED
     elif evaluation.validation.holdout:
         title, serious = f"Only {count(tested, 'row')} were tested.", True
-        text = "One small split often misses real signal. Leave out --holdout to test more rows."
+        text = "One small split often misses real signal."
+        remedy = "Leave out --holdout to test more rows."
     else:
         title, serious = "The table is small.", tested < VERY_SMALL
         text = (
@@ -38,7 +40,7 @@ def check(evaluation: Evaluation) -> Reply:
             "chance. More rows would narrow the intervals."
         )
     severity = "warning" if serious else "info"
-    return Finding(code="small_sample", severity=severity, title=title, text=text)
+    return Finding(code="small_sample", severity=severity, title=title, text=text, remedy=remedy)
 
 
 def _worth(weights: Floats) -> float:

@@ -1,18 +1,22 @@
 """A column that all but gives the answer, and without which the model is far worse."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from reporter.checks.check import PASSED, Answer, Reply, declare
-from reporter.checks.refitter import CANNOT_RETEST, LEADING_COLUMNS, Refitter, doubt_as_leak
-from reporter.checks.restating import often_restates
+from reporter.checks.check import Answer
+from reporter.checks.refitter import LEADING_COLUMNS, Refitter
+from reporter.checks.text_leak import often_restates
+from reporter.checks.traps import Nomination, trap
 from reporter.data.arrays import Numbers
 from reporter.data.clocks import find_clocks
 from reporter.data.identifiers import MANY_VALUES
+from reporter.data.splits import Split
+from reporter.evaluation.design import design_of
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.predictor import TrainedEstimator
-from reporter.modeling.splits import Split, possible_splits
 from reporter.modeling.words import learn_words
 from reporter.records import OutputKind
 
@@ -26,18 +30,25 @@ ONE_SIDED = 0.25  # the share of its class that has such an amount
 SMALLEST_LOSS, SMALLEST_LOSS_OF_A_NEAR_COPY = 0.1, 0.03
 
 
-@declare("suspected_leak", "Does one column all but give the answer?", needs_signal=True)
-def check(refitter: Refitter) -> Reply:
+@trap("suspected_leak", "Does one column all but give the answer?")
+def check(refitter: Refitter) -> Iterator[Nomination] | Answer:
     if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
-    texts = [name for name in refitter.open_columns() if refitter.dataset.kinds[name] == "text"]
+    nominators = (_telling_texts, lambda each: _strong_alone(each) or _one_sided(each))
+    return (nominate(refitter) for nominate in nominators)
+
+
+def _telling_texts(refitter: Refitter) -> Nomination:
     sample = refitter.sample
+    texts = [name for name in refitter.open_columns() if sample.kinds[name] == "text"]
     telling = [name for name in texts if often_restates(sample.frame[name], sample.target)]
-    if telling and (retest := refitter.without(*telling)):
-        return doubt_as_leak(refitter, telling, retest, "Its text often names the outcome")
+    return Nomination(telling, "Its text often names the outcome")
+
+
+def _strong_alone(refitter: Refitter) -> Nomination | None:
     if refitter.evaluation.selection.skill_value < SKILL_ALONE - 0.1:
-        return _one_sided(refitter)
-    splits = possible_splits(refitter.sample, refitter.plan)
+        return None
+    splits = design_of(refitter.sample).splits(refitter.plan)
     # Series and years are known beforehand, and a date that gives an amount away is a trend.
     dataset = refitter.dataset
     dates_count = bool(dataset.target.classes)
@@ -46,7 +57,7 @@ def check(refitter: Refitter) -> Reply:
     columns = [name for name in refitter.open_columns() if name not in known]
     leading = {name: _skill_alone(refitter, splits, name) for name in columns[:LEADING_COLUMNS]}
     if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
-        return _one_sided(refitter)
+        return None
     doubted = [max(strong, key=leading.__getitem__)]
     near_copy = leading[doubted[0]] >= SKILL_OF_A_NEAR_COPY
     if leading[doubted[0]] >= SKILL_OF_A_TWIN:
@@ -54,17 +65,15 @@ def check(refitter: Refitter) -> Reply:
         twins = [name for name in others if _skill_alone(refitter, splits, name) >= SKILL_OF_A_TWIN]
         # Where most columns are that good, the task is simply easy.
         doubted += twins if len(twins) + 1 < len(columns) / 2 else []
-    if (retest := refitter.without(*doubted)) is None:
-        return Answer(not_applicable=CANNOT_RETEST)
-    far_worse = retest.shortfall_growth >= SHORTFALL_GROWS
     smallest = SMALLEST_LOSS_OF_A_NEAR_COPY if near_copy else SMALLEST_LOSS
-    if not far_worse or retest.usual_skill - retest.skill < smallest:
-        return PASSED
-    seen = f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own"
-    return doubt_as_leak(refitter, doubted, retest, seen)
+    return Nomination(
+        doubted,
+        f"{'Each' if doubted[1:] else 'It'} predicts the outcome almost perfectly on its own",
+        lambda r: r.shortfall_growth >= SHORTFALL_GROWS and r.usual_skill - r.skill >= smallest,
+    )
 
 
-def _one_sided(refitter: Refitter) -> Reply:
+def _one_sided(refitter: Refitter) -> Nomination:
     """Amounts that only one class ever has, such as what was recovered after a default."""
     dataset, truth = refitter.dataset, refitter.dataset.target.values
 
@@ -77,10 +86,8 @@ def _one_sided(refitter: Refitter) -> Reply:
 
     candidates = refitter.open_columns() if dataset.target.task == "binary" else []
     columns = [name for name in candidates if is_one_sided(dataset.frame[name])]
-    if not (columns and (retest := refitter.without(*columns)) and retest.errors_multiply):
-        return PASSED
     seen = f"Only one class ever has a value in {'each' if columns[1:] else 'it'}"
-    return doubt_as_leak(refitter, columns, retest, seen)
+    return Nomination(columns, seen, lambda retest: retest.errors_multiply)
 
 
 def _skill_alone(refitter: Refitter, splits: list[Split], name: str) -> float:

@@ -6,7 +6,7 @@ from scipy.special import gammaln
 
 from reporter.checks.arithmetic import find_formula
 from reporter.checks.check import Answer, Reply, declare
-from reporter.checks.restating import restates
+from reporter.checks.text_leak import restates
 from reporter.data.arrays import Ints, Numbers
 from reporter.data.dataset import LEAK, Dataset
 from reporter.data.identifiers import MANY_VALUES
@@ -132,6 +132,6 @@ def _finding(columns: list[str], formula: str) -> Finding:
         columns=columns,
         title=f"{quote_all(columns, 3)} {'give' if several else 'gives'} the answer away.",
         text=f"{formula} {'They were' if several else 'It was'} left out, and the scores here are "
-        f"without {'them' if several else 'it'}. If a column really is known beforehand, "
-        "add --keep with its name.",
+        f"without {'them' if several else 'it'}.",
+        remedy="If a column really is known beforehand, add --keep with its name.",
     )

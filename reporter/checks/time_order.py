@@ -48,11 +48,12 @@ def check(refitter: Refitter) -> Reply:
     text = f"Going by {column}, {scores}."
     title = f"It does {'much ' * (severity == 'critical')}worse on later rows."
     if severity == "info":
-        title = _mild_title(refitter, retest)
-        text += " Chance, or the fewer rows to learn from, may explain that." * ("worse" in title)
-    text += f" To test it on later rows, add {option('--time', name)}."
+        how = _mild_change(refitter, retest)
+        title = f"It did {how} on later rows."
+        text += " Chance, or the fewer rows to learn from, may explain that." * (how == "worse")
+    remedy = f"To test it on later rows, add {option('--time', name)}."
     if severity != "info":
-        text += f" If time does not matter, add {option('--keep', name)}."
+        remedy += f" If time does not matter, add {option('--keep', name)}."
     reason, condition = "it may not hold for the future", "If it will be used to forecast,"
     doubt = Doubt(reason=reason, condition=condition, options=option("--time", name))
     finding = Finding(
@@ -61,6 +62,7 @@ def check(refitter: Refitter) -> Reply:
         columns=[name],
         title=title,
         text=text,
+        remedy=remedy,
         alternative=alternative("Trained on the past only", retest),
         doubt=doubt if severity == "critical" else None,
     )
@@ -96,12 +98,12 @@ def _severity(refitter: Refitter, dated: Dataset, retest: Retest) -> Severity:
     return "warning" if lost > NOTABLE_LOSS or grows else "info"
 
 
-def _mild_title(refitter: Refitter, retest: Retest) -> str:
+def _mild_change(refitter: Refitter, retest: Retest) -> str:
     """From the two figures that stand beside it."""
     metric = refitter.evaluation.selection.metric
     best = metric.limits[metric.higher_is_better]
     scores = [score.value or 0 for score in (retest.usual_score, retest.score)]
     usual, later = (abs(score - best) for score in scores)
     if abs(later - usual) <= max(ALIKE * usual, SAME * abs(scores[0])):
-        return "It did about as well on later rows."
-    return f"It did {'better' if later < usual else 'worse'} on later rows."
+        return "about as well"
+    return "better" if later < usual else "worse"

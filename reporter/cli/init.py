@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from reporter.analysis.plan import Inputs, kept_model, make_plan
 from reporter.cli.console import say, show
 from reporter.config.job_template import job_text, without_secrets
 from reporter.config.locations import STANDARD_INPUT
@@ -16,6 +15,8 @@ from reporter.data.table import Table
 from reporter.errors import InputError
 from reporter.history.store import job_folder, load_history
 from reporter.progress import Progress
+from reporter.questions.catalogue import ask, kept_model
+from reporter.questions.plan import Inputs
 from reporter.wording import quote
 
 _REPEATABLE = (
@@ -64,7 +65,7 @@ def _pinned(settings: Settings) -> Settings:
     if STANDARD_INPUT in (data.source, data.predict, data.test):
         raise InputError("A job cannot read standard input. Save the table, and name the file.")
     history = load_history(job_folder(settings), silent)
-    plan = make_plan(Inputs(fetch(data), model=kept_model(data)), settings, history, silent)
+    plan = ask(Inputs(fetch(data), model=kept_model(data)), settings, history, silent).plan
     table, target = plan.table, plan.dataset.target
     choices = {
         "task": "classification" if target.classes else "regression",

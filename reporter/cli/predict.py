@@ -23,8 +23,8 @@ def predict(
     from reporter.cli.console import say
     from reporter.config.options import settings_from_options
     from reporter.data.sources import fetch
-    from reporter.scoring.listing import check_decision, make_list
-    from reporter.scoring.output import check_destination, write_csv, write_list
+    from reporter.decision.listing import make_list
+    from reporter.decision.output import check_destination, write_csv, write_list
     from reporter.verdict.action import check_first
     from reporter.wording import money, nouns, number
 
@@ -32,7 +32,6 @@ def predict(
     if output:
         check_destination(output)
     kept, payload = load_model(model), fetch(settings.data)
-    check_decision(settings, len(kept.classes))
     listed = make_list(kept, kept.read(payload, settings), settings)
     payload.confirm()
     if output:
@@ -41,7 +40,7 @@ def predict(
         sys.stdout.flush()
         write_csv(listed.table, sys.stdout.buffer)
 
-    scoring, report = listed.scoring, settings.report
+    scoring, report = listed.scoring.with_payoff(listed.payoff), settings.report
     words = [f"Scored {nouns(scoring.rows, report.noun)}{f' into {output}' if output else ''}."]
     if kept.doubt:
         words.append(f"The run that kept this model said: {kept.doubt}")

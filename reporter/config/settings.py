@@ -151,6 +151,11 @@ class Settings(Section):
     email: EmailSettings | None = None
 
     @property
+    def wants_list(self) -> bool:
+        """Or else rows whose outcome is blank are scored unasked."""
+        return bool(self.data.predict or self.decision.asked or (self.email and self.email.list_to))
+
+    @property
     def cut_option(self) -> str | None:
         """The option that says which rows to flag, if one does."""
         given = {

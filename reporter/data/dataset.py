@@ -45,6 +45,7 @@ class Dataset:
     notes: dict[str, list[Note]] = field(default_factory=dict)  # on how columns were read
     group: str | None = None
     groups: Ints | None = None  # rows with one number stay together; copies too
+    has_copies: bool = False  # rows are repeated, and do not merely look alike
     time: str | None = None
     periods: Ints | None = None  # 0 for the earliest time, 1 for the next
     series: tuple[str, ...] = ()  # the columns that, with the time, name each row

@@ -1,16 +1,19 @@
 """A summary of each column, for `inspect`, the report and the next run's drift check."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reporter.data.arrays import Floats, Moments
+from reporter.data.arrays import Floats, Mask, Moments
 from reporter.data.privacy import FEWEST_ROWS, Privacy, rounded
 from reporter.data.table import Table
-from reporter.records import ColumnSummary, Curve
+from reporter.records import ColumnSummary, Curve, TableSummary
 
 MOST_LEVELS = 30
+MOST_COMPARED = 50_000
 _QUANTILES = np.linspace(0, 1, 41)
 
 
@@ -34,6 +37,28 @@ def summarise(table: Table, privacy: Privacy | None) -> list[ColumnSummary]:
         ]
         summaries.append(ColumnSummary(name=name, kind=kind, notes=notes, **figures))
     return summaries
+
+
+def summary_of(
+    table: Table, names: Sequence[str], rows: Mask | None, privacy: Privacy
+) -> TableSummary:
+    """Of some columns, in some rows or all. A person's rows are alike, and count as one."""
+    places = np.arange(len(table.frame)) if rows is None else np.flatnonzero(rows)
+    people = [
+        table.frame[name].take(places).nunique() for name in privacy.people if name in table.kinds
+    ]
+    places = places if rows is None else places[:: 1 + len(places) // MOST_COMPARED]
+    frame = table.frame[list(names)]
+    frame = frame if rows is None else frame.take(places)
+    part = replace(
+        table,
+        frame=frame,
+        schema=table.schema.only(names),
+        notes=table.notes if rows is None else {},
+    )
+    return TableSummary(
+        columns=summarise(part, privacy), rows=len(frame), units=next(iter(people), None)
+    )
 
 
 def _numbers(name: str, values: Floats, privacy: Privacy | None) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The messages that carry a run: page one as text and HTML with the PDF, and the list."""
 
-import re
 from collections.abc import Sequence
 from email.message import EmailMessage
 
@@ -16,8 +15,8 @@ from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.figures import png_of
 from reporter.report.key_figures import key_figures
 from reporter.report.news import figures_of, news, shifted_columns
-from reporter.report.sections.buys import buys, buys_table
 from reporter.report.sections.change import trend
+from reporter.report.sections.gains import buys, buys_table
 from reporter.report.sections.leaderboard import is_on_page_one, leaderboard
 from reporter.report.sections.profiles import profiles
 from reporter.report.style import accent_of, in_house_terms
@@ -153,8 +152,8 @@ def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunSumma
         lost := [run for run in missed if run.change.outcome_moved or run.change.broken]
     ):
         words.append(f"news of {lost[-1].created.day} {lost[-1].created:%B} inside")
-    if status == "worse" and (named := re.match("(“.*”) (?:is|are) worse", change.headline)):
-        words.append(f"{named[1]} worse")
+    if status == "worse" and change.fallen:
+        words.append(f"{wording.quote_all(change.fallen, 3)} worse")
     elif status != "steady" or not words:
         words.append(_CHANGES[status])
     below = bool(misses_floor(result.findings))

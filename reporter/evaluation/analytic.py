@@ -9,9 +9,10 @@ from scipy import stats
 
 from reporter.data.arrays import Floats, Ints
 from reporter.evaluation.bootstrap import Weights
-from reporter.evaluation.intervals import Z_95, Intervals
+from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.metrics import ROC_AUC, Metric
 from reporter.evaluation.predictions import Predictions
+from reporter.monitoring.significance import Z_95
 from reporter.records import BASELINE, Comparison, Estimate
 
 

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from reporter.data.arrays import Floats, Ints, Numbers, Rows
-from reporter.data.dataset import Dataset
 
 DRAWS = 1000
 MOST_BLOCKS = 300
@@ -33,15 +32,6 @@ class Weights:
         block_of_unit = rng.permutation(len(distinct)) % blocks
         counts = rng.multinomial(blocks, np.full(blocks, 1 / blocks), size=draws)
         return cls(block_of_unit[unit], counts.astype(float), len(distinct) < len(units))
-
-    @classmethod
-    def of_rows(cls, dataset: Dataset, rows: Ints, seed: int, draws: int = DRAWS) -> Self:
-        """Draws of runs of about √n periods, else of groups, else of single rows."""
-        if dataset.periods is not None:
-            distinct, period = np.unique(dataset.periods[rows], return_inverse=True)
-            runs = -(-len(distinct) // round(np.sqrt(len(distinct))))
-            return cls.bootstrap(period * runs // len(distinct), seed, draws)
-        return cls.bootstrap(rows if dataset.groups is None else dataset.groups[rows], seed, draws)
 
     @property
     def blocks(self) -> int:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from reporter.data.arrays import Floats, Ints
-from reporter.evaluation.intervals import Z_95
 from reporter.evaluation.predictions import Predictions
+from reporter.monitoring.significance import Z_95
 from reporter.records import Estimate
 
 LEAST_PROBABILITY = 0.002  # keeps a stated 0 or 1 from ruling the slope

@@ -8,12 +8,12 @@ from typing import Self
 from reporter.data.arrays import Ints, Mask, Rows
 from reporter.data.bands import Parts
 from reporter.data.dataset import Dataset
-from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.calibration import Calibration, calibration
+from reporter.evaluation.design import Design, design_of
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
-from reporter.records import FEWEST_OF_A_CLASS, Estimate, Period, Validation, WeakSegment
+from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate, Period, Validation, WeakSegment
 
 FEWEST_ROWS_TO_CALIBRATE = 50
 SUBSET_DRAWS = 400
@@ -52,8 +52,17 @@ class Evaluation:
 
     @property
     def external(self) -> bool:
-        """The predictions were made elsewhere."""
-        return self.validation.scheme == "given"
+        return self.validation.external
+
+    @property
+    def design(self) -> Design:
+        return design_of(self.dataset)
+
+    @property
+    def in_use(self) -> list[str]:
+        """The models that the floor and the news are about. Any given column may be in use."""
+        given = [name for name in self.candidates if name != BASELINE and self.external]
+        return given or [self.selection.winner]
 
     @property
     def held_out(self) -> bool:
@@ -76,5 +85,5 @@ class Evaluation:
         """Some of the tested rows, with draws of their own and the same winner."""
         parts = {name: self.intervals.models[name].take(rows) for name in models or self.candidates}
         dataset = self.dataset if by_time else replace(self.dataset, periods=None)
-        drawn = Weights.of_rows(dataset, self.rows[rows], self.seed, SUBSET_DRAWS)
+        drawn = design_of(dataset).draws(self.rows[rows], self.seed, SUBSET_DRAWS)
         return replace(self, rows=self.rows[rows], intervals=self.intervals.like(parts, drawn))

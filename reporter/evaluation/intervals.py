@@ -12,13 +12,13 @@ from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import ROC_AUC, Metric
 from reporter.evaluation.predictions import Predictions
+from reporter.monitoring.significance import Z_95
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Comparison, Estimate
 
 FEWEST_BLOCKS = 5
 # With fewer, blocks can agree by chance, so the draws of single rows must agree too.
 MANY_BLOCKS = 30
 TAIL = 0.025
-Z_95 = float(special.ndtri(1 - TAIL))
 # With fewer rows of the smaller class on the wrong side, an AUC's draws are too narrow.
 FEWEST_MISRANKED = 10
 

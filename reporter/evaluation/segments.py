@@ -11,6 +11,7 @@ from reporter.data.arrays import Floats, Ints, Mask
 from reporter.data.privacy import Privacy
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.predictions import Predictions
+from reporter.monitoring.significance import Gap, real
 from reporter.records import WeakSegment
 from reporter.wording import exactly, quote
 
@@ -38,21 +39,16 @@ def weak_segments(evaluation: Evaluation, names: list[str], privacy: Privacy) ->
     surprises = _surprises(predictions, errors, band)
     if not all(surprise.std() for surprise in surprises):
         return []
-    tested: list[tuple[float, str, Condition, Mask]] = []
+    gaps = []
     for name, values in columns.items():
         for condition, inside in _segments(values, privacy):
             units_inside = int(np.count_nonzero(np.bincount(unit[inside])))
             if units_inside >= FEWEST_UNITS and inside.mean() <= LARGEST_SHARE:
                 z = min(_z(surprise, inside, units_inside) for surprise in surprises)
-                tested.append((z, str(name), condition, inside))
-    if not tested:
-        return []
-    tested.sort(key=lambda test: -test[0])
-    adjusted = stats.false_discovery_control(stats.norm.sf([test[0] for test in tested]))
+                gaps.append(Gap(float(stats.norm.sf(z)), subject=(str(name), condition, inside)))
     clearest: dict[str, WeakSegment] = {}
-    for p_value, (_, name, (relation, value), inside) in zip(adjusted, tested, strict=True):
-        if p_value >= FALSE_DISCOVERY_RATE:
-            break
+    for gap in real(*gaps, level=FALSE_DISCOVERY_RATE):
+        name, (relation, value), inside = gap.subject
         error, elsewhere = (
             float(np.average(errors, weights=predictions.counted * part))
             for part in (inside, ~inside)

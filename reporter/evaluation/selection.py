@@ -8,9 +8,10 @@ from scipy import special
 
 from reporter.data.arrays import Floats
 from reporter.errors import InputError
-from reporter.evaluation.intervals import TAIL, Z_95, Intervals, means
+from reporter.evaluation.intervals import TAIL, Intervals, means
 from reporter.evaluation.metrics import MAE, RANK_CORRELATION, ROC_AUC, Metric
 from reporter.evaluation.skill import HEAVY_TAIL_SHARE, RANK_SKILL, Skill, skill_for, tail_share
+from reporter.monitoring.significance import Z_95
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate
 
 # Begins the name of a naive forecast, which is scored but is not a reported model.

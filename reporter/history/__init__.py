@@ -1,1 +1,1 @@
-"""Run folders, and what changed between runs."""
+"""Run folders, and the migrations that open older ones."""

@@ -17,6 +17,8 @@ from pydantic import BaseModel, ValidationError
 
 from reporter.config.settings import Settings
 from reporter.errors import InputError, ReporterError
+from reporter.history.migrations import migrated
+from reporter.history.row_index import RowIndex
 from reporter.progress import Progress
 from reporter.records import FORMAT, RunResult, RunSummary
 
@@ -47,6 +49,8 @@ class History:
     runs: Sequence[RunSummary] = ()  # oldest first
     previous: RunResult | None = None  # the last of them, whole
     folders: Sequence[Path] = ()
+    rows: RowIndex | None = None  # of the last
+    reread: frozenset[str] = frozenset()  # columns that the last run's release read otherwise
 
 
 class _Versioned(BaseModel):
@@ -109,7 +113,7 @@ def _load(run_folder: Path, form: type[Form]) -> Form:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     with suppress(ValidationError):
         if (result := form.model_validate_json(content)).format <= FORMAT:
-            return result
+            return migrated(result)
     with suppress(ValidationError):
         if (version := _Versioned.model_validate_json(content).format) > FORMAT:
             raise InputError(
@@ -135,7 +139,7 @@ def load_history(job_folder: Path, progress: Progress) -> History:
     while runs:
         try:
             results, folders = [run.result for run in runs], [run.folder for run in runs]
-            return History(results, load_result(folders[-1]), folders)
+            return History(results, load_result(folders[-1]), folders, RowIndex.load(folders[-1]))
         except InputError as error:
             progress.say(f"Warning: skipped an earlier run. {error}")
             runs.pop()

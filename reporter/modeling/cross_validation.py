@@ -9,12 +9,13 @@ import numpy as np
 from reporter.data.arrays import Floats, Ints, Mask
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
+from reporter.data.splits import Split, SplitPlan
+from reporter.evaluation.design import design_of
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.calibrator import Calibrator
 from reporter.modeling.fold import FitOptions, FitTask, Fold, FoldOutput
 from reporter.modeling.model import Model, Tuned
 from reporter.modeling.predictor import Predictor, Scorer
-from reporter.modeling.splits import Split, SplitPlan, possible_splits
 from reporter.modeling.words import NO_WORDS, WordScores
 from reporter.progress import Progress
 from reporter.runtime import Workers
@@ -76,11 +77,11 @@ class Fitter:
         preliminary: bool = False,
     ) -> CrossValidation:
         """With `preliminary`, a fold with no others to learn from gets one in its training rows."""
-        in_time_order = dataset.periods is not None
+        in_time_order = design_of(dataset).ordered
         first = splits[0].train
         extra = []
         if preliminary and (in_time_order or len(splits) == 1):
-            inner = possible_splits(dataset.take(first), SplitPlan(1, 0.25, self.options.seed))
+            inner = design_of(dataset.take(first)).splits(SplitPlan(1, 0.25, self.options.seed))
             extra = [Split(first[each.train], first[each.test]) for each in inner]
         outputs, failures = self._fit(dataset, [*splits, *extra], models, progress, {})
         validated = {
@@ -124,7 +125,7 @@ class Fitter:
             yield from self.workers(tasks(range(ahead, len(splits)), tuned))
 
         # The first fold tunes for the rest, unless they are later in time and so much larger.
-        shares = dataset.periods is None and any(model.tune for model in models)
+        shares = not design_of(dataset).ordered and any(model.tune for model in models)
         ahead = 1 if shares else len(splits)
         results = chain(self.workers(tasks(range(ahead), known)), later_results())
         for place, result in enumerate(results):

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Mask
-from reporter.data.names import like_calendar
 from reporter.data.schema import Schema
 from reporter.data.table import Table
 from reporter.wording import shorten
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from reporter.data.dataset import Dataset
 
 MARGIN = 0.5  # of a column's range, beyond which a number is unusual
-FEWEST_FAR_OUT = 10
 _ENDS: tuple[tuple[float, Literal["lower", "higher"]], ...] = ((0.002, "higher"), (0.998, "lower"))
 NEW_LEVELS = 0.003  # where a larger share of rows has a level of its own, a new one is ordinary
 
@@ -54,16 +52,6 @@ class TrainingDomain:
             return ((values < low - margin) | (values > high + margin)).to_numpy()
         known = values.isin(schema.columns[name].levels) | values.isna()
         return ~known.to_numpy() & (schema.kinds[name] == "category")
-
-    def far_out(self, table: Table, schema: Schema) -> list[str]:
-        """Leading numbers on which, for most rows, the model can only guess. Years move on."""
-        return [
-            name
-            for name in self.watched
-            if name in self.bounds and not like_calendar(name)
-            if self.out_of_domain(name, table.frame[name], schema).sum()
-            >= max(len(table.frame) / 2, FEWEST_FAR_OUT)
-        ]
 
     def unusual(self, table: Table, schema: Schema, filled: list[str]) -> "pd.Categorical[str]":
         """Why each row is, if it is. `filled` are leading columns that never had a blank."""

@@ -4,18 +4,35 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Floats, Ints
-from reporter.data.privacy import Privacy
+from reporter.data.dataset import Dataset
+from reporter.data.privacy import FEWEST_ROWS, Privacy
 from reporter.data.target import Target
+from reporter.modeling.importance import PermutationImportance
 from reporter.modeling.predictor import Scorer
-from reporter.records import EffectPoint, Importance
+from reporter.records import Drivers, EffectPoint, Importance
 from reporter.wording import capitalised, quote
 
-MOST_ROWS = 200
-FEWEST_ROWS = 5
+EFFECTS_DESCRIBED = 5
+MOST_ROWS, MOST_EFFECT_ROWS = 200, 5000
 MOST_LEVELS, BANDS = 12, 8
+UNMEASURED = Drivers(note="No model is recommended, so what drives one was not measured.")
 
 
-def with_effect(
+def described(
+    importance: PermutationImportance, scorer: Scorer, rows: Dataset, name: str, privacy: Privacy
+) -> Drivers:
+    features = rows.take(
+        np.arange(0, len(rows), 1 + len(rows) // MOST_EFFECT_ROWS)
+    ).features_frame()
+    columns = list(importance.columns)
+    for place, entry in enumerate(columns[:EFFECTS_DESCRIBED]):
+        if entry.value > entry.spread and entry.column not in privacy.hidden:
+            columns[place] = _with_effect(scorer, features, entry, rows.target, privacy)
+    metric = importance.metric.name
+    return Drivers(importance_metric=metric, importance=columns, model=name, note=importance.note)
+
+
+def _with_effect(
     model: Scorer, features: pd.DataFrame, entry: Importance, target: Target, privacy: Privacy
 ) -> Importance:
     """Adds the partial dependence (Friedman, 2001), as points and as a sentence."""

@@ -1,7 +1,7 @@
 """The model that scores new rows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -10,14 +10,34 @@ from sklearn.tree import BaseDecisionTree
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
 from reporter.data.schema import Schema
-from reporter.modeling.cross_validation import CrossValidation, Fitter
+from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter
 from reporter.modeling.estimators import Trees
+from reporter.modeling.importance import PermutationImportance
 from reporter.modeling.predictor import Ensemble, Predictor
+from reporter.runtime import Workers
 
 # On a larger table a refit is as good as the mean of the folds' models, and predicts sooner.
 MOST_AVERAGED_ROWS = 20_000
 AVERAGED_FOLDS = range(5, 11)
 _TREES = (BaseDecisionTree, RandomForestClassifier, RandomForestRegressor)
+
+
+@dataclass(frozen=True)
+class FittedModels:
+    """Light enough for a result to hold long after its run, until the winner is wanted."""
+
+    dataset: Dataset
+    cross_validation: CrossValidation
+    winner: CrossValidated
+    surrogate: CrossValidated  # the winner, or a quicker model in its place
+    importance: PermutationImportance | None  # None without signal
+    fitter: Fitter
+    tested_model: Ensemble | None  # the winner as a test file scored it
+
+    def final_model(self, workers: Workers) -> Ensemble | Note:
+        name, fitter = self.winner.model.name, replace(self.fitter, workers=workers)
+        folds = self.cross_validation
+        return self.tested_model or final_models(self.dataset, folds, [name], fitter)[name]
 
 
 def final_models(

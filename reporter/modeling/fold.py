@@ -11,6 +11,8 @@ import sklearn
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
+from reporter.data.splits import Split, SplitPlan, sample_rows
+from reporter.evaluation.design import design_of
 from reporter.modeling.encoders import Encoder
 from reporter.modeling.levels import SeriesLevels
 from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Training, Tuned
@@ -18,7 +20,6 @@ from reporter.modeling.models.linear import fit_baseline
 from reporter.modeling.predictor import Predictor, TrainedEstimator
 from reporter.modeling.scales import winsorised
 from reporter.modeling.screening import WIDE_TABLE, screened
-from reporter.modeling.splits import Split, SplitPlan, possible_splits, sample_rows
 from reporter.modeling.words import NO_WORDS, WordScores, learn_words, with_scores
 from reporter.records import BASELINE
 
@@ -150,7 +151,7 @@ class Fold:
             return NO_WORDS, features
         rows = self._sample(self._rows, MOST_TEXTS)
         roles, learned = self._roles.take(rows), np.isin(self._rows, rows)
-        splits, models = possible_splits(roles, SplitPlan(seed=self._options.seed)), []
+        splits, models = design_of(roles).splits(SplitPlan(seed=self._options.seed)), []
         for name in columns:
             model, held_out = learn_words(
                 features[name][learned], roles.target, splits, roles.weights
@@ -171,7 +172,7 @@ class Fold:
             inputs=encoder.transform(features, model.layout),
             target=target if roles.target.classes or _is_given_all(model) else winsorised(target),
             classes=len(roles.target.classes),
-            inner=possible_splits(roles, SplitPlan(3, holdout, seed)),
+            inner=design_of(roles).splits(SplitPlan(3, holdout, seed)),
             unordered=encoder.unordered(),
             numbers=encoder.numbers,
             seed=seed,

@@ -10,6 +10,7 @@ from scipy.stats.contingency import chi2_contingency, crosstab
 
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
+from reporter.data.splits import sample_rows
 from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import MAE, RMSE, Metric
@@ -19,7 +20,6 @@ from reporter.modeling.cross_validation import pooled
 from reporter.modeling.encoders import Encoder
 from reporter.modeling.predictor import CELLS_PER_CHUNK, Scorer
 from reporter.modeling.screening import relation
-from reporter.modeling.splits import sample_rows
 from reporter.records import Importance
 from reporter.runtime import Workers
 

@@ -9,11 +9,11 @@ import numpy as np
 from reporter.data.arrays import Floats, Ints, Mask, Numbers
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Privacy
+from reporter.data.splits import Split
 from reporter.evaluation.evaluation import Candidate
 from reporter.modeling.encoders import Layout
 from reporter.modeling.predictor import Predictor, TrainedEstimator
 from reporter.modeling.scales import TargetScale, powers_for
-from reporter.modeling.splits import Split
 from reporter.records import Insides, OutputKind, Task
 
 LARGE_TABLE = 5_000  # training rows from which cheaper settings lose nothing

@@ -4,8 +4,8 @@ import numpy as np
 
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Privacy
+from reporter.data.splits import sample_rows
 from reporter.modeling.fold import MOST_TEXTS
-from reporter.modeling.splits import sample_rows
 from reporter.modeling.words import learn_words
 from reporter.records import TellingWord, TellingWords
 

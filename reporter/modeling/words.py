@@ -17,8 +17,8 @@ from reporter.data.arrays import Floats, Ints
 from reporter.data.identifiers import WORD
 
 if TYPE_CHECKING:
+    from reporter.data.splits import Split
     from reporter.data.target import Target
-    from reporter.modeling.splits import Split
 
 MOST_TERMS = 40_000
 MOST_CLASSES = 20

@@ -27,8 +27,14 @@ class Drift(Record):
     column: str
     text: str  # "Mean rose from 3.1 to 4.2."
     moves: list[Move] = []
-    among: str | None = None  # "the 300 new rows"; None for the whole table, since the last run
+    scope: Literal["table", "new", "list"] = "table"  # the whole is held against the last run
+    among: str | None = None  # the scope in words: "the 300 new rows"
     broken: bool = False
+    out_of_domain: bool = False  # for most rows, the model can only guess
+
+    @property
+    def unreliable(self) -> bool:
+        return self.broken or self.out_of_domain
 
 
 class OutcomeChange(Record):
@@ -78,6 +84,7 @@ class ChangeOutline(Record):
     rows_fell: bool = False  # by so many that the export may be cut short
     outcome: OutcomeChange | None = None
     broken: list[Drift] = []
+    fallen: list[str] = []  # of several given columns, those that are worse
 
     @property
     def outcome_moved(self) -> bool:

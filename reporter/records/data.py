@@ -38,6 +38,14 @@ class ColumnSummary(Record):
     notes: list[str] = []  # one sentence for each thing merged or counted as blank
 
 
+class TableSummary(Record):
+    """Some rows, as far as others are compared with them."""
+
+    columns: list[ColumnSummary]
+    rows: int
+    units: float | None = None  # the independent rows that they are worth, if fewer
+
+
 class RowSample(Record):
     """Short hashes of rows, which runs of release 0.1.0 hold in place of rows.npz."""
 
@@ -54,6 +62,7 @@ class DataOutline(Record):
     reading_rules: int = 1  # rises when a release reads the same cells otherwise
     target: str
     target_assumed: bool = False  # nobody named it, so it is the last column
+    stated: list[str] = []  # "task" and "positive", where an option chose them
     classes: list[str] | None  # negative first
     class_rows: list[int] | None = None
     positive: str | None

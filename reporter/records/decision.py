@@ -1,6 +1,11 @@
 """What acting on the scores brings."""
 
+from typing import Self
+
 from reporter.records.base import Estimate, Record
+
+# Those that `Scoring` repeats.
+PAYOFF_KEYS = {"cases", "net", "everyone", "break_even", "steps", "largest_share"}
 
 
 class Step(Record):
@@ -20,33 +25,65 @@ class Terms(Record):
     capacity: int | None = None
     example: bool = False  # a demo's made-up prices
 
+    @property
+    def asked(self) -> bool:
+        return self.value is not None or self.capacity is not None
+
+
+class Payoff(Record):
+    """Of acting by the rule on some rows. A figure that cannot be known is None."""
+
+    rows: int
+    acted: int
+    capped: bool = False  # the capacity stops it
+    expected: bool = False  # from probabilities, and not observed
+    cases: Estimate | None = None  # among those acted on
+    net: Estimate | None = None
+    everyone: float | None = None  # the net gain of acting on every row
+    break_even: float | None = None  # the success rate
+    largest_share: float | None = None  # of the net gain, from one row
+    steps: list[Step] = []
+
 
 class Decision(Record):
-    """What acting by the prices would have earned on the tested rows."""
+    """The tested rows' payoff at the prices, in the keys that scripts and templates know."""
 
     rows: int
     cases: float
     net: Estimate
-    everyone: float  # the net gain of acting on every row
-    break_even: float | None = None  # the success rate
+    everyone: float
+    break_even: float | None = None
+
+    @classmethod
+    def of(cls, payoff: Payoff | None) -> Self | None:
+        if not (payoff and payoff.cases and payoff.net):
+            return None
+        return cls(**dict(payoff) | {"rows": payoff.acted, "cases": payoff.cases.value})
 
 
 class Scoring(Record):
-    """The list. Its cases and gains are those to expect."""
+    """The list."""
 
     source: str
     rows: int
-    flagged: int | None = None
+    flagged: int | None = None  # rows whose `prediction` is the positive class
     own_rows: bool = False  # they are the table's own, whose outcome is blank
-    act: int | None = None
     already_cases: int = 0
+    explained: int = 0  # rows that have reasons
+    unusual: int = 0
+    unreliable: list[str] = []  # columns that are broken in these rows, or mostly far out of range
+    workbook_rows: int = 0
+    # Its payoff, in the keys that scripts and templates know.
+    act: int | None = None
     cases: Estimate | None = None
     net: Estimate | None = None
     everyone: float | None = None
     break_even: float | None = None
     steps: list[Step] = []
-    largest_share: float | None = None  # of the net gain, from one row
-    explained: int = 0  # rows that have reasons
-    unusual: int = 0
-    unreliable: list[str] = []  # columns that are broken in these rows, or mostly far out of range
-    workbook_rows: int = 0
+    largest_share: float | None = None
+
+    def with_payoff(self, payoff: Payoff | None) -> Self:
+        if payoff is None:
+            return self
+        figures = {key: getattr(payoff, key) for key in PAYOFF_KEYS}
+        return self.model_copy(update=figures | {"act": payoff.acted})

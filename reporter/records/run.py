@@ -9,7 +9,7 @@ from pydantic import model_validator
 from reporter.records.base import FORMAT, Record, Task
 from reporter.records.change import AddedRows, Change, ChangeOutline, FollowUp, OtherTable, Period
 from reporter.records.data import DataOutline, DataSummary
-from reporter.records.decision import Decision, Scoring, Terms
+from reporter.records.decision import Decision, Payoff, Scoring, Terms
 from reporter.records.details import Classification, ClassificationOutline, Regression
 from reporter.records.drivers import Drivers, Insides
 from reporter.records.scores import (
@@ -35,6 +35,7 @@ class RunSummary(Record):
     """A run without its bulk, so that hundreds of earlier ones load quickly."""
 
     format: int = FORMAT
+    revision: int = 0
     name: str
     title: str | None = None  # the job's, kept so that `render` alone gives the same report
     created: datetime  # local time, with its offset
@@ -80,8 +81,21 @@ class RunResult(RunSummary):
     scoring: Scoring | None = None
     terms: Terms | None = None
     decision: Decision | None = None
+    tested_payoff: Payoff | None = None  # with prices or a capacity
+    list_payoff: Payoff | None = None
     other_table: OtherTable | None = None
     periods: list[Period] = []
     follow_up: list[FollowUp] = []  # newest first
     noun: str | None = None
     unit: str | None = None
+
+    @property
+    def leading_payoff(self) -> Payoff | None:
+        """The list's, if anybody asked for one; or else that of the tested rows."""
+        asked = self.terms or (self.scoring and not self.scoring.own_rows)
+        return (self.list_payoff if asked else None) or self.tested_payoff
+
+    @property
+    def advice(self) -> Payoff | None:
+        """What page one recommends."""
+        return self.leading_payoff if self.verdict.recommends else None

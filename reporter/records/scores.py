@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from reporter.records.base import Curve, Estimate, OutputKind, Record, Scheme, Severity, Status
+from reporter.records.base import (
+    Curve,
+    Estimate,
+    OutputKind,
+    Record,
+    Scheme,
+    Severity,
+    Status,
+    Worded,
+)
 
 
 class Validation(Record):
@@ -19,6 +28,11 @@ class Validation(Record):
     text: str  # how rows were held out
     interval_text: str  # how intervals were made, or why some are missing
     too_few: str | None = None  # "groups" or "periods", where that is why there are no intervals
+
+    @property
+    def external(self) -> bool:
+        """The predictions were made elsewhere."""
+        return self.scheme == "given"
 
 
 class MetricInfo(Record):
@@ -52,7 +66,7 @@ class ModelResult(ModelOutline):
     omitted: list[str] = []  # one sentence for each figure its output cannot support
 
 
-class Verdict(Record):
+class Verdict(Worded):
     status: Status
     model: str  # the best scorer; under no_signal it is not recommended
     metric: str
@@ -64,8 +78,7 @@ class Verdict(Record):
     chosen_by: str | None = None  # the label of what picked the winner, if not the metric
     ties: list[str]
     simplest: str  # among the winner and its ties
-    headline: str  # one short sentence
-    text: str  # two or three more
+    headline: str  # one short sentence, and the text is two or three more
     recommends: bool = False  # the headline is an action
     floor: float | None = None  # by --min-score; for an error it is a ceiling
     metric_reliable: bool = True  # False where a few extreme rows rule the metric
@@ -105,12 +118,11 @@ class Doubt(Record):
     options: str  # that settle it
 
 
-class Finding(Record):
+class Finding(Worded):
     code: str
     severity: Severity
     columns: list[str] = []
-    title: str  # a short sentence, set in bold before the text
-    text: str  # what was seen, and what was done or what to do
+    title: str  # a short sentence, set in bold before the text of what was seen
     alternative: Alternative | None = None
     doubt: Doubt | None = None
     explains: str = ""  # the headline, should there be no signal

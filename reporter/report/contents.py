@@ -7,13 +7,13 @@ from typing import Any
 from reporter.records import RunResult
 from reporter.report.drawing.palette import Palette
 from reporter.report.sections import (
-    buys,
     change,
     classes,
     classification,
     data,
     decision,
     drivers,
+    gains,
     groups,
     insides,
     leaderboard,
@@ -28,10 +28,10 @@ Builder = Callable[[RunResult, Palette], Any]
 # With its standard name. Each gives None, or an empty list, where the result has nothing for it.
 CHARTS: dict[Builder, str] = {
     profiles.profiles: "",
-    buys.buys: "",
-    buys.gains: "Cumulative gains",
-    buys.payoff: "Gain curve",
-    buys.over_time: "Actual and predicted over time",
+    gains.buys: "",
+    gains.gains: "Cumulative gains",
+    gains.payoff: "Gain curve",
+    gains.over_time: "Actual and predicted over time",
     leaderboard.leaderboard: "",
     leaderboard.training_gap: "Training and held-out scores",
     change.trend: "Trend",
@@ -55,7 +55,7 @@ CHARTS: dict[Builder, str] = {
     data.target: "",
 }
 TABLES: dict[Builder, str] = {
-    buys.buys_table: "",
+    gains.buys_table: "",
     decision.outcomes: "",
     decision.tenths: "Deciles",
     models.models: "",

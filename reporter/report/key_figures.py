@@ -10,7 +10,6 @@ from reporter.records import (
 )
 from reporter.report.summary import (
     baseline_name,
-    list_leads,
     page_one_findings,
     rounded,
     short_quote,
@@ -52,27 +51,22 @@ def key_figures(result: RunResult) -> list[KeyFigure]:
 
 
 def _outcome_of_acting(result: RunResult) -> KeyFigure | None:
-    scoring = result.scoring if list_leads(result) else None
-    net = scoring.net if scoring else result.decision and result.decision.net
-    if result.verdict.recommends and isinstance(net, Estimate) and net.value is not None:
+    payoff = result.advice
+    if payoff and (net := payoff.net) and net.value is not None:
         ends = [wording.money(end, result.unit) for end in (net.low, net.high) if end is not None]
         likely = f"Likely {ends[0]} to {ends[1]}." if len(set(ends)) == 2 else ""
-        where = "" if scoring else f"On the {result.validation.rows_tested:,} rows tested."
+        where = "" if payoff.expected else f"On the {payoff.rows:,} rows tested."
         return KeyFigure(
             "Net gain", wording.money(net.value, result.unit), "", f"{likely} {where}".strip()
         )
-    if scoring and scoring.cases and scoring.act:
-        limits = wording.interval(scoring.cases, 0)
-        cases = wording.number(scoring.cases.value, 0)
+    if not (payoff and payoff.cases and payoff.acted):
+        return None
+    cases, limits = wording.number(payoff.cases.value, 0), wording.interval(payoff.cases, 0)
+    if payoff.expected:
         return KeyFigure(
-            "Cases to expect", cases, f"of {scoring.act:,}", limits and f"Likely {limits}."
+            "Cases to expect", cases, f"of {payoff.acted:,}", limits and f"Likely {limits}."
         )
-    if result.verdict.recommends and result.terms and result.classification and not scoring:
-        for step in result.classification.steps:
-            if step.rows == result.terms.capacity:
-                note = "Observed on the rows tested."
-                return KeyFigure("Cases found", f"{step.cases:,.0f}", f"in {step.rows:,}", note)
-    return None
+    return KeyFigure("Cases found", cases, f"in {payoff.acted:,}", "Observed on the rows tested.")
 
 
 def _top_fifth(result: RunResult) -> list[KeyFigure]:

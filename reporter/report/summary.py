@@ -45,11 +45,7 @@ def page_one_findings(result: RunResult) -> list[Finding]:
     firsts = [each for each in serious if each.severity == "critical" or each.code in _ALWAYS_SHOWN]
     shown = firsts[: 2 * MOST_FINDINGS]
     shown += [each for each in serious if each not in firsts][: max(MOST_FINDINGS - len(shown), 0)]
-    return [
-        each.model_copy(update={"text": wording.without_options(each.text)})
-        for each in serious
-        if each in shown
-    ]
+    return [each.model_copy(update={"text": each.brief}) for each in serious if each in shown]
 
 
 def shown_profiles(result: RunResult) -> list[Profile]:
@@ -77,26 +73,15 @@ def _in_words(result: RunResult, profile: Profile) -> Profile:
     return profile.model_copy(update={"levels": levels, "of_length": False})
 
 
-def list_leads(result: RunResult) -> bool:
-    scoring = result.scoring
-    return bool(
-        result.verdict.recommends
-        and scoring
-        and scoring.act is not None
-        and (result.terms or not scoring.own_rows)
-    )
-
-
 def assumption(result: RunResult) -> Question | None:
     """What the gain rests on that no table can show."""
-    payoff = result.scoring if list_leads(result) else result.decision
-    if not (result.verdict.recommends and payoff and payoff.net and payoff.break_even):
+    if not ((payoff := result.advice) and payoff.net and payoff.break_even):
         return None
     if payoff.break_even > 1:
         return Question(
             "At these prices it cannot pay.", "It would lose money even if acting always worked."
         )
-    which = "this list" if list_leads(result) else "acting on them"
+    which = "this list" if payoff.expected else "acting on them"
     return Question(
         "The data cannot say how often acting works.",
         f"Below {wording.per_hundred(payoff.break_even)} times in 100, {which} loses money.",
@@ -107,7 +92,7 @@ def question(result: RunResult) -> Question | None:
     """What no check can see: whether what the score rests on is known in time."""
     if result.verdict.status == "no_signal":
         return None
-    if result.validation.scheme == "given" and not result.other_table:
+    if result.validation.external and not result.other_table:
         return Question(
             "Were the predictions made before the outcome was known?",
             "If a model had seen these rows, or used anything recorded afterwards, its score is "

@@ -24,12 +24,12 @@ def reach_verdict(
         name for name in evaluation.candidates if name == selection.winner or name in selection.ties
     ]
     if status == "no_signal":
-        headline, sentences = word_no_signal(evaluation, findings)
+        headline, sentences, remedy = word_no_signal(evaluation, findings)
     elif status == "suspect":
-        headline, sentences = _word_suspect(evaluation, doubts[0])
+        headline, sentences, remedy = _word_suspect(evaluation, doubts[0])
     else:
-        headline, sentences = word_signal(evaluation, classification, leaders[0], unit)
-    sentences += limits_of_test(evaluation)
+        headline, sentences, remedy = word_signal(evaluation, classification, leaders[0], unit)
+    sentences += [remedy, *limits_of_test(evaluation)]
     if leaks := evaluation.dataset.leaks:
         names = quote_all(leaks, 3)
         sentences.append(f"This is without {names}, which gave the answer away.")
@@ -51,6 +51,7 @@ def reach_verdict(
         simplest=leaders[0],
         headline=headline,
         text=" ".join(filter(None, sentences)),
+        remedy=remedy,
         metric_reliable=not selection.heavy_tail or selection.metric.median_guesses_best,
     )
 
@@ -59,13 +60,17 @@ def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
     selection, doubt, other = evaluation.selection, finding.doubt, finding.alternative
     assert doubt and other
     best = f"The best {selection.metric.label} here is {score(selection.headline)}"
+    headline = f"Do not rely on this score yet: {doubt.reason}."
     if other.score.value is None:
-        remedy = f"No second score can be given. Run again with {doubt.options}."
-        return f"Do not rely on this score yet: {doubt.reason}.", [f"{best}.", remedy]
+        sentences = [f"{best}.", "No second score can be given."]
+        return Wording(headline, sentences, f"Run again with {doubt.options}.")
     if other.usual:
         best += f", and that of {other.stand_in}, which was tested again, is {score(other.usual)}"
-    return f"Do not rely on this score yet: {doubt.reason}.", [
+    sentences = [
         f"{best}. {capitalised(other.label)}, that becomes {score(other.score)}.",
         f"{doubt.condition} go by the second score.",
-        f"To settle it, run again with {doubt.options}.",
     ]
+    settle = f"To settle it, run again with {doubt.options}."
+    if doubt.options.startswith("--"):
+        return Wording(headline, sentences, settle)
+    return Wording(headline, [*sentences, settle])

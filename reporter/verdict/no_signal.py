@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import BASELINE, Finding
-from reporter.verdict.phrases import Wording, rival_name, rival_score, units
+from reporter.verdict.phrases import Wording, rival_name, rival_score
 from reporter.wording import capitalised, number, quote, score
 
 NOTHING_USEFUL = 0.2  # an upper limit of skill below this rules out a useful model
@@ -26,29 +26,32 @@ def word_no_signal(evaluation: Evaluation, findings: Sequence[Finding]) -> Wordi
     scores += "."
     if cause := next((finding for finding in findings if finding.explains), None):
         if cause.severity == "critical":
-            return cause.explains, [cause.text]
+            return Wording(cause.explains, [cause.brief], cause.remedy)
         if selection.rival == BASELINE and not selection.pattern:
-            return cause.explains, [scores, cause.title, _ADVICE]
+            return Wording(cause.explains, [scores, cause.title, _ADVICE])
     if selection.rival != BASELINE:
         return _naive_forecast_suffices(evaluation, scores)
     if selection.pattern:
-        remedy = ", so another --metric may suit" if evaluation.dataset.target.classes else ""
-        return f"No model clearly beats guessing on {label}.", [
-            scores,
-            f"There is a pattern by {selection.pattern.label}{remedy}.",
-            _ADVICE,
-        ]
+        remedy = "So another --metric may suit." * bool(evaluation.dataset.target.classes)
+        pattern = f"There is a pattern by {selection.pattern.label}."
+        return Wording(
+            f"No model clearly beats guessing on {label}.", [scores, _ADVICE, pattern], remedy
+        )
 
+    units = evaluation.design.units
     # A score below guessing is bad luck, and rules out nothing.
     high = selection.skill_range[1] - min(selection.skill_value, 0)
     bounded = evaluation.intervals.has_interval(selection.skill.metric) and not math.isnan(high)
     if bounded and high < NOTHING_USEFUL:
         tried = "these models" if not evaluation.external else "these predictions"
-        return f"There is nothing useful here for predicting {target}.", [
-            scores,
-            f"There are enough {units(evaluation)} to say that {tried} add little or nothing.",
-            _ADVICE,
-        ]
+        return Wording(
+            f"There is nothing useful here for predicting {target}.",
+            [
+                scores,
+                f"There are enough {units} to say that {tried} add little or nothing.",
+                _ADVICE,
+            ],
+        )
     upper = ": with so few, it must show within each of them" * evaluation.intervals.too_few_blocks
     if bounded:
         highest = min(1.0, selection.skill.chance + high * (1 - selection.skill.chance))
@@ -58,11 +61,14 @@ def word_no_signal(evaluation: Evaluation, findings: Sequence[Finding]) -> Wordi
     question = (
         f"{target} can be predicted" if not evaluation.external else f"this predicts {target}"
     )
-    return f"Too few {units(evaluation)} to tell whether {question}.", [
-        scores,
-        f"Any lead may be chance{upper}.",
-        f"{_ADVICE} More {units(evaluation)} may settle it.",
-    ]
+    return Wording(
+        f"Too few {units} to tell whether {question}.",
+        [
+            scores,
+            f"Any lead may be chance{upper}.",
+            f"{_ADVICE} More {units} may settle it.",
+        ],
+    )
 
 
 def _naive_forecast_suffices(evaluation: Evaluation, scores: str) -> Wording:
@@ -75,9 +81,12 @@ def _naive_forecast_suffices(evaluation: Evaluation, scores: str) -> Wording:
     behind = own is not None and (naive - own) * selection.metric.direction > 0
     if behind and score(selection.headline) != rival_score(evaluation):
         headline = f"{capitalised(rival)} did better than any model at predicting {target}."
-        return headline, [scores, f"Use {rival}, which needs no model."]
-    return f"No model clearly predicts {target} better than {rival}.", [
-        scores,
-        f"Any lead varies too much between stretches of time to count on. {capitalised(rival)} "
-        "needs no model, and is the safe choice until more periods settle it.",
-    ]
+        return Wording(headline, [scores, f"Use {rival}, which needs no model."])
+    return Wording(
+        f"No model clearly predicts {target} better than {rival}.",
+        [
+            scores,
+            f"Any lead varies too much between stretches of time to count on. {capitalised(rival)} "
+            "needs no model, and is the safe choice until more periods settle it.",
+        ],
+    )

@@ -1,11 +1,17 @@
 """What the verdicts' sentences share."""
 
+from typing import NamedTuple
+
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.selection import NAIVE
 from reporter.records import BASELINE
 from reporter.wording import number, places_for, quote
 
-Wording = tuple[str, list[str]]  # a headline, and the sentences under it
+
+class Wording(NamedTuple):
+    headline: str
+    sentences: list[str]
+    remedy: str = ""  # what to type
 
 
 def rival_name(evaluation: Evaluation) -> str | None:
@@ -21,16 +27,12 @@ def rival_score(evaluation: Evaluation) -> str:
     return number(value, places_for(selection.headline))
 
 
-def units(evaluation: Evaluation) -> str:
-    """What counts as one piece of evidence."""
-    dataset = evaluation.dataset
-    return "periods" if dataset.time else "groups" if dataset.group else "rows"
-
-
 def limits_of_test(evaluation: Evaluation) -> list[str]:
     sentences = []
     if evaluation.selection.has_signal and evaluation.intervals.too_few_blocks:
-        sentences.append(f"The score holds for these {units(evaluation)} only, as they are so few.")
+        sentences.append(
+            f"The score holds for these {evaluation.design.units} only, as they are so few."
+        )
     if evaluation.dataset.weight and evaluation.winner.classes:
         sentences.append(
             f"Counts of tested cases are weighted by {quote(evaluation.dataset.weight)}."

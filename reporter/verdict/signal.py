@@ -2,6 +2,7 @@
 
 import math
 
+from reporter.evaluation.design import Design
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.metrics import MAE, RMSE
 from reporter.evaluation.skill import RANK_SKILL, error_of_median
@@ -43,7 +44,7 @@ def word_signal(
             f"Its {selection.metric.label} is {score(selection.headline)}, against "
             f"{rival_score(evaluation)} for {rival_name(evaluation)}."
         )
-    return headline, [*sentences, _winner(evaluation, simplest)]
+    return Wording(headline, [*sentences, _winner(evaluation, simplest)])
 
 
 def _grade(evaluation: Evaluation) -> str:
@@ -65,11 +66,9 @@ def _where(evaluation: Evaluation) -> str:
         return f"On {len(evaluation.rows):,} rows"
     if evaluation.validation.scheme == "test":
         return "In the test file"
-    if dataset.time:
-        return "On later rows"
-    if dataset.group and not evaluation.intervals.too_few_blocks:
-        return f"For a new {quote(dataset.group)}"
-    return "On rows that it had not seen"
+    # A few groups say nothing of a new one.
+    few = evaluation.intervals.too_few_blocks and not evaluation.design.ordered
+    return (Design(dataset) if few else evaluation.design).where
 
 
 def _winner(evaluation: Evaluation, simplest: str) -> str:

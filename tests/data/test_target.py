@@ -68,7 +68,8 @@ def test_a_job_keeps_what_its_earlier_runs_assumed(cli, tmp_path, values, option
     assert choice(cli(*command, "--name", "other")) != released
     # As a release with other defaults would have stored it.
     stored = tmp_path / "output/table/latest/result.json"
-    stored.write_text(stored.read_text().replace(f" --{option} {released}", ""))
+    result = json.loads(stored.read_text())
+    stored.write_text(json.dumps(result | {"data": result["data"] | {"stated": []}}))
     assert [choice(cli(*command)) for _ in range(2)] == [released] * 2
     cli("init", "table.csv")
     assert tomllib.loads((tmp_path / "table.toml").read_text())["data"][option] == released

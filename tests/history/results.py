@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from reporter.records import RunResult
+from reporter.records import REVISION, RunResult
 
 START = datetime(2025, 3, 3, 7, tzinfo=UTC)
 METRICS = {
@@ -64,4 +64,6 @@ def result(value=0.85, margin=0.03, *, week=0, metric="roc_auc", sha=None, **par
     }
     for name, part in parts.items():
         fields[name] = fields.get(name, {}) | part if isinstance(part, dict) else part
-    return RunResult.model_validate(fields | {"models": {"forest": fields["model"]}})
+    return RunResult.model_validate(
+        fields | {"revision": REVISION, "models": {"forest": fields["model"]}}
+    )

@@ -168,7 +168,7 @@ def test_a_very_wide_table_is_screened_within_each_fold(signal):
 
 
 def test_only_the_winner_keeps_very_many_probabilities(monkeypatch):
-    monkeypatch.setattr("reporter.analysis.assess.MOST_PROBABILITIES", 1000)
+    monkeypatch.setattr("reporter.decision.tested_rows.MOST_PROBABILITIES", 1000)
     result = reporter.run(tables.multiclass(), models="logistic,tree")
     chances = result.predictions.filter(like=":")
     assert {name.partition(":")[0] for name in chances} == {result.verdict.model}

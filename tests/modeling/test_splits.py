@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from reporter.data.dataset import Dataset
 from reporter.data.schema import Schema
+from reporter.data.splits import SplitPlan, sample_rows
 from reporter.data.target import Target
-from reporter.modeling.splits import SplitPlan, make_splits, sample_rows
+from reporter.evaluation.design import design_of
 
 
 def dataset(truth, **roles):
@@ -21,7 +22,9 @@ def dataset(truth, **roles):
 def test_folds_test_every_row_once_and_never_part_a_group(seed, folds, groups):
     rng = np.random.default_rng(seed)
     group = rng.integers(groups, size=300)
-    splits = make_splits(dataset(rng.random(300) < 0.3, groups=group), SplitPlan(folds, None, seed))
+    splits = design_of(dataset(rng.random(300) < 0.3, groups=group)).required_splits(
+        SplitPlan(folds, None, seed)
+    )
     assert sorted(np.concatenate([split.test for split in splits])) == list(range(300))
     for split in splits:
         assert len(split.train) + len(split.test) == 300
@@ -31,7 +34,7 @@ def test_folds_test_every_row_once_and_never_part_a_group(seed, folds, groups):
 @given(seed=st.integers(0, 10_000), positives=st.integers(5, 100))
 def test_each_fold_gets_its_share_of_a_class_even_when_the_table_is_sorted(seed, positives):
     truth = np.arange(203) < positives
-    splits = make_splits(dataset(truth), SplitPlan(seed=seed))
+    splits = design_of(dataset(truth)).required_splits(SplitPlan(seed=seed))
     assert np.ptp([truth[split.test].sum() for split in splits]) <= 1
     assert np.ptp([len(split.test) for split in splits]) <= 1
 
@@ -40,13 +43,15 @@ def test_each_fold_gets_its_share_of_a_class_even_when_the_table_is_sorted(seed,
 def test_time_splits_train_only_on_the_past(seed, holdout):
     rng = np.random.default_rng(seed)
     periods = pd.factorize(rng.integers(30, size=200), sort=True)[0]
-    for split in make_splits(dataset(periods % 2, periods=periods), SplitPlan(holdout=holdout)):
+    for split in design_of(dataset(periods % 2, periods=periods)).required_splits(
+        SplitPlan(holdout=holdout)
+    ):
         assert periods[split.train].max() < periods[split.test].min()
 
 
 def test_a_holdout_is_one_stratified_split():
     truth = np.arange(200) < 50
-    (split,) = make_splits(dataset(truth), SplitPlan(holdout=0.3))
+    (split,) = design_of(dataset(truth)).required_splits(SplitPlan(holdout=0.3))
     assert (len(split.test), truth[split.test].sum()) == (60, 15)
 
 

@@ -18,9 +18,11 @@ def estimate(value):
     return r.Estimate(value=value, low=value - 0.05, high=value + 0.04)
 
 
-def finding(title, severity="warning", text="Something was seen.", alternative=None):
+def finding(title, severity="warning", text="Something was seen.", alternative=None, remedy=""):
     other = alternative and r.Alternative(label=alternative, score=estimate(0.66))
-    return r.Finding(code="leak", severity=severity, title=title, text=text, alternative=other)
+    return r.Finding(
+        code="leak", severity=severity, title=title, text=text, remedy=remedy, alternative=other
+    )
 
 
 def binary(target="churn", classes=("stays", "leaves"), columns=("age", "plan", "spend")):
@@ -152,6 +154,7 @@ def _result(task, target, columns, classes, metrics, confusion):
         column=columns[0], condition="is above 40", rows=50, error=0.3, error_elsewhere=0.1
     )
     return r.RunResult(
+        revision=r.REVISION,
         name="table",
         created=CREATED,
         task=task,

@@ -53,7 +53,7 @@ def test_names_stay_text():
 
 def test_an_option_in_a_finding_is_printed_as_typed():
     advice = "Add --ignore <b>&amp; now."
-    page = Page(changed(binary(), findings=[finding("Leak.", text=f"Seen. {advice}")]))
+    page = Page(changed(binary(), findings=[finding("Leak.", text="Seen.", remedy=advice)]))
     assert advice in page.text
     assert "Leak. Seen." in page.summary
     assert "--ignore" not in page.summary

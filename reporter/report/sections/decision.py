@@ -10,7 +10,6 @@ def outcomes(result: RunResult, _: Palette) -> Table | None:
     """The rule's record beside the list's promise."""
     if result.verdict.status != "signal":
         return None
-    rows, scoring, decision = [], result.scoring, result.decision
 
     def gain(net: Estimate | None) -> Cell:
         if net is None or net.value is None:
@@ -18,21 +17,19 @@ def outcomes(result: RunResult, _: Palette) -> Table | None:
         ends = [wording.money(end, result.unit) for end in (net.low, net.high) if end is not None]
         return Cell(wording.money(net.value, result.unit), " to ".join(ends))
 
-    if decision:
-        counts = (result.validation.rows_tested, decision.rows, decision.cases)
-        rows.append(
-            [*cells("Tested, as observed", *(f"{n:,.0f}" for n in counts)), gain(decision.net)]
-        )
-    if scoring and scoring.cases:
-        cases = Cell(wording.number(scoring.cases.value, 0), wording.interval(scoring.cases, 0))
-        counts = (scoring.rows - scoring.already_cases, scoring.act or 0, 0)
-        rows.append(
-            [
-                *cells("The list, as expected", *(f"{n:,}" for n in counts[:2])),
-                cases,
-                gain(scoring.net),
-            ]
-        )
+    payoffs = {
+        "Tested, as observed": result.tested_payoff,
+        "The list, as expected": result.list_payoff,
+    }
+    rows = [
+        [
+            *cells(name, f"{payoff.rows:,}", f"{payoff.acted:,}"),
+            Cell(wording.number(payoff.cases.value, 0), wording.interval(payoff.cases, 0)),
+            gain(payoff.net),
+        ]
+        for name, payoff in payoffs.items()
+        if payoff and payoff.cases
+    ]
     if not rows:
         return None
     columns = [
@@ -41,7 +38,7 @@ def outcomes(result: RunResult, _: Palette) -> Table | None:
         Column("Net gain", 24),
     ]
     caption = "Small figures are 95% intervals."
-    if decision:
+    if result.decision:
         caption += (
             " A row is acted on where its probability, times the success rate, times the value, is "
             "more than the cost. That rule is not tuned on any rows."

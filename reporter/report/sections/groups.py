@@ -21,7 +21,7 @@ def segments(result: RunResult, _: Palette) -> list[Table]:
     by_column: dict[str, list[SegmentScores]] = {}
     for segment in result.drivers.segments:
         by_column.setdefault(segment.column, []).append(segment)
-    names = ranked_models(result)[: MOST_MODELS if result.validation.scheme == "given" else 1]
+    names = ranked_models(result)[: MOST_MODELS if result.validation.external else 1]
     return [_table(result, levels, name) for levels in by_column.values() for name in names]
 
 

@@ -14,7 +14,7 @@ _NUMERALS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight
 
 def is_on_page_one(result: RunResult) -> bool:
     """Where the comparison is the point."""
-    several = result.validation.scheme == "given" and len(ranked_models(result)) > 1
+    several = result.validation.external and len(ranked_models(result)) > 1
     return several or result.verdict.status == "no_signal"
 
 
@@ -121,7 +121,7 @@ def _definition(metric: MetricInfo) -> str:
 def _leaderboard_heading(result: RunResult, ranked: list[str]) -> str:
     verdict = result.verdict
     winner = wording.shorten(result.models[verdict.model].label, 40)
-    if result.validation.scheme == "given":
+    if result.validation.external:
         winner = wording.quote(winner)
     rival = in_mid_sentence(baseline_name(result))
     leaders = len({verdict.model, *verdict.ties} - {BASELINE})
@@ -143,7 +143,7 @@ def _leaderboard_heading(result: RunResult, ranked: list[str]) -> str:
 
 def _leaderboard_caption(result: RunResult, rows: list[Row], models: int) -> str:
     verdict, metric = result.verdict, result.metrics[result.verdict.metric]
-    unknown = result.validation.scheme == "given" or result.models[verdict.model].frozen
+    unknown = result.validation.external or result.models[verdict.model].frozen
     where = "the rows given" if unknown else "held-out rows"
     intervals = ", with 95% intervals" if any(row.span for row in rows) else ""
     caption = f"{_definition(metric)} Measured on {where}{intervals}; {direction(result)}."

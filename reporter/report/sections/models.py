@@ -134,7 +134,7 @@ def _standing(result: RunResult, name: str) -> str:
         return ""
     if name == verdict.model:
         return f"best {verdict.chosen_by or 'score'}"
-    simplest = name == verdict.simplest and result.validation.scheme != "given"
+    simplest = name == verdict.simplest and not result.validation.external
     return ("tied, and simplest" if simplest else "tied") if name in verdict.ties else ""
 
 

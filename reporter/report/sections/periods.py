@@ -30,7 +30,7 @@ def by_period(result: RunResult, palette: Palette) -> Plot | None:
         path = [math.nan if value is None else value for value in values]
         label = wording.shorten(result.models[name].label, 24)
         lines.append(Line(range(len(each)), path, colour, label, 0.8 if place else 1.6))
-        if place == 0 or result.validation.scheme == "given":
+        if place == 0 or result.validation.external:
             spans = {at + place / 12: span for at, s in enumerate(each) if (span := span_of(s))}
             heights += [end for span in spans.values() for end in span]
             lines.append(
@@ -44,7 +44,7 @@ def by_period(result: RunResult, palette: Palette) -> Plot | None:
     whose = f" of {wording.quote(result.models[names[0]].label)}" * (len(names) > 1)
     heading = f"In {periods[at].period}, the {metric.label}{whose} is {wording.score(latest)}"
     latests = [value for each in scores.values() if (value := each[at].value) is not None]
-    if result.validation.scheme == "given" and len(latests) > 1:
+    if result.validation.external and len(latests) > 1:
         low, high = (wording.number(end(latests), wording.places_for(latest)) for end in (min, max))
         heading = f"In {periods[at].period}, {metric.label} runs from {low} to {high}"
     caption = f"Bars are 95% intervals; {direction(result)}."

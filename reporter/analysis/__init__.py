@@ -1,1 +1,0 @@
-"""From a table to a `RunResult`: by fitting models, or from predictions made elsewhere."""

@@ -1,0 +1,114 @@
+"""The winner of a run becomes a model that can score new rows, and be kept."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.artifact.kept import KeptModel, TrainingProfile
+from reporter.data.dataset import Dataset
+from reporter.data.names import like_id
+from reporter.data.privacy import Note, Privacy
+from reporter.data.profile import summary_of
+from reporter.data.table import Table
+from reporter.errors import InputError
+from reporter.modeling.domain import TrainingDomain
+from reporter.modeling.final import FittedModels, portable
+from reporter.modeling.prediction_intervals import PredictionIntervals
+from reporter.modeling.reasons import REASONS, Background, Explainer
+from reporter.records import ColumnSummary
+from reporter.runtime import Workers
+
+EXPLAINED_COLUMNS = 8
+NEGLIGIBLE = 0.01  # of the first column's importance
+
+
+@dataclass
+class ModelOnDemand:
+    """The winner may need a last fit, which waits until somebody wants it."""
+
+    make: Callable[[Workers], KeptModel] | None
+    kept: KeptModel | None = None
+
+    def get(self, workers: Workers) -> KeptModel:
+        if self.kept is None:
+            assert self.make
+            self.kept, self.make = self.make(workers), None
+        return self.kept
+
+
+def training_profile(
+    table: Table, dataset: Dataset, columns: list[ColumnSummary], privacy: Privacy
+) -> TrainingProfile:
+    """`columns` are those of the whole table."""
+    hashes, times = np.unique(dataset.row_hashes(dataset.features), return_counts=True)
+    # Among new rows, look-alikes are to be expected. Copies are not.
+    look_alikes = 0 if dataset.has_copies else float(times[times > 1].sum() / len(dataset))
+    names = [*dataset.features, dataset.target.name]
+    wanted = [column for column in columns if column.name in names]
+    if len(dataset) < len(table.frame):  # or rows to score would be compared with themselves
+        used = replace(table, frame=dataset.frame)
+        wanted = summary_of(used, names, None, privacy).columns
+    name = table.source.name
+    return TrainingProfile(name, len(dataset), wanted, privacy.hidden, hashes, look_alikes)
+
+
+def keep(
+    fitted: FittedModels, doubt: str, training: TrainingProfile, workers: Workers
+) -> KeptModel:
+    dataset, target = fitted.dataset, fitted.dataset.target
+    if isinstance(scorer := fitted.final_model(workers), Note):
+        raise InputError(f"The winner failed on all the rows. {scorer.public}", scorer.in_full)
+    ranked = fitted.importance.columns[:EXPLAINED_COLUMNS] if fitted.importance else []
+    leading = [
+        each.column
+        for place, each in enumerate(ranked)
+        if each.value >= max(NEGLIGIBLE * ranked[0].value, each.spread * (place >= REASONS))
+    ]
+    held_out, explainer, ranges = fitted.winner.held_out, None, None
+    if leading and fitted.surrogate.out_of_fold.kind != "label" and held_out.scores is not None:
+        own = fitted.surrogate.model.custom
+        fits = [portable(fit, scorer.schema, own=own) for fit in fitted.surrogate.predictors[::-1]]
+        usual = [
+            Background.of(dataset.frame[n], is_text=dataset.kinds[n] == "text") for n in leading
+        ]
+        # Earlier folds in time learned from less.
+        explainer = Explainer(
+            fits[: 1 if dataset.time else 5], usual, float(held_out.scores.mean())
+        )
+    if not target.classes:
+        ranges = PredictionIntervals.learn(np.asarray(held_out.scores), held_out.truth)
+    # The labels of columns that the model does not use are nobody's business.
+    columns = {
+        name: column if name in scorer.schema.columns else replace(column, levels=())
+        for name, column in dataset.schema.columns.items()
+    }
+    return KeptModel(
+        label=fitted.winner.model.label,
+        target=target.name,
+        classes=target.classes,
+        labels=[_as_written(label, dataset) for label in target.classes],
+        doubt=doubt,
+        schema=replace(dataset.schema, columns=columns).using(dataset.features),
+        carried=tuple(name for name in columns if _is_carried(name, dataset)),
+        scorer=scorer,
+        explainer=explainer,
+        intervals=ranges,
+        domain=TrainingDomain.learn(dataset, leading),
+        training=training,
+    )
+
+
+def _as_written(label: str, dataset: Dataset) -> object:
+    """As pandas would read it."""
+    if dataset.kinds[dataset.target.name] == "number":
+        return int(label) if label.lstrip("-").isdecimal() else float(label)
+    truths = {"true": True, "false": False}
+    are_truths = {each.casefold() for each in dataset.target.classes} == truths.keys()
+    return truths[label.casefold()] if are_truths else label
+
+
+def _is_carried(name: str, dataset: Dataset) -> bool:
+    left_out = dataset.excluded.get(name) in ("identifier", "group", "ignored")
+    named = name in (dataset.time, *dataset.series) or like_id(name)
+    return name != dataset.target.name and (left_out or named)

@@ -1,0 +1,165 @@
+"""The list: new rows with their scores, whether to act on each, and why."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reporter.artifact.kept import KeptModel
+from reporter.checks.doubtful_reading import doubts
+from reporter.config.settings import Settings
+from reporter.data.arrays import Ints, Mask
+from reporter.data.identifiers import identifies
+from reporter.data.names import like_id
+from reporter.data.table import Table, as_labels
+from reporter.data.target import find_class
+from reporter.decision.output import MOST_SHEET_ROWS, ScoredList, class_columns, labels
+from reporter.decision.payoff import payoff_of
+from reporter.decision.policy import Marks, Policy
+from reporter.evaluation.predictions import Predictions
+from reporter.modeling.reasons import REASONS
+from reporter.monitoring.shift import rows_differ
+from reporter.records import Finding, Scoring
+from reporter.wording import count, quote
+
+CHUNK_ROWS = 8192
+SHORT_LIST = 2000  # on a longer one, only the rows to act on, or as many of the best, get reasons
+MOST_EXPLAINED = 20_000
+
+
+def predictions_for(kept: KeptModel, table: Table, settings: Settings) -> Predictions:
+    features, scorer = kept.features_of(table), kept.scorer
+    chunks = [features.iloc[n : n + CHUNK_ROWS] for n in range(0, len(features), CHUNK_ROWS)]
+    with ThreadPoolExecutor(_threads(settings)) as threads:
+        output = np.concatenate(list(threads.map(scorer.output, chunks)))
+    unknown = np.zeros(len(features), dtype=np.int64)
+    predictions = scorer.predictions(output, unknown, unknown)
+    if not settings.cut_option:
+        return predictions
+    return predictions.rescored(output, predictions.kind, settings.threshold)
+
+
+def _threads(settings: Settings) -> int:
+    return settings.evaluation.jobs or os.cpu_count() or 1
+
+
+def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
+    policy, cases = Policy.of(settings, len(kept.classes)), _already_cases(kept, table)
+    carried = [table.column(name, "--id") for name in settings.data.id]
+    carried += filter(None, [value_column := policy.value_column(table, ~cases)])
+    predictions = predictions_for(kept, table, settings)
+    marks = policy.mark(predictions, table.frame, np.flatnonzero(~cases))
+    outputs, payoff = _scores(kept, predictions), None
+    if predictions.task == "binary" or policy.terms.capacity:
+        outputs["act"] = labels(marks.act.astype(int), ["no", "yes"])
+        chances = predictions.scores if predictions.kind == "probability" else None
+        payoff = payoff_of(marks, chances, expected=True)
+    if value_column and predictions.scores is not None:  # the gain then sets the order
+        outputs["gain"] = gains = marks.nets(predictions.scores)
+        outputs["rank"] = np.argsort(np.lexsort((-predictions.scores, -gains))) + 1
+    explained = _to_explain(marks) if kept.explainer else np.empty(0, dtype=np.int64)
+    reasons: list[Any] = [pd.Categorical([None] * len(cases))] * REASONS
+    if kept.explainer:
+        sides = _sides(predictions, marks, kept.explainer.middle)[explained]
+        with ThreadPoolExecutor(_threads(settings)) as threads:
+            reasons = kept.explainer.reasons(table, explained, sides, threads.map)
+    outputs |= {f"reason_{rank}": column for rank, column in enumerate(reasons, 1)}
+    outputs["unusual"] = unusual = kept.domain.unusual(table, kept.scorer.schema, _filled(kept))
+
+    columns: dict[str, Any] = {"row": table.frame.index.to_numpy() + 1}
+    for name in table.kinds:
+        if name in carried or _names_rows(name, kept, table):
+            title = f"{name} (column)" if name in ("row", *outputs) else name
+            columns[title] = table.as_typed(name)
+    drift, source = kept.compare(table), table.source.name
+    scoring = Scoring(
+        source=source,
+        rows=len(cases),
+        flagged=np.sum(predictions.labels == 1) if predictions.task == "binary" else None,
+        already_cases=cases.sum(),
+        explained=len(explained),
+        unusual=np.count_nonzero(unusual.codes >= 0),
+        unreliable=[each.column for each in drift if each.unreliable],
+        workbook_rows=min(len(marks.order), max(MOST_SHEET_ROWS, marks.chosen)),
+    )
+    notes = {name: table.notes.get(name, []) for name in kept.features}
+    consequence = "so the model's tested scores may not hold there"
+    findings = [
+        *_cases_finding(kept, cases),
+        *doubts(notes, len(cases), source=source),
+        *rows_differ(drift, "The new rows differ from the old.", source, consequence),
+    ]
+    frame = pd.DataFrame(columns | outputs, copy=False)
+    in_doubt = bool(kept.doubt or scoring.unreliable)
+    return ScoredList(frame, predictions, marks, payoff, scoring, findings, drift, in_doubt)
+
+
+def _filled(kept: KeptModel) -> list[str]:
+    backgrounds = kept.explainer.backgrounds[: kept.explainer.most] if kept.explainer else []
+    leading = [each.column for each in backgrounds]
+    return [c.name for c in kept.training.columns if c.name in leading and not c.missing]
+
+
+def _to_explain(marks: Marks) -> Ints:
+    if len(marks.weights) <= SHORT_LIST:
+        return np.arange(len(marks.weights))
+    return np.sort(marks.order[: min(marks.chosen or SHORT_LIST, MOST_EXPLAINED)])
+
+
+def _sides(predictions: Predictions, marks: Marks, middle: float) -> Ints:
+    """A row to act on is explained as a case, whatever its score."""
+    if predictions.task == "multiclass":
+        return np.asarray(predictions.labels)
+    return np.asarray((np.asarray(predictions.scores) > middle) | marks.act, dtype=np.int64)
+
+
+def _scores(kept: KeptModel, predictions: Predictions) -> dict[str, Any]:
+    scores = predictions.scores
+    if predictions.labels is None:
+        assert kept.intervals and scores is not None
+        return dict(
+            zip(
+                ("prediction", "low", "high"), (scores, *kept.intervals.around(scores)), strict=True
+            )
+        )
+    outputs: dict[str, Any] = {"prediction": labels(predictions.labels, kept.classes)}
+    if predictions.task == "binary" and scores is not None:
+        ranks = pd.Series(scores).rank(method="first", ascending=False)
+        outputs |= {"score": scores, "rank": ranks.to_numpy(dtype=int)}
+    return outputs | class_columns("score", predictions, kept.classes)
+
+
+def _names_rows(name: str, kept: KeptModel, table: Table) -> bool:
+    if name in kept.schema.columns:
+        return name in kept.carried
+    return like_id(name) or bool(identifies(name, table.frame[name], table.kinds[name]))
+
+
+def _already_cases(kept: KeptModel, table: Table) -> Mask:
+    if len(kept.classes) != 2 or kept.target not in table.kinds:
+        return np.zeros(len(table.frame), dtype=bool)
+    outcomes = as_labels(table.frame[kept.target])
+    found = [
+        each
+        for each in outcomes.cat.categories
+        if find_class(each, kept.classes) == kept.classes[1]
+    ]
+    return outcomes.isin(found).to_numpy()
+
+
+def _cases_finding(kept: KeptModel, cases: Mask) -> list[Finding]:
+    if not cases.any():
+        return []
+    rows = count(int(cases.sum()), "new row is", "new rows are")
+    return [
+        Finding(
+            code="already_cases",
+            severity="warning",
+            priority=2,
+            columns=[kept.target],
+            title=f"{rows} already {quote(kept.classes[1])}.",
+            text="It is too late to act on those. They are scored, but are in no workbook or gain.",
+        )
+    ]

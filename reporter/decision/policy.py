@@ -1,0 +1,90 @@
+"""The one rule for which rows to act on, tested or new. Nothing in it is tuned on any rows."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from reporter.config.settings import Settings
+from reporter.data.arrays import Floats, Ints, Mask, Numbers
+from reporter.data.dataset import amounts
+from reporter.data.table import Table, find_column
+from reporter.errors import InputError
+from reporter.evaluation.predictions import Predictions
+from reporter.records import Terms
+
+
+@dataclass(frozen=True)
+class Marks:
+    order: Ints  # the rows that may be acted on, best first
+    chosen: int  # how many of them are
+    capped: bool
+    worth: Floats | None  # what acting on each row earns if it is a case; None without prices
+    terms: Terms
+    weights: Floats
+
+    @property
+    def act(self) -> Mask:
+        act = np.zeros(len(self.weights), dtype=bool)
+        act[self.order[: self.chosen]] = True
+        return act
+
+    def nets(self, cases: Numbers) -> Floats:
+        """Of acting on each row, given its outcome or its probability."""
+        assert self.worth is not None
+        return np.asarray(cases * self.worth - self.terms.action_cost)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """By the prices, up to the capacity; or the top of the capacity; or else by the cut-off."""
+
+    terms: Terms
+
+    @classmethod
+    def of(cls, settings: Settings, classes: int) -> Self:
+        what = f"has {classes} classes" if classes else "is a number"
+        if settings.cut_option and classes != 2:
+            raise InputError(
+                f"{settings.cut_option} needs a target with two classes, and this one {what}. "
+                "Leave it out."
+            )
+        if settings.decision.capacity and classes > 2:
+            raise InputError(
+                f"--capacity needs two classes or a number, and this target {what}. Leave it out."
+            )
+        return cls(Terms(**settings.decision.model_dump(exclude_none=True), example=settings.demo))
+
+    def value_column(self, table: Table, rows: Mask | None = None) -> str | None:
+        """Refuses one that lacks an amount for any of these rows."""
+        if not isinstance(self.terms.value, str):
+            return None
+        name = table.column(self.terms.value, "--value")
+        amounts(table, name, "--value", np.zeros(len(table.frame), bool) if rows is None else rows)
+        return name
+
+    def mark(self, predictions: Predictions, frame: pd.DataFrame, queue: Ints) -> Marks:
+        """`queue` has the rows that may be acted on, in the order that breaks ties."""
+        terms, scores, two = self.terms, predictions.scores, predictions.task == "binary"
+        if scores is None:
+            scores = np.asarray(predictions.labels, dtype=float) * two
+        scores = scores if scores.ndim == 1 else scores.max(axis=1)
+        worth, merit, wanted = None, scores, np.full(len(scores), bool(terms.capacity))
+        if terms.value is not None:
+            worth = self._values(frame) * terms.success_rate
+            merit = scores * worth - terms.action_cost
+            wanted = merit > 0
+        elif two and not terms.capacity and predictions.labels is not None:
+            wanted = predictions.labels == 1
+        order = queue[np.lexsort((-scores[queue], -merit[queue]))]
+        most, chosen = terms.capacity or math.inf, int(wanted[order].sum())
+        return Marks(
+            order, int(min(chosen, most)), chosen >= most, worth, terms, predictions.counted
+        )
+
+    def _values(self, frame: pd.DataFrame) -> Floats:
+        if isinstance(value := self.terms.value, str):
+            return frame[str(find_column(value, list(frame.columns)))].to_numpy(dtype=float)
+        return np.full(len(frame), value, dtype=float)

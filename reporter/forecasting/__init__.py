@@ -1,0 +1,1 @@
+"""What comes next, going by the past alone."""

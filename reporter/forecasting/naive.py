@@ -1,0 +1,101 @@
+"""The forecasts that need no model, and that a model must beat. Each sees training rows only."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Floats, Ints
+from reporter.data.dataset import Dataset, period_numbers
+from reporter.data.series import series_numbers
+from reporter.data.splits import Split
+from reporter.wording import quote_all
+
+RECENT_PERIODS = 5
+NO_MATCH = -1
+_WEEKS_OF_A_YEAR, _YEAR = 364, 365.25
+
+# What a forecast goes by: a key for each training row, and for each tested row.
+Keys = tuple[Ints, Ints]
+
+
+def naive_forecasts(
+    dataset: Dataset, splits: Sequence[Split], *, median: bool
+) -> dict[str, Floats]:
+    """By their names in mid-sentence, for the tested rows in the table's order."""
+    classes = len(dataset.target.classes)
+    assert dataset.periods is not None
+    series = series_numbers(dataset.frame[list(dataset.series)])
+    whose = f" per {quote_all(dataset.series)}" if dataset.series else ""
+    order = np.argsort(np.concatenate([split.test for split in splits]), kind="stable")
+    outputs: dict[str, list[Floats]] = {}
+    for split in splits:
+        own = series[split.train], series[split.test]
+        age = pd.Series(dataset.periods[split.train]).groupby(own[0]).rank("dense", ascending=False)
+        keys: dict[str, Keys] = {
+            f"the {'median' if median else 'average'}{whose}": own,
+            f"the last known value{whose}": (np.where(age == 1, own[0], NO_MATCH), own[1]),
+            f"the recent level{whose}": (np.where(age <= RECENT_PERIODS, own[0], NO_MATCH), own[1]),
+        }
+        if dataset.kinds[str(dataset.time)] == "date":
+            keys[f"last year’s figure{whose}"] = _a_year_earlier(dataset, series, split)
+        everyone = np.zeros_like(own[0]), np.zeros_like(own[1])
+        overall = _by_key(dataset, split, everyone, 1 / max(classes, 1), median)
+        usual = _by_key(dataset, split, own, overall, median)
+        for name, key in keys.items():
+            guess = usual if key is own else _by_key(dataset, split, key, usual, median)
+            outputs.setdefault(name, []).append(guess)
+
+    forecasts: dict[str, Floats] = {}
+    for name, parts in outputs.items():
+        output = np.concatenate(parts)[order]
+        # Where no tested row has a year before it, that forecast is the first again.
+        if not any(np.array_equal(output, other) for other in forecasts.values()):
+            forecasts[name] = output
+    if not dataset.series:
+        del forecasts[next(iter(forecasts))]  # it is the baseline
+    return {name: each[:, 1] if classes == 2 else each for name, each in forecasts.items()}
+
+
+def with_later_rows(first: Dataset, second: Dataset) -> tuple[Dataset, Split]:
+    """Two tables as one, as far as a naive forecast looks, and the split between them."""
+    columns = [str(first.time), *first.series]
+    frame = pd.concat([first.frame[columns], second.frame[columns]], ignore_index=True)
+    target = replace(first.target, values=np.append(first.target.values, second.target.values))
+    both = replace(first, frame=frame, target=target, periods=period_numbers(frame[columns[0]]))
+    return both, Split(np.arange(len(first)), np.arange(len(first), len(frame)))
+
+
+def _by_key(
+    dataset: Dataset, split: Split, keys: Keys, otherwise: Floats | float, median: bool
+) -> Floats:
+    """For each tested row, the usual outcome of the training rows that have its key."""
+    outcome, classes = dataset.target.values[split.train], len(dataset.target.classes)
+    wanted, distinct = pd.factorize(keys[1])
+    place = np.where(keys[0] == NO_MATCH, -1, pd.Index(distinct).get_indexer(pd.Index(keys[0])))
+    outcome, place = outcome[place >= 0], place[place >= 0]
+    if classes:
+        cells = np.bincount(place * classes + outcome, minlength=len(distinct) * classes)
+        # One more row, of the broader guess, so that no class is called impossible.
+        rows = cells.reshape(-1, classes)[wanted] + otherwise
+        return np.asarray(rows / rows.sum(axis=1, keepdims=True))
+    usual = pd.Series(outcome).groupby(place).agg("median" if median else "mean")
+    guess = usual.reindex(wanted).to_numpy()
+    return np.where(np.isnan(guess), otherwise, guess)
+
+
+def _a_year_earlier(dataset: Dataset, series: Ints, split: Split) -> Keys:
+    """The same period of the last year that the training rows have. Weekdays stay weekdays."""
+    times = dataset.frame[str(dataset.time)].to_numpy()
+    days = (times - times.min()) / np.timedelta64(1, "D")
+    known, period = np.unique(days[split.train], return_inverse=True)
+    spacing = float(np.median(np.diff(known))) if len(known) > 1 else 1
+    year, reach = _WEEKS_OF_A_YEAR if spacing < 28 else _YEAR, max(spacing / 2, 0.5)
+    tested = days[split.test]
+    wanted = tested - year * np.maximum(np.ceil((tested - known[-1] - reach) / year), 1)
+    match = pd.Index(known).get_indexer(pd.Index(wanted), "nearest", tolerance=reach)
+    return (
+        series[split.train] * len(known) + period,
+        np.where(match < 0, NO_MATCH, series[split.test] * len(known) + match),
+    )

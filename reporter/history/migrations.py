@@ -1,0 +1,56 @@
+"""What a run of an earlier release left to its sentences, or to its reader, worked out at load."""
+
+import shlex
+from typing import Any, TypeVar
+
+from reporter.records import PAYOFF_KEYS, REVISION, Drift, Estimate, Payoff, RunResult, RunSummary
+from reporter.wording import remedy_in
+
+Run = TypeVar("Run", bound=RunSummary)
+
+
+def migrated(run: Run) -> Run:
+    if run.revision >= REVISION:
+        return run
+    words = shlex.split(run.reproduction.command)
+    stated = [key for key in ("task", "positive") if f"--{key}" in words]
+    update: dict[str, Any] = {
+        "revision": REVISION,
+        "data": run.data.model_copy(update={"stated": stated}),
+        "verdict": run.verdict.model_copy(update={"remedy": remedy_in(run.verdict.text)}),
+        "findings": [f.model_copy(update={"remedy": remedy_in(f.text)}) for f in run.findings],
+    }
+    scoped = {"broken": list(map(_scoped, run.change.broken))}
+    if isinstance(run, RunResult):
+        scoped["drift"] = list(map(_scoped, run.change.drift))
+        update |= {"tested_payoff": _tested_payoff(run), "list_payoff": _list_payoff(run)}
+    return run.model_copy(update=update | {"change": run.change.model_copy(update=scoped)})
+
+
+def _scoped(drift: Drift) -> Drift:
+    scope = {None: "table", "the rows to score": "list"}.get(drift.among, "new")
+    return drift.model_copy(update={"scope": scope})
+
+
+def _tested_payoff(run: RunResult) -> Payoff | None:
+    if not (run.terms and run.classification and (steps := run.classification.steps)):
+        return None
+    acted = run.decision.rows if run.decision else min(run.terms.capacity or 0, steps[-1].rows)
+    cases = next((step.cases for step in steps if step.rows == acted), None)
+    figures = run.decision.model_dump(exclude={"rows", "cases"}) if run.decision else {}
+    return Payoff(
+        rows=steps[-1].rows,
+        acted=acted,
+        capped=acted == run.terms.capacity,
+        cases=Estimate(value=cases),
+        steps=steps,
+        **figures,
+    )
+
+
+def _list_payoff(run: RunResult) -> Payoff | None:
+    if (scoring := run.scoring) is None or scoring.act is None:
+        return None
+    rows, figures = scoring.rows - scoring.already_cases, scoring.model_dump(include=PAYOFF_KEYS)
+    capped = bool(run.terms and run.terms.capacity == scoring.act)
+    return Payoff(rows=rows, acted=scoring.act, capped=capped, expected=True, **figures)

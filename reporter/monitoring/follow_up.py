@@ -1,0 +1,134 @@
+"""How earlier lists turned out, by the outcomes in today's table."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reporter.data.arrays import Floats, Mask
+from reporter.data.dataset import Dataset
+from reporter.data.row_keys import identity_hashes
+from reporter.data.table import Table
+from reporter.data.target import find_class
+from reporter.errors import InputError
+from reporter.history.store import History, load_result
+from reporter.monitoring.cohorts import ALL_BUT_KNOWN, MOST_KNOWN
+from reporter.records import Estimate, FollowUp, RunSummary
+
+GRADED_AGAIN, MOST_AWAITED, MOST_KEPT = 4, 26, 52  # lists, from the newest
+_FIGURES = ("score", "low", "high")
+
+
+def follow_up(
+    current: RunSummary, table: Table, dataset: Dataset, identity: list[str], history: History
+) -> list[FollowUp]:
+    """Newest first. Older grades are handed on from run to run."""
+    previous = history.previous
+    if not (identity and previous and (lists := _lists(current, history))):
+        return []
+    grades = {each.run: each for each in previous.follow_up if _asks_the_same(previous, current)}
+    keys = identity_hashes(map(table.as_typed, identity))
+    keys = keys[table.frame.index.get_indexer(dataset.frame.index)]
+    outcomes = pd.Series(dataset.target.values, keys, dtype=float).drop(0, errors="ignore")
+    outcomes = outcomes[~outcomes.index.duplicated(keep=False)]
+    for place, (folder, run) in enumerate(lists):
+        if place < GRADED_AGAIN or folder.name not in grades:
+            grade = _grade(folder, run, identity, outcomes, dataset.target.classes)
+            grades |= {grade.run: grade} if grade else {}
+    return [grades[name] for name in sorted(grades, reverse=True)[:MOST_KEPT]]
+
+
+def _asks_the_same(run: RunSummary, current: RunSummary) -> bool:
+    positives = {(each.data.positive or "").casefold() for each in (run, current)}
+    return (run.data.target, run.task, len(positives)) == (current.data.target, current.task, 1)
+
+
+def _lists(current: RunSummary, history: History) -> list[tuple[Path, RunSummary]]:
+    """Of reruns, the last. One that was made from today's table has no later outcomes yet."""
+    found: list[tuple[Path, RunSummary]] = []
+    for folder, run in zip(history.folders[::-1], history.runs[::-1], strict=True):
+        if len(found) == MOST_AWAITED:
+            break
+        rerun = run.has_data_of(current) or (found and run.has_list_of(found[-1][1]))
+        if not rerun and _asks_the_same(run, current) and (folder / "scored.csv").exists():
+            found.append((folder, run))
+    return found
+
+
+def _grade(
+    folder: Path,
+    run: RunSummary,
+    identity: list[str],
+    outcomes: pd.Series,
+    classes: tuple[str, ...],
+) -> FollowUp | None:
+    kinds = dict.fromkeys(_FIGURES, "float") | dict.fromkeys(["act", "prediction"], "category")
+    kinds |= dict.fromkeys(identity, "category")
+    try:
+        listed = pd.read_csv(
+            folder / "scored.csv",
+            usecols=lambda name: name in kinds,
+            dtype=kinds,
+            keep_default_na=False,
+            na_values=[""],
+        )
+        keys = identity_hashes(pd.Categorical(listed[name]) for name in identity)
+        scoring = load_result(folder).scoring
+    except (OSError, ValueError, KeyError, InputError):  # damaged, or made without the identifier
+        return None
+    if pd.Series(keys[keys != 0]).duplicated().any() or not {"prediction", "low"} & set(listed):
+        return None
+    truth = outcomes.reindex(pd.Index(keys)).to_numpy()
+    known, chosen = ~np.isnan(truth), np.ones(len(keys), dtype=bool)
+    numbers = {label: float(number) for number, label in enumerate(classes)}
+    said = listed["prediction"].map(lambda text: numbers.get(find_class(text, classes) or ""))
+    if len(classes) == 2:
+        chosen = (listed["act"] == "yes" if "act" in listed else said == 1).to_numpy()
+    if not _is_ripe(known, chosen, truth, two=len(classes) == 2):
+        return None
+    rows = known & chosen
+    grade = FollowUp(
+        run=folder.name,
+        created=run.created,
+        listed=chosen.sum(),
+        known=rows.sum(),
+        unreliable=scoring.unreliable if scoring else [],
+    )
+    if len(classes) != 2:
+        if not classes and "low" not in listed:
+            return None
+        held = said == truth if classes else (listed["low"] <= truth) & (truth <= listed["high"])
+        return grade.model_copy(update={"held": int(held.sum())})
+    figures = {
+        "cases": int(truth[rows].sum()),
+        "by_chance": float(truth[known].mean() * rows.sum())
+        if known.mean() >= MOST_KNOWN
+        else None,
+    }
+    if run.models[run.verdict.model].output == "probability":
+        promised = scoring.cases if scoring else None
+        expected = _expected(listed["score"].to_numpy()[rows], promised, rows.sum() / chosen.sum())
+        return grade.model_copy(update=figures | {"expected": expected})
+    return grade.model_copy(update=figures)
+
+
+def _is_ripe(known: Mask, chosen: Mask, truth: Floats, *, two: bool) -> bool:
+    """The first outcomes to arrive are mostly cases, and so is much of a good list."""
+    if not chosen.any():
+        return False
+    share = known[chosen].mean()
+    only_cases = two and share < 1 and not (truth == 0).any()
+    return bool(
+        not only_cases and (share >= ALL_BUT_KNOWN or min(share, known.mean()) >= MOST_KNOWN)
+    )
+
+
+def _expected(chances: Floats, promised: Estimate | None, share_known: float) -> Estimate:
+    """What the list's report said, scaled to the rows whose outcome is known."""
+    value = float(chances.sum())
+    margin = 1.96 * math.sqrt(chances @ (1 - chances))
+    if promised and promised.value is not None and promised.low is not None:
+        reach = max(promised.value - promised.low, (promised.high or 0) - promised.value)
+        margin = max(margin, reach * math.sqrt(share_known))
+    return Estimate(value=value, low=max(value - margin, 0), high=min(value + margin, len(chances)))

@@ -1,0 +1,193 @@
+"""What has moved in the rows since the last run: the columns and the outcome."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+from reporter.data.arrays import Floats, Mask
+from reporter.data.dataset import BLANK_TARGET, Dataset
+from reporter.data.privacy import Privacy
+from reporter.data.profile import summary_of
+from reporter.data.table import Table, find_column
+from reporter.history.store import History
+from reporter.monitoring.change import describe_change
+from reporter.monitoring.cohorts import FEWEST_ROWS, Cohorts
+from reporter.monitoring.outcome import outcome_change
+from reporter.monitoring.shift import FEWEST_TO_BREAK, compare, drift_of
+from reporter.monitoring.significance import Gap, real
+from reporter.records import (
+    Change,
+    ColumnSummary,
+    DataSummary,
+    Drift,
+    Move,
+    OutcomeChange,
+    RunResult,
+    TableSummary,
+)
+from reporter.wording import count
+
+SCORE = "the model's score"
+SCORE_CHANCE, SCORE_GAP = 0.0001, 0.3  # the second in standard deviations
+
+
+@dataclass(frozen=True)
+class News:
+    run: RunResult
+    table: Table
+    dataset: Dataset
+    privacy: Privacy
+    history: History
+    cohorts: Cohorts
+
+    def change(self, of_list: list[Drift], scores: tuple[Floats, Floats] | None) -> Change:
+        """`scores` are the model's for the tested rows, and for those whose outcome is blank."""
+        previous, target = self.history.previous, self.run.data.target
+        change, outcome = describe_change(self.run, self.history.runs), None
+        drift = self._among_new_rows(scores)
+        drift += _among([each for each in of_list if each.broken], "list", "the rows to score")
+        if previous and change.data_unchanged:  # a rerun must not lose the news
+            outcome = previous.change.outcome if previous.data.target == target else None
+            drift += [each for each in previous.change.broken if each.scope != "list"]
+        elif previous:
+            mended = {each.column for each in previous.change.broken if each.among}
+            whole = [d for d in self._since(previous) if d.broken or d.column not in mended]
+            drift += map(self._mended, whole)
+            outcome = self._outcome(previous)
+        by_column: dict[str, Drift] = {}
+        for each in sorted(drift, key=lambda each: not each.broken):
+            by_column.setdefault(each.column, each)
+        broken = [each for each in by_column.values() if each.broken]
+        # New rows may always differ from old ones, as new customers do in tenure.
+        usual = _differed(previous) if previous else ()
+        news = {
+            "drift": list(by_column.values()),
+            "drifted": [
+                n for n, d in by_column.items() if d.broken or d.scope == "table" or n not in usual
+            ],
+            "broken": broken,
+            "outcome": None if target in (each.column for each in broken) else outcome,
+            "pending": self.cohorts.pending,
+        }
+        return Change(**dict(change) | news)
+
+    @property
+    def _people(self) -> str | None:
+        return next(iter(self.privacy.people), None)
+
+    def _since(self, previous: RunResult) -> list[Drift]:
+        found = table_drift(previous, self.run, self._people)
+        return [each for each in found if each.column not in self.history.reread]
+
+    def _outcome(self, previous: RunResult) -> OutcomeChange | None:
+        data, cohorts = self.run.data, self.cohorts
+        if previous.data.target != data.target:
+            return None
+        places = self.table.frame.index.get_indexer(self.dataset.frame.index)
+        compare = partial(outcome_change, self.dataset, places)
+        among_new = compare(cohorts, previous, self._people) if cohorts.traced else None
+        # Older rows' outcomes may have changed too. Early ones would pass for that.
+        awaited = any(BLANK_TARGET in each.dropped for each in (data, previous.data))
+        if data.target in self.history.reread or (
+            cohorts.traced and (awaited or (among_new and among_new.status != "steady"))
+        ):
+            return among_new
+        whole = compare(replace(cohorts, traced=False), previous, self._people)
+        # A whole table that grew can be steady while its new rows are not.
+        can_tell = not cohorts.traced and data.rows_used <= 1.02 * previous.data.rows_used
+        return whole if whole and (whole.status != "steady" or can_tell) else among_new
+
+    def _mended(self, drift: Drift) -> Drift:
+        """A column that goes back to what it was before it broke is not broken again."""
+        runs = self.history.runs[::-1]
+        earlier = (d for run in runs for d in run.change.broken if d.column == drift.column)
+        if not (drift.broken and (last := next(earlier, None))):
+            return drift
+        then, now = last.moves[0], drift.moves[0]
+        if isinstance(then.now, str) or isinstance(now.now, str):
+            undone = now.now == then.before
+        else:
+            undone = (now.now > float(now.before)) != (then.now > float(then.before))
+        return drift.model_copy(update={"broken": not (undone and now.measure == then.measure)})
+
+    def _among_new_rows(self, scores: tuple[Floats, Floats] | None) -> list[Drift]:
+        """On a first run, the new rows are the latest that await their outcome."""
+        dataset, labelled = self.dataset, self.cohorts.index.labelled
+        new, noun = self.cohorts.arrived, "new row"
+        if not self.cohorts.traced:
+            new, noun = self.table.frame.index.isin(dataset.pending), "pending row"
+        drift = self._compare([n for n in dataset.features if n != dataset.time], new, noun)
+        if not dataset.target.classes:
+            outcomes = self._compare(
+                [dataset.target.name], self.cohorts.due & labelled, "new outcome"
+            )
+            drift += [each for each in outcomes if each.broken]
+        if scores:
+            people = self.table.frame[self._people][new].nunique() if self._people else new.sum()
+            moved = _score_drift(scores[0], scores[1][new[~labelled]], people)
+            drift += _among(moved, "new", f"the {count(int(new.sum()), noun)}")
+        return drift
+
+    def _compare(self, names: list[str], new: Mask, noun: str) -> list[Drift]:
+        if new.sum() < FEWEST_TO_BREAK:
+            return []
+        sides = (summary_of(self.table, names, rows, self.privacy) for rows in (~new, new))
+        drift = compare(next(sides), next(sides), self.dataset.target.name)
+        return _among(drift, "new", f"the {count(int(new.sum()), noun)}")
+
+
+def table_drift(then: RunResult, now: RunResult, people: str | None = None) -> list[Drift]:
+    """The whole table against the last run's, the target first."""
+    runs, target = (then, now), now.data.target
+    old, new = ([column.name for column in run.data.columns] for run in runs)
+    drift = [
+        drift_of(
+            name,
+            [Move(measure="presence", before=name in old, now=name in new)],
+            broken=name in then.data.features and not find_column(name, new),
+        )
+        for name in dict.fromkeys([*old, *new])
+        if (name in old) != (name in new)
+    ]
+    labels = {n for run in runs for n in (run.validation.group, run.validation.time) if n}
+    labels |= {n for run in runs for n, why in run.data.excluded.items() if why == "identifier"}
+    unused = then.data.excluded.keys() & now.data.excluded
+    by_class = target == then.data.target and all(run.data.class_rows for run in runs)
+    summaries = (_summary(run.data, unused, people, by_class=by_class) for run in runs)
+    drift += compare(next(summaries), next(summaries), target, labels)
+    return sorted(drift, key=lambda each: (each.column != target, not each.broken))
+
+
+def _summary(
+    data: DataSummary, unused: set[str], people: str | None, *, by_class: bool
+) -> TableSummary:
+    """A target's classes are all listed, whatever they are written as."""
+    columns = {column.name: column for column in data.columns}
+    units = columns[people].distinct if people in columns else None
+    if by_class:
+        levels = dict(zip(data.classes or [], data.class_rows or [], strict=True))
+        blank = data.rows_read - sum(levels.values())
+        columns[data.target] = ColumnSummary(
+            name=data.target, kind="category", missing=blank, distinct=len(levels), levels=levels
+        )
+    used = [column for name, column in columns.items() if name not in unused]
+    return TableSummary(columns=used, rows=data.rows_read, units=units)
+
+
+def _score_drift(usual: Floats, scores: Floats, people: int) -> list[Drift]:
+    if scores.ndim > 1 or len(scores) < FEWEST_ROWS:
+        return []
+    before, now, spread = float(usual.mean()), float(scores.mean()), float(usual.std())
+    error = spread * math.sqrt(1 / min(len(scores), people) + 1 / len(usual))
+    moved = real(Gap.of(now - before, error, SCORE_GAP * spread), level=SCORE_CHANCE)
+    return [drift_of(SCORE, [Move(measure="mean", before=before, now=now)])] if moved else []
+
+
+def _differed(run: RunResult) -> set[str]:
+    """The columns in which its new rows, or those of its list, were unlike the rest."""
+    listed = (found.columns for found in run.findings if found.code == "new_rows_differ")
+    return {each.column for each in run.change.drift if each.scope != "table"}.union(*listed)
+
+
+def _among(drift: list[Drift], scope: str, rows: str) -> list[Drift]:
+    return [each.model_copy(update={"scope": scope, "among": rows}) for each in drift]

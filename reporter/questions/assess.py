@@ -1,0 +1,223 @@
+"""From predictions to a result, in stages: check them, advise by them, and write it all down."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from importlib.metadata import version
+from platform import python_version
+from typing import Any
+
+import numpy as np
+
+from reporter.artifact.keep import ModelOnDemand
+from reporter.artifact.kept import TrainingProfile
+from reporter.checks.catalogue import by_importance
+from reporter.config.command import command_line
+from reporter.data.bands import parts_of
+from reporter.data.privacy import Privacy
+from reporter.data.profile import summarise
+from reporter.data.row_keys import rows_digest
+from reporter.data.table import Table
+from reporter.decision.output import ScoredList
+from reporter.decision.payoff import observed_payoff, promised_payoff
+from reporter.evaluation import details
+from reporter.evaluation.curves import histogram
+from reporter.evaluation.evaluation import Evaluation
+from reporter.evaluation.groups import segment_scores
+from reporter.evaluation.metrics import metrics_for
+from reporter.evaluation.periods import by_period
+from reporter.evaluation.profiles import profiles
+from reporter.evaluation.segments import weak_segments
+from reporter.evaluation.selection import NAIVE
+from reporter.history.row_index import RowIndex
+from reporter.progress import Progress
+from reporter.questions.plan import MOST_SEGMENTS
+from reporter.questions.source import NewRows, Overlap, PredictionSource
+from reporter.records import (
+    BASELINE,
+    READING_RULES,
+    REVISION,
+    Classification,
+    DataSummary,
+    Decision,
+    Drivers,
+    NaiveForecast,
+    Payoff,
+    Reproduction,
+    RunResult,
+    Source,
+    Verdict,
+    misses_floor,
+)
+from reporter.runtime import Workers
+from reporter.verdict import reach_verdict
+
+_LIBRARIES = ("model-reporter", "scikit-learn", "lightgbm", "pandas", "numpy", "scipy")
+
+
+@dataclass(frozen=True)
+class Checked:
+    source: PredictionSource
+    evaluation: Evaluation
+    privacy: Privacy
+    data: DataSummary
+    training: TrainingProfile | None
+    overlap: Overlap
+    drivers: Drivers
+
+
+@dataclass(frozen=True)
+class Advised:
+    verdict: Verdict
+    classification: Classification | None
+    model: ModelOnDemand | None
+    new_rows: NewRows
+    tested_payoff: Payoff | None
+    list_payoff: Payoff | None
+
+
+@dataclass(frozen=True)
+class RunOutput:
+    result: RunResult
+    checked: Checked
+    listed: ScoredList | None
+    model: ModelOnDemand | None
+    rows: RowIndex | None = None  # for the next run
+
+
+def assess(source: PredictionSource, workers: Workers, progress: Progress) -> RunOutput:
+    checked = _check(source, workers)
+    advised = _advise(checked, workers, progress)
+    return RunOutput(_record(checked, advised), checked, advised.new_rows.listed, advised.model)
+
+
+def _check(source: PredictionSource, workers: Workers) -> Checked:
+    plan, evaluation, checklist = source.plan, source.evaluation, source.plan.checklist
+    checklist.check_models(source.refitter())
+    privacy = plan.privacy.hiding([], people=[n for f in checklist.findings for n in f.subjects])
+    data, of_tested = (
+        _describe_data(source, privacy),
+        replace(privacy, frame=plan.tested.table.frame),
+    )
+    training = source.training(data.columns, privacy)
+    overlap = source.overlap(training, privacy) if training else Overlap()
+    tested, orders = evaluation.dataset.frame, plan.table.orders
+    segments = {
+        name: parts_of(
+            tested[name].take(evaluation.rows), of_tested, MOST_SEGMENTS, orders.get(name, ())
+        )
+        for name in plan.segments
+    }
+    evaluation = replace(
+        evaluation,
+        segments=segments,
+        shared_rows=overlap.shared_rows,
+        periods=by_period(evaluation, plan.tested.table),
+    )
+    drivers = source.importance(privacy, workers)
+    found: dict[str, Any] = {"segments": segment_scores(evaluation)}
+    if evaluation.selection.has_signal:
+        columns, leading = source.leading(drivers, privacy)
+        found["weak_segments"] = weak_segments(evaluation, columns, of_tested)
+        found["profiles"] = profiles(plan.dataset, leading, privacy, orders)
+    drivers = drivers.model_copy(update=found)
+    checklist.check_predictions(replace(evaluation, weak_segments=drivers.weak_segments))
+    return Checked(source, evaluation, privacy, data, training, overlap, drivers)
+
+
+def _advise(checked: Checked, workers: Workers, progress: Progress) -> Advised:
+    source, evaluation, plan = checked.source, checked.evaluation, checked.source.plan
+    marks, tested = None, None
+    if evaluation.winner.task == "binary" and evaluation.winner.scores is not None:
+        rows = evaluation.dataset.frame.take(evaluation.rows)
+        marks = plan.policy.mark(evaluation.winner, rows, np.arange(len(rows)))
+        tested = observed_payoff(marks, evaluation) if plan.policy.terms.asked else None
+    classification = details.classification(evaluation, plan.settings, tested)
+    findings = by_importance(plan.checklist.findings)
+    verdict = reach_verdict(evaluation, findings, classification, plan.settings.report.unit)
+    below = misses_floor(findings)
+    doubt = verdict.headline if verdict.status == "suspect" else below.title if below else ""
+    model = source.model(checked.training, doubt) if checked.training else None
+    new = source.new_rows(model, workers, progress)
+    promised = promised_payoff(new.listed, marks, evaluation) if new.listed else None
+    return Advised(verdict, classification, model, new, tested, promised)
+
+
+def _record(checked: Checked, advised: Advised) -> RunResult:
+    source, evaluation, plan = checked.source, checked.evaluation, checked.source.plan
+    settings, metric, task = plan.settings, plan.metric, plan.dataset.target.task
+    new, terms = advised.new_rows, plan.policy.terms
+    versions = {"python": python_version()} | {name: version(name) for name in _LIBRARIES}
+    return RunResult(
+        revision=REVISION,
+        name=settings.name,
+        title=settings.report.title,
+        created=datetime.now().astimezone().replace(microsecond=0),
+        task=task,
+        data=checked.data,
+        validation=evaluation.validation,
+        verdict=advised.verdict,
+        metrics={each.name: each.info(task) for each in metrics_for(task, metric)},
+        models={
+            name: details.model_result(evaluation, name, source.how_fitted(name))
+            for name in evaluation.candidates
+        },
+        findings=by_importance(
+            [*new.findings, *checked.overlap.findings, *plan.checklist.findings]
+        ),
+        classification=advised.classification,
+        reproduction=Reproduction(
+            command=command_line(settings), seed=evaluation.seed, versions=versions
+        ),
+        periods=evaluation.periods,
+        naive_forecasts=[
+            NaiveForecast(label=name.removeprefix(NAIVE), score=evaluation.score(name))
+            for name in evaluation.intervals.models
+            if name.startswith(NAIVE)
+        ],
+        failed_models=source.failures(),
+        comparisons=evaluation.intervals.comparisons(
+            [name for name in evaluation.candidates if name != BASELINE], metric
+        ),
+        checks=plan.checklist.outcomes,
+        regression=details.regression(
+            evaluation, replace(checked.privacy, frame=plan.tested.table.frame)
+        ),
+        drivers=checked.drivers,
+        insides=source.insides(checked.privacy),
+        scoring=new.listed and new.listed.scoring.with_payoff(advised.list_payoff),
+        terms=terms if terms.asked else None,
+        decision=Decision.of(advised.tested_payoff),
+        tested_payoff=advised.tested_payoff,
+        list_payoff=advised.list_payoff,
+        other_table=checked.overlap.other_table,
+        noun=settings.report.noun,
+        unit=settings.report.unit,
+    )
+
+
+def _source(table: Table) -> Source:
+    return table.source.model_copy(update={"rows_digest": rows_digest(table)})
+
+
+def _describe_data(source: PredictionSource, privacy: Privacy) -> DataSummary:
+    plan = source.plan
+    dataset, target, named = plan.dataset, plan.dataset.target, plan.settings.data
+    ignored = [name for name, why in dataset.excluded.items() if why == "ignored"]
+    return DataSummary(
+        source=_source(plan.table),
+        scored_source=source.new_table and _source(source.new_table),
+        rows_read=len(plan.table.frame),
+        rows_used=len(dataset),
+        dropped=dataset.dropped,
+        reading_rules=READING_RULES,
+        target=target.name,
+        target_assumed=named.target is None and not named.evaluates,
+        stated=[key for key in ("task", "positive") if getattr(named, key) is not None],
+        classes=list(target.classes) or None,
+        class_rows=target.class_rows.tolist() if target.classes else None,
+        positive=target.positive,
+        target_histogram=None if target.classes else histogram(target.values, dataset.weights),
+        features=list(source.features),
+        excluded=dataset.excluded,
+        columns=summarise(plan.table, privacy.hiding(ignored)),
+    )

@@ -1,0 +1,104 @@
+"""What every question settles, or refuses, before any work."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from reporter.checks.catalogue import Checklist
+from reporter.config.settings import Settings
+from reporter.data.bands import is_ordered
+from reporter.data.dataset import Dataset
+from reporter.data.privacy import FEWEST_ROWS, Privacy
+from reporter.data.table import Payload, Table
+from reporter.decision.policy import Policy
+from reporter.errors import InputError
+from reporter.evaluation.metrics import Metric
+from reporter.progress import Progress
+from reporter.wording import count, quote
+
+MOST_SEGMENTS = 12
+
+
+@dataclass(frozen=True)
+class Inputs:
+    data: Payload
+    new: Payload | None = None
+    test: Payload | None = None
+    model: Any = None  # to evaluate: a kept one, or any fitted estimator
+    estimators: Mapping[str, Any] = field(default_factory=dict)  # to fit
+
+
+@dataclass(frozen=True)
+class Tested:
+    """The rows that scores are measured on: those of --test, or else the table's own."""
+
+    table: Table
+    dataset: Dataset
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    table: Table
+    dataset: Dataset
+    tested: Tested
+    checklist: Checklist  # with the answers of the data checks
+    privacy: Privacy
+    segments: list[str]
+    metric: Metric
+    policy: Policy
+
+
+def make_plan(
+    settings: Settings,
+    table: Table,
+    dataset: Dataset,
+    checklist: Checklist,
+    metric: Metric,
+    *,
+    test: Tested | None = None,
+    shown: Sequence[str] = (),
+) -> Plan:
+    """`shown` are columns that hold predictions, and so are never identifiers."""
+    data, tested = settings.data, test or Tested(table, dataset)
+    policy = Policy.of(settings, len(dataset.target.classes))
+    policy.value_column(tested.table, tested.table.frame.index.isin(tested.dataset.frame.index))
+    _check_floor(settings.evaluation.min_score, metric)
+    people = [table.column(data.group, "--group")] if data.group else []
+    privacy = Privacy.of(table.frame, table.kinds, [dataset.target.name, *shown])
+    privacy = privacy.hiding(dataset.ids, people=people)
+    segments = [_segment(tested.table, name, privacy) for name in data.segment]
+    return Plan(settings, table, dataset, tested, checklist, privacy, segments, metric, policy)
+
+
+def announce(dataset: Dataset, progress: Progress, *, assumed: bool = False) -> None:
+    target = dataset.target
+    what = {
+        "binary": f"two classes, with {quote(str(target.positive))} as the positive one",
+        "multiclass": f"{len(target.classes)} classes",
+        "regression": "a number",
+    }[target.task]
+    why = " (the last column; --target names another)" * assumed
+    progress.say(f"Predicting {quote(target.name)}{why}: {what}, from {count(len(dataset), 'row')}")
+
+
+def _check_floor(floor: float | None, metric: Metric) -> None:
+    low, high = metric.limits
+    if floor is not None and not low <= floor <= high:
+        raise InputError(
+            f"--min-score {floor:g} is out of reach of {metric.label}, which runs from {low:g} to "
+            f"{high:g}. Give a figure on that scale, or choose another --metric."
+        )
+
+
+def _segment(table: Table, reference: str, privacy: Privacy) -> str:
+    name = table.column(reference, "--segment")
+    values = table.frame[name]
+    if name in privacy.people or (is_ordered(values, MOST_SEGMENTS) and name not in privacy.hidden):
+        return name
+    if values.value_counts(dropna=False).iloc[0] < FEWEST_ROWS or table.kinds[name] == "text":
+        raise InputError(
+            f"--segment {quote(name)} has a different value in nearly every row. "
+            "Name a column with a few repeated values, such as a region."
+        )
+    return name

@@ -1,0 +1,158 @@
+"""`run`: how well can this column be predicted, and whom should we act on?"""
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from reporter.artifact.encoding import NOT_PLAIN
+from reporter.artifact.kept import require_columns
+from reporter.artifact.model_file import check_destination
+from reporter.checks.catalogue import DATA_CHECKS, Checklist
+from reporter.config.settings import DataSettings, Settings
+from reporter.data.dataset import Dataset, build_dataset
+from reporter.data.reading import read_table
+from reporter.data.splits import SplitPlan
+from reporter.data.table import Payload, Table, find_columns
+from reporter.data.target import Precedent
+from reporter.decision.policy import Policy
+from reporter.errors import InputError
+from reporter.evaluation.design import design_of, groups_span_time
+from reporter.evaluation.metrics import find_metric
+from reporter.history.store import History
+from reporter.modeling.model import Model
+from reporter.modeling.models import choose_models
+from reporter.monitoring.comparability import precedent_for
+from reporter.progress import Progress
+from reporter.questions.fitted import Fitted, TestFile
+from reporter.questions.fitting import Fitting
+from reporter.questions.plan import Inputs, Tested, announce, make_plan
+from reporter.runtime import Workers, open_workers
+from reporter.wording import count, listing, quote, quote_all
+
+FEWEST_USABLE_ROWS = 10
+
+
+class Predict:
+    def __init__(
+        self, inputs: Inputs, settings: Settings, history: History, progress: Progress
+    ) -> None:
+        data, options, checklist = settings.data, settings.evaluation, Checklist()
+        table = read_table(inputs.data, data)
+        dataset = checklist.check_data(_dataset(table, data, history, progress), DATA_CHECKS)
+        Policy.of(settings, len(dataset.target.classes))
+        design, metric = design_of(dataset), find_metric(options.metric, dataset.target.task)
+        _require_usable(dataset, checklist, options.threshold)
+        models = choose_models(settings, inputs.estimators, dataset, metric)
+        split_plan = SplitPlan(options.folds or design.usual_folds, options.holdout, options.seed)
+        self._fitting = Fitting(models, split_plan, design.required_splits(split_plan))
+        _check_keeping(data.save_model, models, progress)
+        test = _read_test(inputs.test, table, dataset, settings) if inputs.test else None
+        self._new_rows = (
+            _read_new_rows(inputs.new, table, dataset, settings) if inputs.new else None
+        )
+        self.plan = make_plan(settings, table, dataset, checklist, metric, test=test)
+        if self._new_rows:
+            self.plan.policy.value_column(self._new_rows)
+
+    def workers(self) -> AbstractContextManager[Workers]:
+        dataset, options = self.plan.dataset, self.plan.settings.evaluation
+        custom = any(model.custom for model in self._fitting.models)
+        cells = len(dataset) * len(dataset.features)
+        return open_workers(options.jobs, options.scheduler, cells=cells, custom=custom)
+
+    def predictions(self, workers: Workers, progress: Progress) -> Fitted:
+        plan = self.plan
+        kind = Fitted if plan.tested.table is plan.table else TestFile
+        return kind(plan, *self._fitting.fit(plan, workers, progress), self._new_rows)
+
+
+def _dataset(table: Table, data: DataSettings, history: History, progress: Progress) -> Dataset:
+    target = list(table.kinds)[-1] if data.target is None else table.column(data.target, "--target")
+    precedent = precedent_for(target, history.runs)
+    dataset = build_dataset(table, target, data, precedent)
+    if groups_span_time(dataset):
+        progress.say(f"Every {quote(str(dataset.group))} goes on through time, so each is a series")
+        series = dataset.series if dataset.group in dataset.series else (*data.series, data.group)
+        data = data.model_copy(update={"group": None, "series": series})
+        dataset = build_dataset(table, target, data, precedent)
+    announce(dataset, progress, assumed=data.target is None)
+    return dataset
+
+
+def _check_keeping(path: Path | None, models: list[Model], progress: Progress) -> None:
+    if path is None:
+        return
+    check_destination(path)
+    if all(model.custom for model in models[1:]):
+        raise InputError(f"--save-model: {NOT_PLAIN}")
+    if own := [model.label for model in models if model.custom]:
+        progress.say(f"Warning: if {quote_all(own)} wins, no model can be kept.")
+
+
+def _require_usable(dataset: Dataset, checklist: Checklist, threshold: float | None) -> None:
+    target = quote(dataset.target.name)
+    if threshold is not None and not 0 < threshold < 1:
+        raise InputError(f"--threshold must lie between 0 and 1, such as 0.3, not {threshold:g}.")
+    if len(dataset) < FEWEST_USABLE_ROWS:
+        raise InputError(
+            f"Only {count(len(dataset), 'row')} can be used, and testing a model takes at least "
+            f"{FEWEST_USABLE_ROWS}. Use a larger table."
+        )
+    if dataset.target.classes and np.count_nonzero(np.bincount(dataset.target.values) > 1) < 2:
+        raise InputError(
+            f"The target {target} needs two classes with at least two rows each, to learn from "
+            "one and test on another. Use more rows, or name another with --target."
+        )
+    if not (dataset.features or dataset.excluded):
+        raise InputError(
+            f"The table has no column but the target, {target}. "
+            "If its cells were not told apart, give --delimiter."
+        )
+    if not dataset.features:
+        reasons = [f"{quote(n)} ({why.replace('_', ' ')})" for n, why in dataset.excluded.items()]
+        leaks = [f"{f.title} {f.text}" for f in checklist.findings if f.severity == "critical"]
+        raise InputError(
+            f"No column is left to predict {target} from. Use a table with more columns of "
+            "numbers, dates, categories or sentences.",
+            " ".join([f"Left out: {listing(reasons)}.", *leaks]),
+        )
+
+
+def _read_like(
+    payload: Payload, table: Table, dataset: Dataset, settings: Settings, needed: list[str]
+) -> Table:
+    # Options go by name, since a position may be another column's there.
+    by_name = {"keep": tuple(dataset.kept), "id": dataset.ids, "category": (), "text": ()}
+    options = settings.data.model_copy(update={"sheet": None, **by_name})
+    used = [*dataset.features, *find_columns(needed, list(table.kinds))]
+    other = read_table(payload, options, dataset.schema.using(used))
+    require_columns(other, dataset.features)
+    return other
+
+
+def _read_new_rows(payload: Payload, table: Table, dataset: Dataset, settings: Settings) -> Table:
+    new = _read_like(payload, table, dataset, settings, [settings.decision.column or ""])
+    if absent := [name for name in dataset.ids if name not in new.kinds]:
+        raise InputError(f"--predict: {payload.name} lacks the --id {quote_all(absent)}. Add it.")
+    return new
+
+
+def _read_test(payload: Payload, table: Table, dataset: Dataset, settings: Settings) -> Tested:
+    roles = {"group": dataset.group, "time": dataset.time, "weight": dataset.weight}
+    needed = [*filter(None, roles.values()), *settings.data.segment, settings.decision.column or ""]
+    target = dataset.target
+    test = _read_like(
+        payload, table, dataset, settings, needed + [target.name] * (not target.classes)
+    )
+    options = DataSettings.model_validate(roles | {"series": dataset.series})
+    known = Precedent(classes=target.classes)
+    rows = build_dataset(test, test.column(target.name, "--test"), options, known)
+    if len(rows) < FEWEST_USABLE_ROWS:
+        raise InputError(
+            f"--test: only {count(len(rows), 'row')} of {payload.name} can be used, and testing a "
+            f"model takes at least {FEWEST_USABLE_ROWS}. Use a larger table."
+        )
+    rows = replace(rows, features=dataset.features, excluded=dataset.excluded)
+    return Tested(test, replace(rows, series=dataset.series))

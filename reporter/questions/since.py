@@ -1,0 +1,49 @@
+"""A result beside the runs before it: what has moved, and how their lists did."""
+
+from dataclasses import replace
+
+from reporter.data.table import Table
+from reporter.evaluation.evaluation import Evaluation
+from reporter.history.reread import in_todays_terms
+from reporter.history.store import History
+from reporter.monitoring.cohorts import FEWEST_ROWS, Cohorts, trace
+from reporter.monitoring.follow_up import follow_up
+from reporter.monitoring.news import News
+from reporter.questions.assess import RunOutput
+from reporter.records import AddedRows
+
+
+def compared_with_history(output: RunOutput, history: History) -> RunOutput:
+    checked, listed, plan = output.checked, output.listed, output.checked.source.plan
+    table, dataset, settings = plan.table, plan.dataset, plan.settings
+    history = in_todays_terms(history, table, dataset)
+    cohorts = trace(table, dataset, history)
+    result = output.result
+    if checked.evaluation.dataset is dataset:
+        result = result.model_copy(
+            update={"added_rows": _added_rows(checked.evaluation, table, cohorts)}
+        )
+    tested, pending = checked.evaluation.winner.scores, checked.source.pending_scores(listed)
+    change = News(result, table, dataset, checked.privacy, history, cohorts).change(
+        listed.drift if listed and settings.wants_list else [],
+        None if tested is None or pending is None else (tested, pending),
+    )
+    index = cohorts.remembered(reported=change.outcome_moved)
+    grades = follow_up(result, table, dataset, index.basis if index.by_identity else [], history)
+    return replace(
+        output, result=result.model_copy(update={"change": change, "follow_up": grades}), rows=index
+    )
+
+
+def _added_rows(evaluation: Evaluation, table: Table, cohorts: Cohorts) -> AddedRows | None:
+    """Scores on the new rows alone, whose collapse the headline would hide."""
+    tested = table.frame.index.get_indexer(evaluation.dataset.frame.index[evaluation.rows])
+    new, old = cohorts.due[tested], cohorts.settled[tested]
+    if min(new.sum(), old.sum()) < FEWEST_ROWS:
+        return None
+    # A week is too few periods to draw from, and days matter little to a ranking.
+    names, by_time = evaluation.in_use, not evaluation.winner.classes
+    after, before = (evaluation.subset(rows, names, by_time=by_time) for rows in (new, old))
+    scores = {name: (after.score(name), before.score(name)) for name in names}
+    score, old_score = scores.pop(evaluation.selection.winner)
+    return AddedRows(rows=new.sum(), score=score, old_score=old_score, others=scores)

@@ -1,0 +1,113 @@
+"""Where predictions come from: models fitted here, a test file, a model that exists, or columns.
+
+The base class is a source that knows nothing but its predictions. Each kind adds what it can tell.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from reporter.artifact.keep import ModelOnDemand
+from reporter.artifact.kept import TrainingProfile
+from reporter.checks.refitter import Refitter
+from reporter.data.arrays import Floats, Mask
+from reporter.data.privacy import Privacy
+from reporter.data.table import Table
+from reporter.decision.output import ScoredList
+from reporter.evaluation.evaluation import Evaluation
+from reporter.monitoring.shift import rows_differ
+from reporter.progress import Progress
+from reporter.questions.plan import Plan
+from reporter.records import (
+    ColumnSummary,
+    Drift,
+    Drivers,
+    Finding,
+    Insides,
+    OtherTable,
+    TableSummary,
+)
+from reporter.runtime import Workers
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Of the tested rows with another table, from which the model learned."""
+
+    other_table: OtherTable | None = None
+    shared_rows: Mask | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class NewRows:
+    listed: ScoredList | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class PredictionSource:
+    plan: Plan
+    evaluation: Evaluation
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.plan.dataset.features
+
+    @property
+    def new_table(self) -> Table | None:
+        """Of --predict."""
+        return None
+
+    def refitter(self) -> Refitter | None:
+        return None
+
+    def importance(self, privacy: Privacy, workers: Workers) -> Drivers:
+        return Drivers()
+
+    def leading(self, found: Drivers, privacy: Privacy) -> tuple[list[str], list[str]]:
+        """The columns worth a look, and those of them that clearly matter, the most first."""
+        clear = [entry.column for entry in found.importance if entry.value > entry.spread]
+        return [entry.column for entry in found.importance], clear
+
+    def training(self, columns: list[ColumnSummary], privacy: Privacy) -> TrainingProfile | None:
+        return None
+
+    def overlap(self, training: TrainingProfile, privacy: Privacy) -> Overlap:
+        return Overlap()
+
+    def differences(
+        self, training: TrainingProfile, privacy: Privacy
+    ) -> tuple[TableSummary, list[Drift], list[Finding]]:
+        table, target = self.plan.tested.table, self.plan.tested.dataset.target.name
+        names = [c.name for c in training.columns if table.kinds.get(c.name) == c.kind]
+        people = tuple(name for name in privacy.people if name in table.kinds)
+        summary, drift = training.compare(table, names, people, target)
+        title = "The tested rows differ from the training rows."
+        return (
+            summary,
+            drift,
+            rows_differ(drift, title, table.source.name, "which may lower the score"),
+        )
+
+    def model(self, training: TrainingProfile, doubt: str) -> ModelOnDemand | None:
+        """If one was fitted here, and beats guessing."""
+        return None
+
+    def new_rows(
+        self, model: ModelOnDemand | None, workers: Workers, progress: Progress
+    ) -> NewRows:
+        return NewRows()
+
+    def pending_scores(self, listed: ScoredList | None) -> Floats | None:
+        """For the table's own rows whose outcome is blank."""
+        return listed.predictions.scores if listed and listed.scoring.own_rows else None
+
+    def how_fitted(self, name: str) -> dict[str, Any]:
+        """Fields of a `ModelResult`."""
+        return {}
+
+    def failures(self) -> dict[str, str]:
+        return {}
+
+    def insides(self, privacy: Privacy) -> Insides:
+        return Insides()

@@ -1,1 +1,0 @@
-"""The kept model, and the list that it makes of new rows."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+STRICT_FAILURE = 3  # the exit status
 OUT_OF_MEMORY = "The run ran out of memory. Lower --jobs, or use a sample of the rows."
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reporter.config.settings import Settings
-from reporter.errors import InputError
+from reporter.errors import STRICT_FAILURE, InputError
 from reporter.history import store
 from reporter.progress import Progress
-from reporter.records import RunResult, misses_floor
 from reporter.report import rendering
 from reporter.runtime import in_turn, open_background
 
@@ -50,7 +49,9 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
                 output.rows.save(run_folder)
             if listed := output.listed:
                 write_csv(listed.table, run_folder / "scored.csv")
-                write_workbook(listed, listed.scoring.workbook_rows, run_folder / "scored.xlsx")
+                in_doubt = output.result.verdict.in_doubt or bool(listed.doubts)
+                rows, path = listed.scoring.workbook_rows, run_folder / "scored.xlsx"
+                write_workbook(listed, rows, path, in_doubt=in_doubt)
             files, advice = rendered() if style.pdf else ({}, None)
             for name, content in files.items():
                 (run_folder / name).write_bytes(content)
@@ -61,9 +62,10 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
     if data.save_model is None:
         return run
     try:
-        _protect_model(output.result, data.save_model)
         keep_model(output, data.save_model)
     except InputError as error:  # the report is still worth having, and mailing
+        if settings.evaluation.strict and run.result.verdict.in_doubt:
+            error.exit_status = STRICT_FAILURE
         return store.SavedRun(run.folder, run.result, unkept=error)
     return run
 
@@ -72,10 +74,11 @@ def analyse(
     inputs: "Inputs", settings: Settings, progress: Progress, history: store.History
 ) -> "RunOutput":
     """Writes nothing."""
+    from reporter.decision.status import reasons_for_doubt
     from reporter.questions.assess import assess
     from reporter.questions.catalogue import ask
     from reporter.questions.since import compared_with_history
-    from reporter.verdict.action import with_action
+    from reporter.verdict.action import concluded
 
     question = ask(inputs, settings, history, progress)
     with question.workers() as workers:
@@ -83,26 +86,13 @@ def analyse(
         if output.model and settings.data.save_model:
             output.model.get(workers)
     output = compared_with_history(output, history)
-    output = replace(output, result=with_action(output.result, output.checked.evaluation))
+    doubts = reasons_for_doubt(output.result, history.previous, wants_list=settings.wants_list)
+    output = replace(output, result=concluded(output.result, doubts, output.checked.evaluation))
+    if output.model:
+        output.model.doubts = doubts
     for source in filter(None, (inputs.data, inputs.new, inputs.test)):
         source.confirm()
     return output
-
-
-def _protect_model(result: RunResult, path: Path) -> None:
-    """What is in use must not give way to a model that its own report doubts."""
-    from reporter.artifact.model_file import load_model
-
-    if path.exists() and misses_floor(result.findings):
-        raise InputError(
-            f"The new model misses --min-score, so {path} is as it was. To replace it all the "
-            "same, leave that option out."
-        )
-    if path.exists() and result.verdict.status == "suspect" and not load_model(path).doubt:
-        raise InputError(
-            f"The new model is suspect and the kept one is not, so {path} is as it was. Settle the "
-            "doubt with the option that the finding names, or name another file."
-        )
 
 
 def keep_model(output: "RunOutput", path: Path) -> None:

@@ -16,7 +16,7 @@ from reporter.modeling.domain import TrainingDomain
 from reporter.modeling.levels import SeriesLevels
 from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.modeling.reasons import Background, Explainer
-from reporter.records import ColumnSummary, Record
+from reporter.records import ColumnSummary, Record, StatusReason
 
 # The tags and the classes' fields are the format: a class may be renamed or moved, but a change
 # of fields needs a step in upgrades.py. Whatever a score depends on must be a field.
@@ -51,7 +51,7 @@ TAGS: dict[str, Any] = {
     "trees": estimators.Trees,
     "boosted": estimators.Boosted,
 }
-RECORDS: dict[str, type[Record]] = {"summary": ColumnSummary}
+RECORDS: dict[str, type[Record]] = {"summary": ColumnSummary, "doubt": StatusReason}
 NOT_PLAIN = (
     "Your own estimator cannot be kept, since only its own code could load it. Choose among the "
     "built-in --models, or store it as its library advises."

@@ -1,6 +1,6 @@
 """The winner of a run becomes a model that can score new rows, and be kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from reporter.modeling.domain import TrainingDomain
 from reporter.modeling.final import FittedModels, portable
 from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.modeling.reasons import REASONS, Background, Explainer
-from reporter.records import ColumnSummary
+from reporter.records import ColumnSummary, StatusReason
 from reporter.runtime import Workers
 
 EXPLAINED_COLUMNS = 8
@@ -29,12 +29,13 @@ class ModelOnDemand:
 
     make: Callable[[Workers], KeptModel] | None
     kept: KeptModel | None = None
+    doubts: Sequence[StatusReason] = ()  # known only at the end of its run
 
     def get(self, workers: Workers) -> KeptModel:
         if self.kept is None:
             assert self.make
             self.kept, self.make = self.make(workers), None
-        return self.kept
+        return replace(self.kept, doubts=list(self.doubts))
 
 
 def training_profile(
@@ -53,9 +54,7 @@ def training_profile(
     return TrainingProfile(name, len(dataset), wanted, privacy.hidden, hashes, look_alikes)
 
 
-def keep(
-    fitted: FittedModels, doubt: str, training: TrainingProfile, workers: Workers
-) -> KeptModel:
+def keep(fitted: FittedModels, training: TrainingProfile, workers: Workers) -> KeptModel:
     dataset, target = fitted.dataset, fitted.dataset.target
     if isinstance(scorer := fitted.final_model(workers), Note):
         raise InputError(f"The winner failed on all the rows. {scorer.public}", scorer.in_full)
@@ -88,7 +87,7 @@ def keep(
         target=target.name,
         classes=target.classes,
         labels=[_as_written(label, dataset) for label in target.classes],
-        doubt=doubt,
+        doubts=[],
         schema=replace(dataset.schema, columns=columns).using(dataset.features),
         carried=tuple(name for name in columns if _is_carried(name, dataset)),
         scorer=scorer,

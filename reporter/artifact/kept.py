@@ -23,7 +23,7 @@ from reporter.modeling.predictor import Ensemble
 from reporter.modeling.reasons import Explainer
 from reporter.monitoring.shift import compare
 from reporter.monitoring.significance import Gap, real
-from reporter.records import ColumnSummary, Drift, TableSummary
+from reporter.records import ColumnSummary, Drift, StatusReason, TableSummary
 from reporter.wording import count, quote_all
 
 UNFAMILIAR_SHARE = 0.25
@@ -64,7 +64,7 @@ class KeptModel:
     target: str
     classes: tuple[str, ...]  # negative first
     labels: list[object]  # the same, as the values that a Python caller had
-    doubt: str  # the headline of a verdict that is suspect, or below its floor
+    doubts: list[StatusReason]  # of its run
     schema: Schema  # of the whole first table, with what the model does not use marked
     carried: tuple[str, ...]  # the columns that the list copies
     scorer: Ensemble
@@ -76,6 +76,11 @@ class KeptModel:
     @property
     def features(self) -> list[str]:
         return list(self.scorer.schema.columns)
+
+    @property
+    def own_doubts(self) -> list[StatusReason]:
+        """Faulty rows that its run had to score say nothing against it."""
+        return [each for each in self.doubts if each.code != "unreliable_rows"]
 
     def read(self, payload: Payload, settings: Settings) -> Table:
         """New rows, read as the first table was."""

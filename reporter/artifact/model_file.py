@@ -16,7 +16,7 @@ from reporter.artifact.kept import KeptModel
 from reporter.artifact.upgrades import FORMAT, upgraded
 from reporter.errors import InputError, ReporterError
 from reporter.files import replacing
-from reporter.records import READING_RULES
+from reporter.records import READING_RULES, StatusReason
 
 CONTENTS = "reporter-model.json"
 PROBES, TOLERANCE = 12, 1e-6
@@ -36,8 +36,20 @@ def check_destination(path: Path) -> None:
     )
 
 
+def _protect(path: Path, doubts: list[StatusReason]) -> None:
+    """What is in use never gives way to a model in doubt, unless it is in doubt itself."""
+    if not (doubts and path.exists()):
+        return
+    if any(each.code == "below_floor" for each in doubts) or not load_model(path).own_doubts:
+        raise InputError(
+            f"The new model is in doubt, so {path} is as it was. Its run said: "
+            f"{doubts[0].headline} Settle that, or name another file."
+        )
+
+
 def save_model(kept: KeptModel, path: Path) -> None:
     check_destination(path)
+    _protect(path, kept.doubts)
     packer, probes = Packer(), _probes(kept)
     contents = {"format": FORMAT, "reading_rules": READING_RULES, "model": packer.pack(kept)}
     contents |= {"probes": packer.pack(probes), "expected": packer.pack(_scored(kept, probes))}

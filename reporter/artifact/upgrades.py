@@ -30,14 +30,23 @@ _ADDED_IN_2: dict[str, Contents] = {
 
 def _from_format_1(contents: Contents) -> Contents:
     """It named the classes of release 0.2.0, and left its constants in the code."""
-    objects = []
+    objects: list[Contents] = []
     for each in contents["objects"]:
         ((name, parts),) = each.items()
         tag = _TAGS_OF_1.get(name) or re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
         names = _RENAMED_IN_2.get(tag, {})
         parts = {names.get(key, key): part for key, part in parts.items()}
+        if tag == "kept_model":
+            columns = objects[parts["schema"]["object"]]["schema"]["columns"]["dict"]
+            parts["doubts"] = _doubts_of_1(parts.pop("doubt"), columns)
         objects.append({tag: parts | _ADDED_IN_2.get(tag, {})})
     return contents | {"objects": objects, "reading_rules": 2}
+
+
+def _doubts_of_1(headline: str, columns: Contents) -> list[Contents]:
+    code = "suspect" if headline.startswith("Do not rely") else "below_floor"
+    named = [name for name in columns if f"“{name}”" in headline]
+    return [{"doubt": {"code": code, "headline": headline, "columns": named}}] * bool(headline)
 
 
 _STEPS = (_from_format_1,)

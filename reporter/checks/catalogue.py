@@ -21,6 +21,7 @@ from reporter.checks import (
     identifier,
     idle_threshold,
     imbalance,
+    kept_in_doubt,
     latest_period,
     leak_sibling,
     missing_target,
@@ -79,6 +80,7 @@ MODEL_CHECKS: tuple[Check[Refitter], ...] = (
 PREDICTION_CHECKS: tuple[Check[Evaluation], ...] = (
     reversed_scores.check,
     shared_rows.check,
+    kept_in_doubt.check,
     below_floor.check,
     latest_period.check,
     unequal_errors.check,

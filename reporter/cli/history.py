@@ -38,7 +38,7 @@ def _as_record(run: "PastRun") -> dict[str, object]:
     wanted: dict[str, Any] = {
         "created": True,
         "data": {"rows_read", "rows_used", "target"},
-        "verdict": {"status", "model", "metric", "value", "low", "high"},
+        "verdict": {"status", "doubts", "model", "metric", "value", "low", "high"},
         "change": {"status", "drifted", "data_unchanged"},
     }
     fields = run.result.model_dump(mode="json", include=wanted)
@@ -46,6 +46,7 @@ def _as_record(run: "PastRun") -> dict[str, object]:
 
 
 def _as_row(run: "PastRun") -> list[str]:
+    from reporter.report.summary import status_of
     from reporter.wording import count, score_with_interval
 
     result = run.result
@@ -58,7 +59,7 @@ def _as_row(run: "PastRun") -> list[str]:
     return [
         run.folder.name,
         f"{result.data.rows_used:,}",
-        verdict.status.replace("_", " "),
+        status_of(result).replace("_", " "),
         result.models[verdict.model].label,
         f"{result.metrics[verdict.metric].label} {score_with_interval(verdict.estimate)}",
         ", ".join(remarks),

@@ -83,7 +83,7 @@ RESULTS: Group = {
     ],
     "output": Output,
     "no_pdf": NoPdf,
-    "strict": _switch("--strict", "Exit 3 unless there is signal, above any floor and no worse."),
+    "strict": _switch("--strict", "Exit 3 unless there is signal, and nothing puts it in doubt."),
 }
 THIS_RUN: Group = {
     "as_json": Json,

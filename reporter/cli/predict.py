@@ -25,7 +25,6 @@ def predict(
     from reporter.data.sources import fetch
     from reporter.decision.listing import make_list
     from reporter.decision.output import check_destination, write_csv, write_list
-    from reporter.verdict.action import check_first
     from reporter.wording import money, nouns, number
 
     settings = settings_from_options({"source": new, **options})
@@ -42,11 +41,11 @@ def predict(
 
     scoring, report = listed.scoring.with_payoff(listed.payoff), settings.report
     words = [f"Scored {nouns(scoring.rows, report.noun)}{f' into {output}' if output else ''}."]
-    if kept.doubt:
-        words.append(f"The run that kept this model said: {kept.doubt}")
-    if scoring.unreliable:
-        words.append(check_first(scoring.unreliable))
-    if scoring.act is not None and not listed.in_doubt:
+    words += [
+        f"{'The run that kept this model said: ' * (each in listed.inherited)}{each.headline}"
+        for each in listed.doubts
+    ]
+    if scoring.act is not None and not listed.doubts:
         by_model = not (settings.cut_option or settings.decision.asked)
         why = f", by the model's cut-off of {number(kept.scorer.threshold)}" if by_model else ""
         words.append(f"{scoring.act:,} are marked to act on{why}.")

@@ -8,11 +8,11 @@ from typer import Exit
 
 from reporter.cli.console import open_progress, print_table, say
 from reporter.config.settings import Settings
-from reporter.errors import InputError
+from reporter.errors import STRICT_FAILURE, InputError
 from reporter.history.store import RESULT_FILE, SavedRun
-from reporter.records import RunResult, misses_floor
+from reporter.records import RunResult
 from reporter.report.news import news
-from reporter.report.summary import assumption, question, shown_profiles
+from reporter.report.summary import assumption, question, shown_profiles, status_of
 from reporter.wording import (
     capitalised,
     interval,
@@ -27,7 +27,6 @@ from reporter.wording import (
 )
 
 WIDTH = 96
-STRICT_FAILURE = 3
 _SECOND_METRIC = {"binary": "accuracy", "multiclass": "accuracy", "regression": "mae"}
 
 
@@ -43,8 +42,10 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
     say("")
     _print_scores(result)
     say("")
-    say(fill(f"Verdict: {result.verdict.status}. {result.verdict.headline}", WIDTH))
-    say(fill(result.verdict.text, WIDTH))
+    say(fill(f"Verdict: {status_of(result)}. {result.verdict.headline}", WIDTH))
+    say(fill(result.verdict.text, WIDTH, break_on_hyphens=False))
+    for doubt in result.verdict.doubts[1:]:
+        say(fill(f"{doubt.headline} {doubt.remedy}", WIDTH, break_on_hyphens=False))
     for profile in shown_profiles(result):
         show = percent if profile.label is not None else partial(money, unit=result.unit, digits=3)
         levels = "; ".join(
@@ -108,19 +109,13 @@ def _print_scores(result: RunResult) -> None:
 
 def exit_as_asked(run: SavedRun, settings: Settings) -> None:
     result = run.result
-    below = bool(misses_floor(result.findings))
-    if run.unkept and not (below and settings.evaluation.strict):
+    if run.unkept:
         raise run.unkept
     if settings.data.save_model:
-        say(str(run.unkept or f"Kept model: {settings.data.save_model}"))
+        say(f"Kept model: {settings.data.save_model}")
+    if settings.evaluation.strict and result.verdict.in_doubt:
+        say(f"--strict: {result.verdict.doubts[0].headline}")
+        raise Exit(STRICT_FAILURE)
     if settings.data.predict and result.scoring is None:
         reason = next(finding for finding in result.findings if finding.code == "not_scored")
         raise InputError(f"--predict wrote no scored.csv. {reason.text}")
-    passes = result.verdict.status == "signal" and result.change.status != "worse"
-    if settings.evaluation.strict and (below or not passes):
-        floor = ", and the score misses --min-score" * below
-        say(
-            f"--strict: the verdict is {result.verdict.status}, "
-            f"the change {result.change.status}{floor}."
-        )
-        raise Exit(STRICT_FAILURE)

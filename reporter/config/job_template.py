@@ -22,7 +22,7 @@ _HINTS: dict[str, dict[str, tuple[object, str]]] = {
     },
     "evaluation": {
         "models": (["tree", "forest"], "default: all that suit the table"),
-        "strict": (True, "exit 3 unless the verdict is signal and nothing got worse"),
+        "strict": (True, "exit 3 unless the verdict is signal and nothing puts it in doubt"),
     },
     "decision": {
         "value": (300, "what it is worth when acting on a true case works; or a column"),

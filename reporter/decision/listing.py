@@ -92,8 +92,7 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         *rows_differ(drift, "The new rows differ from the old.", source, consequence),
     ]
     frame = pd.DataFrame(columns | outputs, copy=False)
-    in_doubt = bool(kept.doubt or scoring.unreliable)
-    return ScoredList(frame, predictions, marks, payoff, scoring, findings, drift, in_doubt)
+    return ScoredList(frame, predictions, marks, payoff, scoring, findings, drift, kept.own_doubts)
 
 
 def _filled(kept: KeptModel) -> list[str]:

@@ -15,11 +15,12 @@ import pandas as pd
 
 from reporter.data.arrays import Ints, Numbers
 from reporter.decision.policy import Marks
+from reporter.decision.status import of_rows
 from reporter.errors import InputError
 from reporter.evaluation.predictions import Predictions
 from reporter.files import replacing
 from reporter.history.store import is_in_a_run
-from reporter.records import Drift, Finding, Payoff, Scoring
+from reporter.records import Drift, Finding, Payoff, Scoring, StatusReason
 
 MOST_SHEET_ROWS = 100_000  # or all that are to be acted on
 CELLS_PER_CHUNK = 1_000_000
@@ -40,7 +41,11 @@ class ScoredList:
     scoring: Scoring
     findings: list[Finding]
     drift: list[Drift]  # from the rows that the model learned from
-    in_doubt: bool
+    inherited: list[StatusReason]  # the doubts that its model came with
+
+    @property
+    def doubts(self) -> list[StatusReason]:
+        return [*self.inherited, *of_rows(self.scoring)]
 
 
 def labels(codes: Ints, classes: Sequence[str]) -> "pd.Categorical[str]":
@@ -86,7 +91,9 @@ def write_list(listed: ScoredList, path: Path) -> None:
         elif len(listed.marks.order) > EXCEL_ROWS:
             raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows. Name a .csv file for more.")
         else:
-            write_workbook(listed, len(listed.marks.order), unfinished)
+            write_workbook(
+                listed, len(listed.marks.order), unfinished, in_doubt=bool(listed.doubts)
+            )
 
 
 def write_csv(table: pd.DataFrame, path: Path | IO[bytes]) -> None:
@@ -134,20 +141,20 @@ def _inert(text: str) -> str:
         return f"'{text}"
 
 
-def write_workbook(listed: ScoredList, rows: int, path: Path) -> None:
+def write_workbook(listed: ScoredList, rows: int, path: Path, *, in_doubt: bool) -> None:
     """The best rows first. Numbers keep their digits, and are shown rounded."""
     import xlsxwriter
 
     table = listed.table.take(listed.marks.order[: min(rows, EXCEL_ROWS)])
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-            _fill(book, table, listed)
+            _fill(book, table, listed, in_doubt)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None  # the OSError
 
 
-def _fill(book: Any, table: pd.DataFrame, listed: ScoredList) -> None:
-    title, colour = (_IN_DOUBT, "#FDD9A0") if listed.in_doubt else ("List", "#F1F3F5")
+def _fill(book: Any, table: pd.DataFrame, listed: ScoredList, in_doubt: bool) -> None:
+    title, colour = (_IN_DOUBT, "#FDD9A0") if in_doubt else ("List", "#F1F3F5")
     sheet, writers = book.add_worksheet(title), []
     book.set_custom_property(_MARK, True)
     book.set_properties({"created": datetime.now(UTC) - timedelta(seconds=1)})  # before any edit

@@ -9,7 +9,7 @@ from reporter.config.settings import ReportSettings
 from reporter.delivery.smtp import new_message
 from reporter.errors import InputError
 from reporter.history.store import SavedRun
-from reporter.records import ChangeStatus, RunResult, RunSummary, Status, misses_floor
+from reporter.records import ChangeStatus, RunResult, RunSummary, Status
 from reporter.report.drawing.palette import palette_for
 from reporter.report.environment import blaming_templates, template_environment
 from reporter.report.figures import png_of
@@ -112,9 +112,9 @@ def list_message(run: SavedRun, email: EmailSettings, style: ReportSettings) -> 
     assert result.scoring
     rows, day = wording.nouns(result.scoring.workbook_rows, result.noun), result.created
     subject = f"{_title(result, style)}: the list of {wording.long_date(day)}"
-    unsound = result.verdict.status != "signal" or misses_floor(result.findings)
-    doubted = unsound or result.change.broken or result.scoring.unreliable
-    message = new_message(subject + " (in doubt)" * bool(doubted), email.sender, email.list_to)
+    message = new_message(
+        subject + " (in doubt)" * result.verdict.in_doubt, email.sender, email.list_to
+    )
     lines = [f"{item.title} {item.text}" for item in news(result)[: bool(result.change.broken)]]
     lines += [result.verdict.headline, f"The workbook has {rows}, best first."]
     if result.scoring.act is not None:
@@ -156,19 +156,15 @@ def _subject(result: RunResult, style: ReportSettings, missed: Sequence[RunSumma
         words.append(f"{wording.quote_all(change.fallen, 3)} worse")
     elif status != "steady" or not words:
         words.append(_CHANGES[status])
-    below = bool(misses_floor(result.findings))
-    words += ["misses the agreed score"] * below
+    words += ["misses the agreed score" for each in verdict.doubts if each.code == "below_floor"][
+        :1
+    ]
+    doubted = verdict.in_doubt and verdict.status == "signal"
     shifted = bool(shifted_columns(result, rerun)) and not broken
-    words += [_VERDICTS[verdict.status], "data shifted" * shifted]
+    words += [_VERDICTS[verdict.status], "in doubt" * doubted, "data shifted" * shifted]
     subject = (
         f"{_title(result, style)}: {wording.with_noun(', '.join(filter(None, words)), result.noun)}"
     )
-    if (
-        below
-        or verdict.status != "signal"
-        or verdict.value is None
-        or not verdict.metric_reliable
-        or broken
-    ):
+    if verdict.in_doubt or verdict.value is None or not verdict.metric_reliable:
         return subject  # a score that cannot be trusted is not shown alone
     return f"{subject} ({result.metrics[verdict.metric].label} {wording.score(verdict.estimate)})"

@@ -13,7 +13,15 @@ from reporter.evaluation.design import Design, design_of
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
-from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate, Period, Validation, WeakSegment
+from reporter.records import (
+    BASELINE,
+    FEWEST_OF_A_CLASS,
+    Estimate,
+    Period,
+    StatusReason,
+    Validation,
+    WeakSegment,
+)
 
 FEWEST_ROWS_TO_CALIBRATE = 50
 SUBSET_DRAWS = 400
@@ -44,6 +52,7 @@ class Evaluation:
     weak_segments: list[WeakSegment] = field(default_factory=list)
     segments: dict[str, Parts] = field(default_factory=dict)  # by column, of the tested rows
     shared_rows: Mask | None = None  # those that a model from another table had learned from
+    inherited: list[StatusReason] | None = None  # the doubts that a kept model came with
     periods: list[Period] = field(default_factory=list)
 
     @property

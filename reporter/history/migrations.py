@@ -3,7 +3,16 @@
 import shlex
 from typing import Any, TypeVar
 
-from reporter.records import PAYOFF_KEYS, REVISION, Drift, Estimate, Payoff, RunResult, RunSummary
+from reporter.records import (
+    PAYOFF_KEYS,
+    REVISION,
+    Drift,
+    Estimate,
+    Payoff,
+    RunResult,
+    RunSummary,
+    StatusReason,
+)
 from reporter.wording import remedy_in
 
 Run = TypeVar("Run", bound=RunSummary)
@@ -17,7 +26,9 @@ def migrated(run: Run) -> Run:
     update: dict[str, Any] = {
         "revision": REVISION,
         "data": run.data.model_copy(update={"stated": stated}),
-        "verdict": run.verdict.model_copy(update={"remedy": remedy_in(run.verdict.text)}),
+        "verdict": run.verdict.model_copy(
+            update={"remedy": remedy_in(run.verdict.text), "doubts": _doubts(run)}
+        ),
         "findings": [f.model_copy(update={"remedy": remedy_in(f.text)}) for f in run.findings],
     }
     scoped = {"broken": list(map(_scoped, run.change.broken))}
@@ -25,6 +36,21 @@ def migrated(run: Run) -> Run:
         scoped["drift"] = list(map(_scoped, run.change.drift))
         update |= {"tested_payoff": _tested_payoff(run), "list_payoff": _list_payoff(run)}
     return run.model_copy(update=update | {"change": run.change.model_copy(update=scoped)})
+
+
+def _doubts(run: RunSummary) -> list[StatusReason]:
+    """By the rule that marked its mailed list."""
+    scoring = run.scoring if isinstance(run, RunResult) else None
+    found = {
+        run.verdict.status: run.verdict.status != "signal",
+        "below_floor": any(
+            (f.code, f.severity) == ("below_floor", "critical") for f in run.findings
+        ),
+        "broken": run.change.broken,
+        "unreliable_rows": scoring and scoring.unreliable,
+    }
+    reasons = ({"code": code, "headline": run.verdict.headline} for code in found if found[code])
+    return list(map(StatusReason.model_validate, reasons))
 
 
 def _scoped(drift: Drift) -> Drift:

@@ -10,6 +10,7 @@ from reporter.data.privacy import Privacy
 from reporter.data.profile import summary_of
 from reporter.data.table import Table, find_column
 from reporter.history.store import History
+from reporter.monitoring.breakage import is_unmended, with_symptom
 from reporter.monitoring.change import describe_change
 from reporter.monitoring.cohorts import FEWEST_ROWS, Cohorts
 from reporter.monitoring.outcome import outcome_change
@@ -44,16 +45,23 @@ class News:
         """`scores` are the model's for the tested rows, and for those whose outcome is blank."""
         previous, target = self.history.previous, self.run.data.target
         change, outcome = describe_change(self.run, self.history.runs), None
-        drift = self._among_new_rows(scores)
-        drift += _among([each for each in of_list if each.broken], "list", "the rows to score")
+        drift, vouched = self._among_new_rows(scores), list[str]()
         if previous and change.data_unchanged:  # a rerun must not lose the news
             outcome = previous.change.outcome if previous.data.target == target else None
-            drift += [each for each in previous.change.broken if each.scope != "list"]
         elif previous:
-            mended = {each.column for each in previous.change.broken if each.among}
-            whole = [d for d in self._since(previous) if d.broken or d.column not in mended]
-            drift += map(self._mended, whole)
+            drift += self._since(previous)
             outcome = self._outcome(previous)
+        if previous:
+            drift = [*self._still_broken(previous, rerun=change.data_unchanged), *drift]
+            vouched = self._vouched(previous, drift)
+            drift = [
+                d.model_copy(update={"broken": False}) if d.column in vouched else d for d in drift
+            ]
+        drift += _among(
+            [d for d in of_list if d.broken and d.column not in vouched],
+            "list",
+            "the rows to score",
+        )
         by_column: dict[str, Drift] = {}
         for each in sorted(drift, key=lambda each: not each.broken):
             by_column.setdefault(each.column, each)
@@ -66,6 +74,7 @@ class News:
                 n for n, d in by_column.items() if d.broken or d.scope == "table" or n not in usual
             ],
             "broken": broken,
+            "vouched": vouched,
             "outcome": None if target in (each.column for each in broken) else outcome,
             "pending": self.cohorts.pending,
         }
@@ -76,8 +85,30 @@ class News:
         return next(iter(self.privacy.people), None)
 
     def _since(self, previous: RunResult) -> list[Drift]:
-        found = table_drift(previous, self.run, self._people)
-        return [each for each in found if each.column not in self.history.reread]
+        """A column that was broken differs from then, however it was mended."""
+        before = {column.name: column for column in previous.data.columns}
+        broken = {each.column for each in previous.change.broken if each.scope != "list"}
+        return [
+            with_symptom(each, self.table, before[each.column]) if each.broken else each
+            for each in table_drift(previous, self.run, self._people)
+            if each.column not in self.history.reread | broken
+        ]
+
+    def _still_broken(self, previous: RunResult, *, rerun: bool) -> list[Drift]:
+        return [
+            each if rerun else each.model_copy(update={"since": each.since or previous.created})
+            for each in previous.change.broken
+            if each.scope != "list" and self.dataset.excluded.get(each.column) != "ignored"
+            if rerun or is_unmended(each, self.table)
+        ]
+
+    def _vouched(self, previous: RunResult, drift: list[Drift]) -> list[str]:
+        """A --keep that was given for another doubt must not hide a break that nobody has seen."""
+        kept, broken = self.dataset.kept, {each.column for each in drift if each.broken}
+        seen = {each.column for each in previous.change.broken} | kept.difference(
+            previous.data.vouched
+        )
+        return sorted(kept & (broken & seen).union(previous.change.vouched))
 
     def _outcome(self, previous: RunResult) -> OutcomeChange | None:
         data, cohorts = self.run.data, self.cohorts
@@ -96,19 +127,6 @@ class News:
         # A whole table that grew can be steady while its new rows are not.
         can_tell = not cohorts.traced and data.rows_used <= 1.02 * previous.data.rows_used
         return whole if whole and (whole.status != "steady" or can_tell) else among_new
-
-    def _mended(self, drift: Drift) -> Drift:
-        """A column that goes back to what it was before it broke is not broken again."""
-        runs = self.history.runs[::-1]
-        earlier = (d for run in runs for d in run.change.broken if d.column == drift.column)
-        if not (drift.broken and (last := next(earlier, None))):
-            return drift
-        then, now = last.moves[0], drift.moves[0]
-        if isinstance(then.now, str) or isinstance(now.now, str):
-            undone = now.now == then.before
-        else:
-            undone = (now.now > float(now.before)) != (then.now > float(then.before))
-        return drift.model_copy(update={"broken": not (undone and now.measure == then.measure)})
 
     def _among_new_rows(self, scores: tuple[Floats, Floats] | None) -> list[Drift]:
         """On a first run, the new rows are the latest that await their outcome."""
@@ -133,6 +151,7 @@ class News:
             return []
         sides = (summary_of(self.table, names, rows, self.privacy) for rows in (~new, new))
         drift = compare(next(sides), next(sides), self.dataset.target.name)
+        drift = [with_symptom(each, self.table, ~new) for each in drift]
         return _among(drift, "new", f"the {count(int(new.sum()), noun)}")
 
 

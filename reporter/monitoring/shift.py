@@ -27,7 +27,7 @@ TARGET_SCALE = 0.5  # of those two
 FEWEST_TO_BREAK = 20
 TENFOLD = 0.87  # as a logarithm, less what chance may take off it
 
-_HOLDS = {"number": "numbers", "date": "dates", "category": "text", "text": "text"}
+HOLDS = {"number": "numbers", "date": "dates", "category": "text", "text": "text"}
 # Summaries without `cdf_gap` hold every 2.5th percentile, unrounded.
 _QUANTILE_STEP = 0.025
 
@@ -51,7 +51,7 @@ class _Pair:
 
     @property
     def other_kind(self) -> Move | None:
-        held, holds = _HOLDS[self.before.kind], _HOLDS[self.after.kind]
+        held, holds = HOLDS[self.before.kind], HOLDS[self.after.kind]
         return Move(measure="kind", before=held, now=holds) if held != holds else None
 
     def shares(self, before: float, after: float, rows: tuple[int, int]) -> Shares:

@@ -46,7 +46,6 @@ from reporter.records import (
     RunResult,
     Source,
     Verdict,
-    misses_floor,
 )
 from reporter.runtime import Workers
 from reporter.verdict import reach_verdict
@@ -111,6 +110,7 @@ def _check(source: PredictionSource, workers: Workers) -> Checked:
         evaluation,
         segments=segments,
         shared_rows=overlap.shared_rows,
+        inherited=overlap.doubts,
         periods=by_period(evaluation, plan.tested.table),
     )
     drivers = source.importance(privacy, workers)
@@ -134,9 +134,7 @@ def _advise(checked: Checked, workers: Workers, progress: Progress) -> Advised:
     classification = details.classification(evaluation, plan.settings, tested)
     findings = by_importance(plan.checklist.findings)
     verdict = reach_verdict(evaluation, findings, classification, plan.settings.report.unit)
-    below = misses_floor(findings)
-    doubt = verdict.headline if verdict.status == "suspect" else below.title if below else ""
-    model = source.model(checked.training, doubt) if checked.training else None
+    model = source.model(checked.training) if checked.training else None
     new = source.new_rows(model, workers, progress)
     promised = promised_payoff(new.listed, marks, evaluation) if new.listed else None
     return Advised(verdict, classification, model, new, tested, promised)
@@ -213,6 +211,7 @@ def _describe_data(source: PredictionSource, privacy: Privacy) -> DataSummary:
         target=target.name,
         target_assumed=named.target is None and not named.evaluates,
         stated=[key for key in ("task", "positive") if getattr(named, key) is not None],
+        vouched=sorted(dataset.kept),
         classes=list(target.classes) or None,
         class_rows=target.class_rows.tolist() if target.classes else None,
         positive=target.positive,

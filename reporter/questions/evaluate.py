@@ -109,7 +109,8 @@ class OfModel(PredictionSource):
         _, drift, findings = self.differences(training, privacy)
         name, rows, columns = training.name, training.rows, training.columns
         other = OtherTable(role="training", name=name, rows=rows, columns=columns, drift=drift)
-        return Overlap(other, training.holds(self.given.dataset), findings)
+        doubts = self.given.kept.own_doubts if self.given.kept else None
+        return Overlap(other, training.holds(self.given.dataset), findings, doubts)
 
     def pending_scores(self, listed: ScoredList | None) -> Floats | None:
         table, kept = self.plan.table, self.given.kept

@@ -57,10 +57,10 @@ class Fitted(PredictionSource):
     def training(self, columns: list[ColumnSummary], privacy: Privacy) -> TrainingProfile:
         return training_profile(self.plan.table, self.plan.dataset, columns, privacy)
 
-    def model(self, training: TrainingProfile, doubt: str) -> ModelOnDemand | None:
+    def model(self, training: TrainingProfile) -> ModelOnDemand | None:
         if not self.evaluation.selection.has_signal:
             return None
-        return ModelOnDemand(partial(keep, self.models, doubt, training))
+        return ModelOnDemand(partial(keep, self.models, training))
 
     def new_rows(
         self, model: ModelOnDemand | None, workers: Workers, progress: Progress

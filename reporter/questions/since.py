@@ -1,6 +1,7 @@
 """A result beside the runs before it: what has moved, and how their lists did."""
 
 from dataclasses import replace
+from typing import Any
 
 from reporter.data.table import Table
 from reporter.evaluation.evaluation import Evaluation
@@ -30,9 +31,12 @@ def compared_with_history(output: RunOutput, history: History) -> RunOutput:
     )
     index = cohorts.remembered(reported=change.outcome_moved)
     grades = follow_up(result, table, dataset, index.basis if index.by_identity else [], history)
-    return replace(
-        output, result=result.model_copy(update={"change": change, "follow_up": grades}), rows=index
-    )
+    update: dict[str, Any] = {"change": change, "follow_up": grades}
+    if listed and result.scoring:
+        unreliable = [name for name in result.scoring.unreliable if name not in change.vouched]
+        update["scoring"] = result.scoring.model_copy(update={"unreliable": unreliable})
+        listed = replace(listed, scoring=update["scoring"])
+    return replace(output, result=result.model_copy(update=update), listed=listed, rows=index)
 
 
 def _added_rows(evaluation: Evaluation, table: Table, cohorts: Cohorts) -> AddedRows | None:

@@ -24,6 +24,7 @@ from reporter.records import (
     Finding,
     Insides,
     OtherTable,
+    StatusReason,
     TableSummary,
 )
 from reporter.runtime import Workers
@@ -36,6 +37,7 @@ class Overlap:
     other_table: OtherTable | None = None
     shared_rows: Mask | None = None
     findings: list[Finding] = field(default_factory=list)
+    doubts: list[StatusReason] | None = None  # of the run that learned from it
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class PredictionSource:
             rows_differ(drift, title, table.source.name, "which may lower the score"),
         )
 
-    def model(self, training: TrainingProfile, doubt: str) -> ModelOnDemand | None:
+    def model(self, training: TrainingProfile) -> ModelOnDemand | None:
         """If one was fitted here, and beats guessing."""
         return None
 

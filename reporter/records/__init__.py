@@ -33,6 +33,7 @@ from reporter.records.change import (
     OtherTable,
     OutcomeChange,
     Period,
+    Symptom,
     TrendPoint,
 )
 from reporter.records.data import (
@@ -84,7 +85,7 @@ from reporter.records.scores import (
     ModelOutline,
     ModelResult,
     NaiveForecast,
+    StatusReason,
     Validation,
     Verdict,
-    misses_floor,
 )

@@ -23,6 +23,13 @@ class Move(Record):
     now: float | str
 
 
+class Symptom(Record):
+    """How far a column's fault had spread, by which a later run tells whether it is mended."""
+
+    usual: float  # the share of sound rows that look the same
+    excess: float  # the rows beyond that share
+
+
 class Drift(Record):
     column: str
     text: str  # "Mean rose from 3.1 to 4.2."
@@ -30,6 +37,8 @@ class Drift(Record):
     scope: Literal["table", "new", "list"] = "table"  # the whole is held against the last run
     among: str | None = None  # the scope in words: "the 300 new rows"
     broken: bool = False
+    symptom: Symptom | None = None
+    since: datetime | None = None  # of the earlier run that found it broken
     out_of_domain: bool = False  # for most rows, the model can only guess
 
     @property
@@ -93,6 +102,7 @@ class ChangeOutline(Record):
 
 class Change(ChangeOutline):
     drift: list[Drift] = []
+    vouched: list[str] = []  # columns that looked broken, until --keep settled that
     pending: int = 0  # new rows with too few outcomes yet to compare
     trend: list[TrendPoint] = []  # comparable runs, oldest first, ending with this one
 

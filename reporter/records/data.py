@@ -68,6 +68,7 @@ class DataOutline(Record):
     positive: str | None
     target_histogram: Histogram | None = None  # regression only
     features: list[str]
+    vouched: list[str] = []  # by --keep
     excluded: dict[str, str]  # column: reason code, mostly a finding's
 
 

@@ -1,6 +1,5 @@
 """How models were tested, what they scored, and what was found."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from reporter.records.base import (
@@ -66,6 +65,18 @@ class ModelResult(ModelOutline):
     omitted: list[str] = []  # one sentence for each figure its output cannot support
 
 
+class StatusReason(Record):
+    """One reason why the advice is in doubt."""
+
+    code: Literal[
+        "no_signal", "suspect", "below_floor", "biased", "broken", "unreliable_rows", "worse"
+    ]
+    headline: str
+    text: str = ""
+    remedy: str = ""
+    columns: list[str] = []
+
+
 class Verdict(Worded):
     status: Status
     model: str  # the best scorer; under no_signal it is not recommended
@@ -82,6 +93,12 @@ class Verdict(Worded):
     recommends: bool = False  # the headline is an action
     floor: float | None = None  # by --min-score; for an error it is a ceiling
     metric_reliable: bool = True  # False where a few extreme rows rule the metric
+    # The one status that the headline, sheet, mail, kept model and --strict read. Gravest first.
+    doubts: list[StatusReason] = []
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.status != "signal" or bool(self.doubts)
 
     @property
     def estimate(self) -> Estimate:
@@ -111,10 +128,10 @@ class Alternative(Record):
 
 
 class Doubt(Record):
-    """Makes the verdict `suspect`. The finding must have an alternative."""
+    """Makes the verdict `suspect`."""
 
     reason: str  # ends "Do not rely on this score yet:"
-    condition: str  # comes before "go by the second score"
+    condition: str  # comes before "go by the second score", which is the finding's alternative
     options: str  # that settle it
 
 
@@ -129,10 +146,6 @@ class Finding(Worded):
     subjects: list[str] = []  # columns that say whose a row is, and so show no values
     priority: int = 0  # among findings of its severity
     is_choice: bool = False  # whoever ran it may want to undo it, so the terminal says it
-
-
-def misses_floor(findings: Sequence[Finding]) -> Finding | None:
-    return next((f for f in findings if f.code == "below_floor" and f.severity == "critical"), None)
 
 
 class CheckOutcome(Record):

@@ -56,9 +56,11 @@ def shifted_columns(result: RunSummary, change: ChangeOutline | None = None) -> 
 
 
 def in_full(drift: Drift) -> str:
-    if drift.among is None:
+    since = f"in the run of {drift.since.day} {drift.since:%B}" if drift.since else ""
+    if not (where := ", ".join(filter(None, [since, drift.among and f"among {drift.among}"]))):
         return drift.text
-    return f"Among {drift.among}, {drift.text[0].lower()}{drift.text[1:]}"
+    text = f"{wording.capitalised(where)}, {drift.text[0].lower()}{drift.text[1:]}"
+    return text + " That has not been mended." * bool(since)
 
 
 def _of_broken(drift: Drift, *, named: bool) -> str:

@@ -11,6 +11,7 @@ from reporter.records import (
     Level,
     Profile,
     RunResult,
+    RunSummary,
 )
 
 MOST_FINDINGS = 2
@@ -23,6 +24,12 @@ LONGEST_TITLE = 160
 class Question:
     title: str
     text: str
+
+
+def status_of(result: RunSummary) -> str:
+    """The other verdicts say as much themselves."""
+    verdict = result.verdict
+    return verdict.status + ", but in doubt" * (verdict.status == "signal" and verdict.in_doubt)
 
 
 def title_of(result: RunResult, style: ReportSettings) -> str:

@@ -58,11 +58,11 @@ def reach_verdict(
 
 def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
     selection, doubt, other = evaluation.selection, finding.doubt, finding.alternative
-    assert doubt and other
+    assert doubt
     best = f"The best {selection.metric.label} here is {score(selection.headline)}"
     headline = f"Do not rely on this score yet: {doubt.reason}."
-    if other.score.value is None:
-        sentences = [f"{best}.", "No second score can be given."]
+    if other is None or other.score.value is None:
+        sentences = [f"{best}.", "No second score can be given." if other else finding.brief]
         return Wording(headline, sentences, f"Run again with {doubt.options}.")
     if other.usual:
         best += f", and that of {other.stand_in}, which was tested again, is {score(other.usual)}"

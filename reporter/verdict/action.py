@@ -1,9 +1,7 @@
 """With prices, a capacity or a list, a sound verdict leads with what to do."""
 
-from collections.abc import Sequence
-
 from reporter.evaluation.evaluation import Evaluation
-from reporter.records import Payoff, RunResult, Terms, misses_floor
+from reporter.records import Payoff, RunResult, StatusReason, Terms
 from reporter.verdict.phrases import Wording, limits_of_test
 from reporter.wording import (
     money,
@@ -12,7 +10,6 @@ from reporter.wording import (
     per_hundred,
     percent,
     quote,
-    quote_all,
     with_noun,
     with_unit,
 )
@@ -20,27 +17,26 @@ from reporter.wording import (
 ONE_ROW_RULES = 0.5
 
 
-def check_first(columns: Sequence[str]) -> str:
-    return f"Check {quote_all(columns, 3)} in the rows to score before anyone acts on the list."
-
-
-def with_action(result: RunResult, evaluation: Evaluation) -> RunResult:
+def concluded(result: RunResult, doubts: list[StatusReason], evaluation: Evaluation) -> RunResult:
+    """The gravest doubt leads; or without any, the action."""
     verdict, payoff = result.verdict, result.leading_payoff
-    headline, text, leads = verdict.headline, verdict.text, False
-    failing = misses_floor(result.findings)
-    action = payoff and (_of_list if payoff.expected else _of_tested)(result, payoff)
-    if verdict.status == "signal" and failing:
-        headline, text = failing.title, f"{failing.text} {headline} {text}"
-    elif verdict.status == "signal" and action:
-        if result.scoring and (columns := result.scoring.unreliable):
-            headline, text = check_first(columns), f"{headline} {text}"
-        else:
-            sentences = [verdict.headline, *action.sentences, *limits_of_test(evaluation)]
-            headline, text, leads = action.headline, " ".join(filter(None, sentences)), True
-    said = {"headline": headline, "text": text, "remedy": verdict.remedy}
+    headline, text, remedy, leads = verdict.headline, verdict.text, verdict.remedy, False
+    if doubts and verdict.status == "signal":
+        headline, remedy = doubts[0].headline, doubts[0].remedy
+        text = " ".join(filter(None, [doubts[0].text, verdict.headline, text, remedy]))
+    elif (
+        not doubts
+        and payoff
+        and (action := (_of_list if payoff.expected else _of_tested)(result, payoff))
+    ):
+        sentences = [verdict.headline, *action.sentences, *limits_of_test(evaluation)]
+        headline, text, leads = action.headline, " ".join(filter(None, sentences)), True
+    said = {"headline": headline, "text": text, "remedy": remedy}
     update = {key: with_noun(words, result.noun) for key, words in said.items()}
     return result.model_copy(
-        update={"verdict": verdict.model_copy(update=update | {"recommends": leads})}
+        update={
+            "verdict": verdict.model_copy(update=update | {"recommends": leads, "doubts": doubts})
+        }
     )
 
 

@@ -61,7 +61,7 @@ def test_each_subject_says_what_happened(cli, server, write_job):
     before = f"{results[8].change.outcome.before:.0%}"
     assert subjects == dict.fromkeys(range(2, 13), "Churn: model steady, signal found") | {
         8: f"Churn: “Churn” up from {before} to {rate:.0%} among new rows, signal found",
-        10: "Churn: “charges” looks broken, signal found",
+        10: "Churn: “charges” looks broken, signal found, in doubt",
     }
     assert results[5].change.outcome is None
     assert results[6].change.outcome.rows == 600

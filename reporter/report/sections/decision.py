@@ -8,7 +8,7 @@ from reporter.report.drawing.table import Cell, Column, Table, cells, words
 
 def outcomes(result: RunResult, _: Palette) -> Table | None:
     """The rule's record beside the list's promise."""
-    if result.verdict.status != "signal":
+    if result.verdict.in_doubt:
         return None
 
     def gain(net: Estimate | None) -> Cell:

@@ -1,0 +1,57 @@
+"""Every reason to doubt the advice. Whatever shows or obeys the status reads these alone."""
+
+from reporter.records import Drift, RunResult, RunSummary, Scoring, StatusReason
+from reporter.wording import options, quote_all
+
+NOT_YET = "Do not rely on this yet:"
+_FAILURES = {"below_floor": "below_floor", "poor_calibration": "biased"}  # as critical findings
+
+
+def reasons_for_doubt(
+    result: RunResult, previous: RunSummary | None, *, wants_list: bool
+) -> list[StatusReason]:
+    verdict, change, reasons = result.verdict, result.change, list[StatusReason]()
+    if verdict.status != "signal":
+        columns = [name for finding in result.findings if finding.doubt for name in finding.columns]
+        reasons.append(
+            StatusReason(code=verdict.status, headline=verdict.headline, columns=columns)
+        )
+    reasons += [
+        StatusReason.model_validate(
+            {"code": _FAILURES[f.code], "headline": f.title, "text": f.text}
+        )
+        for f in result.findings
+        if f.code in _FAILURES and f.severity == "critical"
+    ]
+    if broken := [each for each in change.broken if each.scope != "list"]:
+        reasons.append(_broken(broken))
+    if result.scoring and wants_list:
+        reasons += of_rows(result.scoring)
+    if change.status == "worse":
+        headline = f"{NOT_YET} {change.headline[0].lower()}{change.headline[1:]}"
+        reasons.append(StatusReason(code="worse", headline=headline))
+    elif previous and change.data_unchanged and previous.verdict.value == verdict.value:
+        # A rerun finds the model steady, and has mended nothing.
+        reasons += [each for each in previous.verdict.doubts if each.code == "worse"]
+    return reasons
+
+
+def _broken(broken: list[Drift]) -> StatusReason:
+    columns = [each.column for each in broken]
+    present = [each.column for each in broken if each.moves[0].measure != "presence"]
+    return StatusReason(
+        code="broken",
+        headline=f"{NOT_YET} {quote_all(columns, 3)} {'look' if columns[1:] else 'looks'} broken.",
+        remedy=f"If the change is real, vouch for it with {options('--keep', present)}."
+        * bool(present),
+        columns=columns,
+    )
+
+
+def of_rows(scoring: Scoring) -> list[StatusReason]:
+    """A list's own, which say nothing against its model."""
+    names = quote_all(columns := scoring.unreliable, 3)
+    headline = f"Check {names} in the rows to score before anyone acts on the list."
+    return [StatusReason(code="unreliable_rows", headline=headline, columns=columns)] * bool(
+        columns
+    )

@@ -201,6 +201,13 @@ def places_for(estimate: Estimate) -> int:
     return max(-_magnitude(width / 4), fewest)
 
 
+def places_apart(estimate: Estimate, first: float | None, second: float | None) -> int:
+    """As few more places as it takes to tell two figures apart."""
+    fewest = places_for(estimate)
+    differing = (n for n in range(fewest, fewest + 5) if number(first, n) != number(second, n))
+    return next(differing, fewest)
+
+
 def score(estimate: Estimate) -> str:
     return number(estimate.value, places_for(estimate))
 

@@ -53,6 +53,7 @@ class SharedOptions(TypedDict, total=False):
     capacity: int | None
     noun: str | None
     unit: str | None
+    use: str | None
     metric: str | None
     threshold: float | None
     cost_ratio: float | None

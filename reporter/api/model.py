@@ -33,30 +33,37 @@ class Model(BaseEstimator):  # type: ignore[misc]
     def __init__(self, kept: KeptModel) -> None:
         self.kept = kept
 
-    def predict(self, rows: Rows) -> Numbers:
-        predictions = self._predictions(rows)
+    def predict(self, X: Rows) -> Numbers:
+        predictions = self._predictions(X)
         if predictions.labels is None:
             return np.asarray(predictions.scores)
         return np.asarray(self._labels[predictions.labels])
 
     @available_if(lambda self: self.kept.scorer.kind == "probability")  # type: ignore[untyped-decorator]
-    def predict_proba(self, rows: Rows) -> Numbers:
-        scores = np.asarray(self._predictions(rows).scores)
+    def predict_proba(self, X: Rows) -> Numbers:
+        scores = np.asarray(self._predictions(X).scores)
         by_class = np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
         return by_class[:, np.argsort(self._labels)]
 
-    def score(self, rows: Rows, truth: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Rows, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, or R²."""
         metric = accuracy_score if self.kept.classes else r2_score
-        return float(metric(truth, self.predict(rows), sample_weight=sample_weight))
+        return float(metric(y, self.predict(X), sample_weight=sample_weight))
 
     def save(self, path: str | PathLike[str]) -> Path:
         save_model(self.kept, Path(path))
         return Path(path)
 
     def fit(self, *_: Any, **__: Any) -> Self:
-        """Changes nothing, like scikit-learn's FrozenEstimator."""
-        return self
+        raise InputError(
+            "This model is fitted already, and fit cannot repeat what chose and tuned it. Call "
+            "reporter.run to fit anew, or wrap it in scikit-learn's FrozenEstimator to use it as "
+            "it is."
+        )
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.kept.features)
 
     @property
     def classes_(self) -> Numbers:

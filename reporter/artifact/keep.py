@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reporter.artifact.kept import KeptModel, TrainingProfile
-from reporter.data.dataset import Dataset
+from reporter.data.dataset import Dataset, usual_outcome
 from reporter.data.names import like_id
 from reporter.data.privacy import Note, Privacy
 from reporter.data.profile import summary_of
+from reporter.data.row_keys import named_hashes
 from reporter.data.table import Table
 from reporter.errors import InputError
 from reporter.modeling.domain import TrainingDomain
@@ -39,19 +40,29 @@ class ModelOnDemand:
 
 
 def training_profile(
-    table: Table, dataset: Dataset, columns: list[ColumnSummary], privacy: Privacy
+    table: Table, dataset: Dataset, key: list[str], columns: list[ColumnSummary], privacy: Privacy
 ) -> TrainingProfile:
     """`columns` are those of the whole table."""
     hashes, times = np.unique(dataset.row_hashes(dataset.features), return_counts=True)
-    # Among new rows, look-alikes are to be expected. Copies are not.
-    look_alikes = 0 if dataset.has_copies else float(times[times > 1].sum() / len(dataset))
+    # Among new rows, look-alikes are to be expected. Copies are not, and have the same name.
+    copies = dataset.has_copies and not (key and not dataset.frame[key].duplicated().any())
+    look_alikes = 0 if copies else float(times[times > 1].sum() / len(dataset))
     names = [*dataset.features, dataset.target.name]
     wanted = [column for column in columns if column.name in names]
     if len(dataset) < len(table.frame):  # or rows to score would be compared with themselves
         used = replace(table, frame=dataset.frame)
         wanted = summary_of(used, names, None, privacy).columns
-    name = table.source.name
-    return TrainingProfile(name, len(dataset), wanted, privacy.hidden, hashes, look_alikes)
+    return TrainingProfile(
+        name=table.source.name,
+        rows=len(dataset),
+        columns=wanted,
+        hidden=privacy.hidden,
+        hashes=hashes,
+        look_alikes=look_alikes,
+        outcome=usual_outcome(dataset),
+        named_by=key,
+        named_hashes=named_hashes(table, dataset, key) if key else hashes[:0],
+    )
 
 
 def keep(fitted: FittedModels, training: TrainingProfile, workers: Workers) -> KeptModel:
@@ -89,6 +100,8 @@ def keep(fitted: FittedModels, training: TrainingProfile, workers: Workers) -> K
         labels=[_as_written(label, dataset) for label in target.classes],
         doubts=[],
         schema=replace(dataset.schema, columns=columns).using(dataset.features),
+        time=dataset.time,
+        weight=dataset.weight,
         carried=tuple(name for name in columns if _is_carried(name, dataset)),
         scorer=scorer,
         explainer=explainer,

@@ -1,6 +1,5 @@
 """A model with all that it takes to score, explain and doubt new rows, long after its run."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from reporter.data.names import like_calendar
 from reporter.data.privacy import Privacy
 from reporter.data.profile import summary_of
 from reporter.data.reading import read_table
+from reporter.data.row_keys import named_hashes
 from reporter.data.schema import Schema
 from reporter.data.table import Payload, Table, find_column, find_columns
 from reporter.errors import InputError
@@ -22,7 +22,7 @@ from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.modeling.predictor import Ensemble
 from reporter.modeling.reasons import Explainer
 from reporter.monitoring.shift import compare
-from reporter.monitoring.significance import Gap, real
+from reporter.monitoring.significance import Gap, Shares, real
 from reporter.records import ColumnSummary, Drift, StatusReason, TableSummary
 from reporter.wording import count, quote_all
 
@@ -41,14 +41,21 @@ class TrainingProfile:
     hidden: frozenset[str]
     hashes: Ints  # of its rows
     look_alikes: float  # the share of new rows that should match one of them by chance
+    outcome: list[float]  # the classes' shares, or the mean and the median
+    named_by: list[str]  # the columns that name each row
+    named_hashes: Ints  # of its rows with their names
 
-    def holds(self, dataset: Dataset) -> Mask:
-        """Which of the rows it had too, if more look alike than chance explains."""
+    def holds(self, table: Table, dataset: Dataset) -> Mask:
+        """The rows that it had too: by name, or because more look alike than chance explains."""
         shared = np.isin(dataset.row_hashes(dataset.features), self.hashes)
-        by_chance = self.look_alikes * len(shared)
-        error = math.sqrt(by_chance * (1 - self.look_alikes))
-        excess = Gap.of(max(shared.sum() - by_chance, 0), error)
-        return shared & bool(real(excess, level=CHANCE_OF_LOOK_ALIKES))
+        alike = Shares(self.look_alikes, float(shared.mean()), self.rows, len(shared))
+        if alike.after > alike.before and (
+            not alike.before or real(Gap(alike.p_value()), level=CHANCE_OF_LOOK_ALIKES)
+        ):
+            return shared
+        if not (self.named_by and dataset.kinds.keys() >= set(self.named_by)):
+            return np.zeros_like(shared)
+        return np.isin(named_hashes(table, dataset, self.named_by), self.named_hashes)
 
     def compare(
         self, table: Table, names: Sequence[str], people: tuple[str, ...] = (), target: str = ""
@@ -66,6 +73,8 @@ class KeptModel:
     labels: list[object]  # the same, as the values that a Python caller had
     doubts: list[StatusReason]  # of its run
     schema: Schema  # of the whole first table, with what the model does not use marked
+    time: str | None
+    weight: str | None
     carried: tuple[str, ...]  # the columns that the list copies
     scorer: Ensemble
     explainer: Explainer | None
@@ -85,7 +94,8 @@ class KeptModel:
     def read(self, payload: Payload, settings: Settings) -> Table:
         """New rows, read as the first table was."""
         value = find_columns([settings.decision.column or ""], list(self.schema.columns))
-        table = read_table(payload, settings.data, self.schema.using([*self.features, *value]))
+        used = [*self.features, *value, *filter(None, [self.time, self.weight])]
+        table = read_table(payload, settings.data, self.schema.using(used))
         require_columns(table, self.features)
         return table
 

@@ -20,6 +20,8 @@ _TOKEN_OF_1 = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[
 _ADDED_IN_2: dict[str, Contents] = {
     "conventions": {"missing": {"set": []}, "vouched": False},
     "explainer": {"most": 3, "negligible": 0.05, "rows_for_all_fits": 300},
+    "kept_model": {"time": None, "weight": None},
+    "training_profile": {"outcome": [], "named_by": [], "named_hashes": []},
     "number_encoder": {"largest": 1e18},
     "series_levels": {"output": "its series’ average"},
     "soft_clip": {"limit": 4},
@@ -38,9 +40,21 @@ def _from_format_1(contents: Contents) -> Contents:
         parts = {names.get(key, key): part for key, part in parts.items()}
         if tag == "kept_model":
             columns = objects[parts["schema"]["object"]]["schema"]["columns"]["dict"]
+            _add_outcome(objects[parts["training"]["object"]]["training_profile"], parts)
             parts["doubts"] = _doubts_of_1(parts.pop("doubt"), columns)
         objects.append({tag: parts | _ADDED_IN_2.get(tag, {})})
     return contents | {"objects": objects, "reading_rules": 2}
+
+
+def _add_outcome(profile: Contents, model: Contents) -> None:
+    """A number's mean and median, from its summary. The classes' shares were not kept."""
+    summaries = (each["summary"] for each in profile["columns"])
+    target: Contents = next((each for each in summaries if each["name"] == model["target"]), {})
+    if not model["classes"]["tuple"] and (cdf := target.get("cdf")):
+        median = next(
+            (x for x, y in zip(cdf["x"], cdf["y"], strict=True) if y >= 0.5), cdf["x"][-1]
+        )
+        profile["outcome"] = [target["mean"], median]
 
 
 def _doubts_of_1(headline: str, columns: Contents) -> list[Contents]:

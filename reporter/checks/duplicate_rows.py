@@ -31,15 +31,19 @@ def check(dataset: Dataset) -> Reply:
         hashes = pd.util.hash_pandas_object(dataset.frame[name], index=False).to_numpy(np.uint64)
         patterns *= _MIXER
         patterns += np.stack([hashes, rng.permutation(hashes)])
-    actual, by_chance = patterns
+    actual, shuffled = patterns
     groups = _copy_groups(pd.factorize(actual)[0])
-    copies, expected = _repeats(groups), _repeats(_copy_groups(pd.factorize(by_chance)[0]))
+    copies, expected = _repeats(groups), _repeats(_copy_groups(pd.factorize(shuffled)[0]))
     if copies < max(TIMES_CHANCE * expected, expected + FEWEST_BEYOND_CHANCE):
         return PASSED
     share = copies / len(dataset)
-    outcomes = pd.DataFrame({"group": groups, "target": dataset.target.values})
-    # True copies share their outcome. Where many do not, these are different rows that look alike.
-    true_copies = outcomes.duplicated().sum() >= SAME_OUTCOME * copies
+    # True copies share their outcome, and more often than a common outcome explains. Where many
+    # do not, these are different rows that look alike.
+    differing, by_chance = (
+        copies - pd.DataFrame({"group": groups, "target": target}).duplicated().sum()
+        for target in (dataset.target.values, rng.permutation(dataset.target.values))
+    )
+    true_copies = differing <= min((1 - SAME_OUTCOME) * copies, by_chance / 2)
     finding = Finding(
         code="duplicate_rows",
         severity="warning" if true_copies and share >= WORRYING_SHARE else "info",

@@ -14,7 +14,7 @@ def check(evaluation: Evaluation) -> Reply:
     winner, confusion = evaluation.winner, evaluation.winner.confusion()
     if confusion is None or winner.threshold is None:
         return Answer(not_applicable="No threshold is applied.")
-    if evaluation.priced:
+    if evaluation.terms.asked:
         return Answer(not_applicable="The prices say which rows to act on.")
     rows = confusion.sum(axis=1)
     if rows.max() > IMBALANCED * rows.sum() and winner.threshold == 0.5:

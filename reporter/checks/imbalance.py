@@ -18,7 +18,7 @@ def check(evaluation: Evaluation) -> Reply:
         return PASSED
     common, rare = (quote(target.classes[place]) for place in (shares.argmax(), shares.argmin()))
     ranks = target.task == "binary" and evaluation.winner.threshold in (None, 0.5)
-    ranks &= evaluation.winner.scores is not None and not evaluation.priced
+    ranks &= evaluation.winner.scores is not None and not evaluation.terms.asked
     return Finding(
         code="imbalance",
         severity="warning",

@@ -1,7 +1,7 @@
 """Rows that could not be used, because the target or the time is blank, or the weight zero."""
 
 from reporter.checks.check import Answer, Reply, declare
-from reporter.data.dataset import BLANK_TARGET, BLANK_TIME, NO_WEIGHT, Dataset
+from reporter.data.dataset import BLANK_TARGET, BLANK_TIME, EARLY_OUTCOME, NO_WEIGHT, Dataset
 from reporter.records import Finding, Severity
 from reporter.wording import count, percent, quote
 
@@ -13,6 +13,10 @@ def check(dataset: Dataset) -> Reply:
     read = len(dataset) + sum(dataset.dropped.values())
     findings, harmless = [], 0
     for reason, rows in dataset.dropped.items():
+        if reason == EARLY_OUTCOME:
+            findings.append(_early(dataset.target.name, rows))
+            harmless += 1
+            continue
         code, column, state = {
             BLANK_TARGET: ("missing_target", dataset.target.name, "blank"),
             BLANK_TIME: ("missing_time", str(dataset.time), "blank"),
@@ -31,3 +35,15 @@ def check(dataset: Dataset) -> Reply:
             Finding(code=code, severity=severity, columns=[column], title=title, text=text)
         )
     return Answer(findings, harmless=harmless == len(findings))
+
+
+def _early(target: str, rows: int) -> Finding:
+    return Finding(
+        code="early_outcomes",
+        severity="info",
+        is_choice=True,
+        columns=[target],
+        title=f"{count(rows, 'early outcome was', 'early outcomes were')} left out.",
+        text=f"{quote(target)} is still blank for many of the latest rows. Those of them that are "
+        "known already are no sample of the rest, so nothing was learned or tested there.",
+    )

@@ -1,11 +1,13 @@
 """Probabilities that do not mean what they say, and values that run high or low."""
 
+import math
+
 import numpy as np
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
+from reporter.data.arrays import effective_rows
 from reporter.evaluation.calibration import Calibration, Ratio
 from reporter.evaluation.evaluation import Evaluation
-from reporter.evaluation.predictions import Predictions
 from reporter.monitoring.significance import Gap, real
 from reporter.records import Finding, Severity
 from reporter.wording import number, percent, quote
@@ -17,10 +19,14 @@ CHANCE = 0.005  # for each of two ratios
 _ADVICE = "Use the scores to rank rows. Do not quote them as chances, or set a cut-off by costs."
 
 
-@declare("poor_calibration", "Are the probabilities or values off on the whole?", needs_signal=True)
+@declare("poor_calibration", "Are the probabilities or values off on the whole?")
 def check(evaluation: Evaluation) -> Reply:
-    if evaluation.winner.kind == "value":
-        return _bias(evaluation.winner)
+    if evaluation.winner.kind == "value" and (
+        evaluation.external or evaluation.selection.has_signal
+    ):
+        return _bias(evaluation)
+    if not evaluation.selection.has_signal:
+        return Answer(not_applicable="There is no signal to doubt.")
     if evaluation.winner.kind != "probability":
         return Answer(not_applicable="The winner does not give probabilities.")
     if (measured := evaluation.calibration) is None:
@@ -31,23 +37,32 @@ def check(evaluation: Evaluation) -> Reply:
         return PASSED
     slope = measured.slope.value
     return _found(
-        "info" if 1 / FAR_OFF < slope < FAR_OFF and not evaluation.priced else "warning",
+        "info" if 1 / FAR_OFF < slope < FAR_OFF and evaluation.terms.value is None else "warning",
         f"They are too {'extreme' if slope < 1 else 'cautious'}: the calibration slope is "
         f"{number(slope, 2)}, where 1 is right.",
     )
 
 
-def _bias(winner: Predictions) -> Reply:
+def _bias(evaluation: Evaluation) -> Reply:
+    winner = evaluation.winner
     errors = np.asarray(winner.scores) - winner.truth
-    bias, spread = float(np.average(errors, weights=winner.weights)), float(errors.std())
-    gap = Gap.of(bias, spread / np.sqrt(len(errors)), LARGE_BIAS * spread + 1e-9)
+    bias = float(np.average(errors, weights=winner.weights))
+    spread = math.sqrt(np.average((errors - bias) ** 2, weights=winner.weights))
+    gap = Gap.of(bias, spread / np.sqrt(effective_rows(winner.counted)), LARGE_BIAS * spread + 1e-9)
     if not real(gap, level=CHANCE):
         return PASSED
     side = "high" if bias > 0 else "low"
     share = percent(float(np.average(errors * bias > 0, weights=winner.weights)))
     text = f"They are {number(abs(bias))} too {side} on average, and too {side} in {share} of rows."
     title = f"The predictions run {side}."
-    return Finding(code="poor_calibration", severity="warning", title=title, text=text)
+    # A model that is fitted here learns from these rows too before it is used.
+    if not (evaluation.external and abs(bias) > spread):
+        return Finding(code="poor_calibration", severity="warning", title=title, text=text)
+    title = f"The predictions are {number(abs(bias))} too {side} on average."
+    text = f"They are too {side} in {share} of rows, and that is most of their error."
+    return Finding(
+        code="poor_calibration", severity="critical", title=title, text=text, explains=title
+    )
 
 
 def _wrong_total(measured: Calibration, classes: tuple[str, ...]) -> str:

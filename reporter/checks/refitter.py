@@ -99,7 +99,7 @@ class Refitter(FittedModels):
     def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
         """Scores the examined model on `changed`, beside its score on the same rows of `usual`."""
         model, whole = self.surrogate.model, len(usual) == len(self.dataset)
-        known = self.evaluation.rows, self.surrogate.held_out
+        known = self.evaluation.rows, self.evaluation.intervals.models[model.name]
         # A frozen model cannot learn from the changed rows.
         if model.frozen or (before := known if whole else self._usual(usual)) is None:
             return None
@@ -164,7 +164,7 @@ class Refitter(FittedModels):
         for name, validated in folds.models.items():
             if self.cross_validation.models[name].calibrator:
                 validated = calibrated(folds, validated, self.fitter.options.threshold)
-            candidates.append(validated.held_out)
+            candidates.append(self.evaluation.relabel(validated.held_out, dataset, folds.rows))
         best = max(candidates, key=self.evaluation.selection.skill.of, default=None)
         return None if best is None else (folds.rows, best)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reporter.checks.check import PASSED, Reply, declare
-from reporter.data.arrays import Floats
+from reporter.data.arrays import effective_rows
 from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Finding
 from reporter.wording import count
@@ -22,7 +22,7 @@ def check(evaluation: Evaluation) -> Reply:
     if groups is not None and groups < FEW_GROUPS:
         title, serious = f"There are only {count(groups, 'group')}.", True
         text = "Rows of one group are not independent evidence, so the scores are uncertain."
-    elif (worth := _worth(evaluation.winner.counted)) < min(VERY_SMALL, tested / 3):
+    elif (worth := effective_rows(evaluation.winner.counted)) < min(VERY_SMALL, tested / 3):
         title, serious = "A few rows hold most of the weight.", True
         text = (
             f"The {tested:,} rows tested count for about {worth:,.0f}, so the scores are uncertain."
@@ -41,8 +41,3 @@ def check(evaluation: Evaluation) -> Reply:
         )
     severity = "warning" if serious else "info"
     return Finding(code="small_sample", severity=severity, title=title, text=text, remedy=remedy)
-
-
-def _worth(weights: Floats) -> float:
-    """Kish's effective number of rows."""
-    return float(weights.sum() ** 2 / (weights @ weights))

@@ -1,21 +1,22 @@
 """Groups of a `--segment` column for which the winner errs differently."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from reporter.checks.check import Answer, Reply, declare
-from reporter.data.arrays import Floats, Ints, Mask
+from reporter.data.arrays import Floats, Mask, effective_rows
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.predictions import Predictions
-from reporter.records import Finding
-from reporter.wording import number, percent, quote
+from reporter.monitoring.significance import Gap, real
+from reporter.records import FEWEST_OF_A_CLASS, Finding
+from reporter.wording import number, percent, quote, quote_all
 
 CHANCE = 0.01  # of any finding, where all groups are alike
-FEWEST_ROWS = 20
 # A rate matters from this gap; or from half of it, if one is also that many times the other.
 GAP, TIMES = 0.1, 1.5
 ERROR_TIMES, BIAS_OF_ERROR = 1.25, 0.3
@@ -30,6 +31,10 @@ class _Measure:
     rows: Mask
     is_rate: bool = True
     signed: bool = False
+
+    @property
+    def is_share(self) -> bool:
+        return self.is_rate and not self.signed
 
     def matters(self, high: float, low: float) -> bool:
         if self.is_rate:
@@ -55,29 +60,34 @@ class _Mean:
 def check(evaluation: Evaluation) -> Reply:
     if not evaluation.segments:
         return Answer(not_applicable="No --segment was named.")
-    winner, gaps = evaluation.winner, []
+    gaps, unseen = list[Gap](), dict[str, None]()
     for column, parts in evaluation.segments.items():
-        for measure in _measures(winner):
+        for measure in _measures(evaluation.winner):
+            rows = {level: own & measure.rows for level, own in parts.items()}
+            few = [level for level in rows if rows[level].sum() < FEWEST_OF_A_CLASS]
+            unseen |= dict.fromkeys(few if len(rows) > 1 else rows)
             means = [
-                _mean(level, measure, rows & measure.rows, winner, evaluation.intervals.drawn.block)
-                for level, rows in parts.items()
-                if np.count_nonzero(rows & measure.rows) >= FEWEST_ROWS
+                _mean(level, measure, own, evaluation)
+                for level, own in rows.items()
+                if (own.any() if measure.is_share else level not in few)
             ]
             for pair in combinations(means, 2):
                 low, high = sorted(pair, key=lambda mean: mean.value)
-                gaps.append((_z(measure, high, low), column, measure, high, low))
-    if not gaps:
-        return Answer(not_applicable="No two groups have enough labelled rows to compare.")
-    beyond_noise = -special.ndtri(CHANCE / 2 / len(gaps))
+                sentence = (
+                    f"{measure.phrase} is {measure.show(high.value)} for {quote(high.level)} and "
+                    f"{measure.show(low.value)} for {quote(low.level)}."
+                )
+                matters = float(measure.matters(high.value, low.value))
+                gaps.append(
+                    Gap(_p_value(measure, high, low), matters, (column, measure.phrase, sentence))
+                )
     seen: dict[str, dict[str, str]] = {}
-    for z, column, measure, high, low in sorted(gaps, key=lambda gap: -gap[0]):
-        if z > beyond_noise and measure.matters(high.value, low.value):
-            sentence = (
-                f"{measure.phrase} is {measure.show(high.value)} for {quote(high.level)} and "
-                f"{measure.show(low.value)} for {quote(low.level)}."
-            )
-            seen.setdefault(column, {}).setdefault(measure.phrase, sentence)
-    return Answer([_finding(column, list(found.values())) for column, found in seen.items()])
+    for column, phrase, sentence in (gap.subject for gap in real(*gaps, level=CHANCE)):
+        seen.setdefault(column, {}).setdefault(phrase, sentence)
+    if seen or (gaps and not unseen):
+        return Answer([_finding(column, list(found.values())) for column, found in seen.items()])
+    which = quote_all(list(unseen), 3) or "the groups"
+    return Answer(not_applicable=f"There are too few rows or cases in {which} to rule out a gap.")
 
 
 def _measures(winner: Predictions) -> Iterator[_Measure]:
@@ -95,18 +105,28 @@ def _measures(winner: Predictions) -> Iterator[_Measure]:
         yield _Measure("The stated risk less the real one", scores - truth, every, signed=True)
 
 
-def _mean(level: str, measure: _Measure, rows: Mask, winner: Predictions, block: Ints) -> _Mean:
+def _mean(level: str, measure: _Measure, rows: Mask, evaluation: Evaluation) -> _Mean:
+    winner, block = evaluation.winner, evaluation.intervals.drawn.block
     shares = winner.counted[rows] / winner.counted[rows].sum()
     value = float(shares @ measure.values[rows])
     pulls = np.bincount(block[rows], shares * (measure.values[rows] - value), block.max() + 1)
-    return _Mean(level, value, pulls.astype(float), 1 / float(shares @ shares))
+    return _Mean(level, value, pulls.astype(float), effective_rows(shares))
 
 
-def _z(measure: _Measure, high: _Mean, low: _Mean) -> float:
-    """By the larger of the errors from single rows and from blocks of them."""
-    pooled = measure.values[measure.rows].var() * (1 / high.effective_rows + 1 / low.effective_rows)
-    variance = max(pooled, np.sum((high.by_block - low.by_block) ** 2))
-    return float((high.value - low.value) / np.sqrt(variance)) if variance else 0
+def _p_value(measure: _Measure, high: _Mean, low: _Mean) -> float:
+    """The larger of those from single rows and from blocks of them. Fisher's, for two shares."""
+    gap, between = high.value - low.value, float(np.linalg.norm(high.by_block - low.by_block))
+    if measure.is_share:
+        hits = [(round(m.value * m.effective_rows), round(m.effective_rows)) for m in (high, low)]
+        of_rows = float(
+            stats.fisher_exact(np.array([[some, rows - some] for some, rows in hits])).pvalue
+        )
+    else:
+        variance = measure.values[measure.rows].var() * (
+            1 / high.effective_rows + 1 / low.effective_rows
+        )
+        of_rows = Gap.of(gap, math.sqrt(variance)).p_value
+    return max(of_rows, Gap.of(gap, between).p_value)
 
 
 def _finding(column: str, sentences: list[str]) -> Finding:

@@ -99,7 +99,9 @@ def _print_scores(result: RunResult) -> None:
     ]
     labels = [capitalised(result.metrics[name].label) for name in (metric, second)]
     print_table(["Model", labels[0], "95% interval", labels[1]], rows, right=(1, 3), stderr=True)
-    if not result.validation.external and len(rows) > 2:
+    if result.verdict.best:
+        say("* In use")
+    elif not result.validation.external and len(rows) > 2:
         best_by = f"Best by {result.verdict.chosen_by}" if result.verdict.chosen_by else "Best"
         say(f"* {best_by}. Allowing for the luck of winning: {score(result.verdict.estimate)}")
     for naive in result.naive_forecasts:

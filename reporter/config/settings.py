@@ -70,6 +70,7 @@ class DataSettings(Section):
 
 class EvaluationSettings(Section):
     models: tuple[str, ...] = ()
+    use: str | None = None
     metric: str | None = None
     folds: int | None = Field(default=None, ge=2, le=100)
     holdout: float | None = Field(default=None, gt=0, lt=1)

@@ -1,4 +1,4 @@
-"""Names for the array types that the computation passes around, and one helper for them."""
+"""Names for the array types that the computation passes around, and helpers for weighted rows."""
 
 from typing import Any
 
@@ -17,3 +17,11 @@ def quantile(values: Numbers, shares: Any, weights: Floats | None) -> Any:
     if weights is None:
         return np.quantile(values, shares)
     return np.quantile(values, shares, weights=weights, method="inverted_cdf")
+
+
+def effective_rows(weights: Floats, units: Ints | None = None) -> float:
+    """Kish's. The rows of one unit count as one."""
+    totals = (
+        weights if units is None else np.bincount(np.unique(units, return_inverse=True)[1], weights)
+    )
+    return float(totals.sum() ** 2 / (totals @ totals))

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import coo_array, csgraph
 
 from reporter.config.settings import DataSettings
-from reporter.data.arrays import Floats, Ints, Mask
+from reporter.data.arrays import Floats, Ints, Mask, quantile
 from reporter.data.privacy import Note
 from reporter.data.schema import Schema
 from reporter.data.series import find_series
@@ -20,6 +20,7 @@ from reporter.records import ColumnKind
 from reporter.wording import count, quote
 
 BLANK_TARGET, BLANK_TIME, NO_WEIGHT = "blank target", "blank time", "zero weight"
+EARLY_OUTCOME = "outcome that came early"
 LEAK = "target_leak"
 LATEST = 0.75  # of the labelled rows, in time: after these, a blank outcome is still to come
 _RIVAL_ROLES = (
@@ -86,6 +87,9 @@ class Dataset:
 
     def weights_of(self, rows: Ints) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
+
+    def groups_of(self, rows: Ints) -> Ints:
+        return rows if self.groups is None else self.groups[rows]
 
     def row_hashes(self, columns: Iterable[str]) -> Ints:
         hashes = pd.util.hash_pandas_object(self.frame[sorted(columns)], index=False)
@@ -182,6 +186,14 @@ def build_dataset(
     return dataset.without(left_out)
 
 
+def usual_outcome(dataset: Dataset) -> list[float]:
+    """The classes' shares, or the mean and the median."""
+    values, weights = dataset.target.values, dataset.weights
+    if classes := len(dataset.target.classes):
+        return list((totals := np.bincount(values, weights, classes)) / totals.sum())
+    return [np.average(values, weights=weights), quantile(values, 0.5, weights)]
+
+
 def amounts(table: Table, name: str, option: str, rows: Mask) -> Floats:
     """A column that must have a number, zero or more, in each of these rows."""
     if table.kinds[name] != "number":
@@ -195,6 +207,15 @@ def amounts(table: Table, name: str, option: str, rows: Mask) -> Floats:
                 "Give each row zero or more."
             )
     return values
+
+
+def weights_in(table: Table, name: str | None) -> Floats:
+    """Averaging one. A row that awaits its outcome may have none yet, and gets the median."""
+    if name is None or table.kinds.get(name) != "number" or not (table.frame[name] > 0).any():
+        return np.ones(len(table.frame))
+    weights = table.frame[name].clip(lower=0)
+    weights = weights.fillna(weights[weights > 0].median())
+    return np.asarray(weights / weights.mean())
 
 
 def _weights(table: Table, name: str, rows: Mask) -> Floats:

@@ -1,15 +1,20 @@
 """What tells one row from another across runs: its identifier, or else all that it holds."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from reporter.data import names
-from reporter.data.arrays import Ints
+from reporter.data.arrays import Ints, Mask
 from reporter.data.dataset import Dataset
 from reporter.data.identifiers import ROW_COUNTER, identifies
 from reporter.data.table import Table
+from reporter.records import Finding
+from reporter.wording import count, quote_all
+
+MOST_REPEATED, MOST_COPIES = 0.05, 4
 
 
 def identity(table: Table, dataset: Dataset) -> list[str]:
@@ -21,11 +26,20 @@ def identity(table: Table, dataset: Dataset) -> list[str]:
         if dataset.excluded.get(name) == "identifier" or names.like_id(name)
         if name == dataset.group or name in dataset.series or _identifies(table, name)
     ]
-    for columns in [list(dataset.ids)] if dataset.ids else [[name] for name in found[:3]]:
-        for key in (columns, [*columns, dataset.time or ""]):
-            if "" not in key and not table.frame[key].dropna().duplicated().any():
-                return key
-    return []
+    candidates = [list(dataset.ids)] if dataset.ids else [[name] for name in found[:3]]
+    keys = [key for own in candidates for key in (own, [*own, dataset.time or ""]) if "" not in key]
+    exact = (key for key in keys if not table.frame[key].dropna().duplicated().any())
+    # A stray repeat, or an export that came twice, leaves a name what it is.
+    nearly = (key for key in keys if _distinct(table, key).duplicated().mean() <= MOST_REPEATED)
+    return next(chain(exact, nearly), [])
+
+
+def _distinct(table: Table, columns: list[str]) -> pd.DataFrame:
+    """Without the copies of whole rows, unless the columns repeat too much for that to matter."""
+    cells = table.frame[columns].dropna()
+    if not 0 < cells.duplicated().mean() <= 1 - 1 / MOST_COPIES:
+        return cells
+    return cells[~pd.Series(content_hashes(table.frame.loc[cells.index])).duplicated().to_numpy()]
 
 
 def contents(dataset: Dataset) -> list[str]:
@@ -34,7 +48,10 @@ def contents(dataset: Dataset) -> list[str]:
 
 
 def _identifies(table: Table, name: str) -> bool:
-    return identifies(name, table.frame[name], table.kinds[name]) not in (None, ROW_COUNTER)
+    return identifies(name, _distinct(table, [name])[name], table.kinds[name]) not in (
+        None,
+        ROW_COUNTER,
+    )
 
 
 def identity_hashes(columns: Iterable[pd.Categorical]) -> Ints:
@@ -55,10 +72,7 @@ def content_hashes(frame: pd.DataFrame) -> Ints:
 
 def row_keys(table: Table, basis: Sequence[str], *, by_identity: bool) -> Ints:
     """All differ: the second of two equal rows is another row."""
-    if by_identity:
-        hashes = identity_hashes(map(table.as_typed, basis))
-    else:
-        hashes = content_hashes(table.frame[list(basis)])
+    hashes = name_hashes(table, basis) if by_identity else content_hashes(table.frame[list(basis)])
     return np.asarray(hashes + pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64))
 
 
@@ -71,3 +85,36 @@ def rows_digest(table: Table) -> str:
         if not (column.dtype == float and (np.diff(column) == 1).all())
     ]
     return f"{content_hashes(table.frame[stable or list(table.frame)]).sum():016x}"
+
+
+def named_hashes(table: Table, dataset: Dataset, key: Sequence[str]) -> Ints:
+    """Of each usable row's name together with its features."""
+    places = table.frame.index.get_indexer(dataset.frame.index)
+    return np.asarray(name_hashes(table, key)[places] + dataset.row_hashes(dataset.features))
+
+
+def name_hashes(table: Table, key: Sequence[str]) -> Ints:
+    return identity_hashes(map(table.as_typed, key))
+
+
+def repeats(table: Table, key: Sequence[str], order: Ints) -> Mask:
+    """Which of these rows has the name of one before it."""
+    if not key:
+        return np.zeros(len(order), dtype=bool)
+    names = name_hashes(table, key)[order]
+    return np.asarray(pd.Series(names).duplicated() & (names != 0))
+
+
+def repeated_ids(table: Table, key: Sequence[str]) -> list[Finding]:
+    if not (rows := table.frame.index[repeats(table, key, np.arange(len(table.frame)))]).size:
+        return []
+    finding = Finding(
+        code="repeated_id",
+        severity="warning",
+        priority=2,
+        columns=list(key),
+        title=f"{count(len(rows), 'row repeats', 'rows repeat')} an earlier {quote_all(key)}.",
+        text=f"The first is data row {rows[0] + 1:,} of {table.source.name}. A list has each "
+        "once, at its best score, and is graded on it once.",
+    )
+    return [finding]

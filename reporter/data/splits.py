@@ -29,9 +29,7 @@ def deal(dataset: Dataset, shares: list[float], seed: int) -> Ints:
 
     scikit-learn's StratifiedGroupKFold takes minutes on a large table of small groups.
     """
-    rows = len(dataset)
-    groups = np.arange(rows) if dataset.groups is None else dataset.groups
-    group = np.unique(groups, return_inverse=True)[1]
+    group = np.unique(dataset.groups_of(np.arange(len(dataset))), return_inverse=True)[1]
     size = np.bincount(group)
     stratum = np.zeros(len(size), dtype=np.int64)
     if dataset.target.classes:

@@ -1,7 +1,9 @@
 """The list: new rows with their scores, whether to act on each, and why."""
 
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,10 @@ from reporter.config.settings import Settings
 from reporter.data.arrays import Ints, Mask
 from reporter.data.identifiers import identifies
 from reporter.data.names import like_id
+from reporter.data.row_keys import repeated_ids, repeats
 from reporter.data.table import Table, as_labels
 from reporter.data.target import find_class
+from reporter.decision.early_cases import EarlyCases
 from reporter.decision.output import MOST_SHEET_ROWS, ScoredList, class_columns, labels
 from reporter.decision.payoff import payoff_of
 from reporter.decision.policy import Marks, Policy
@@ -29,11 +33,14 @@ SHORT_LIST = 2000  # on a longer one, only the rows to act on, or as many of the
 MOST_EXPLAINED = 20_000
 
 
-def predictions_for(kept: KeptModel, table: Table, settings: Settings) -> Predictions:
+def predictions_for(
+    kept: KeptModel, table: Table, settings: Settings, early: EarlyCases | None = None
+) -> Predictions:
     features, scorer = kept.features_of(table), kept.scorer
     chunks = [features.iloc[n : n + CHUNK_ROWS] for n in range(0, len(features), CHUNK_ROWS)]
     with ThreadPoolExecutor(_threads(settings)) as threads:
         output = np.concatenate(list(threads.map(scorer.output, chunks)))
+    output = early.allowed_for(output) if early else output
     unknown = np.zeros(len(features), dtype=np.int64)
     predictions = scorer.predictions(output, unknown, unknown)
     if not settings.cut_option:
@@ -45,12 +52,27 @@ def _threads(settings: Settings) -> int:
     return settings.evaluation.jobs or os.cpu_count() or 1
 
 
-def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
-    policy, cases = Policy.of(settings, len(kept.classes)), _already_cases(kept, table)
-    carried = [table.column(name, "--id") for name in settings.data.id]
-    carried += filter(None, [value_column := policy.value_column(table, ~cases)])
-    predictions = predictions_for(kept, table, settings)
-    marks = policy.mark(predictions, table.frame, np.flatnonzero(~cases))
+def make_list(
+    kept: KeptModel, table: Table, settings: Settings, rows: Mask | None = None
+) -> ScoredList:
+    """Of some rows of the table, or all."""
+    policy, cases = (
+        Policy.of(settings, len(kept.classes)),
+        already_cases(table, kept.target, kept.classes),
+    )
+    early = EarlyCases.of(kept, table, cases)
+    if rows is not None:
+        table, cases, early = table.take(rows), cases[rows], early and early.take(rows)
+    ids = [table.column(name, "--id") for name in settings.data.id]
+    carried = [*ids, value_column := policy.value_column(table, ~cases)]
+    predictions = predictions_for(kept, table, settings, early)
+    mark = partial(policy.mark, predictions, policy.values(table.frame))
+    marks = mark(np.flatnonzero(~cases))
+    key = list_key(
+        table, kept.training.named_by, ids, [n for n in kept.carried if n in kept.features]
+    )
+    if (again := repeats(table, key, marks.order)).any():
+        marks = mark(np.sort(marks.order[~again]))
     outputs, payoff = _scores(kept, predictions), None
     if predictions.task == "binary" or policy.terms.capacity:
         outputs["act"] = labels(marks.act.astype(int), ["no", "yes"])
@@ -79,6 +101,7 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
         rows=len(cases),
         flagged=np.sum(predictions.labels == 1) if predictions.task == "binary" else None,
         already_cases=cases.sum(),
+        early_cases=early.shown if early else 0,
         explained=len(explained),
         unusual=np.count_nonzero(unusual.codes >= 0),
         unreliable=[each.column for each in drift if each.unreliable],
@@ -88,11 +111,14 @@ def make_list(kept: KeptModel, table: Table, settings: Settings) -> ScoredList:
     consequence = "so the model's tested scores may not hold there"
     findings = [
         *_cases_finding(kept, cases),
+        *repeated_ids(table, key if rows is None or not kept.training.named_by else []),
         *doubts(notes, len(cases), source=source),
         *rows_differ(drift, "The new rows differ from the old.", source, consequence),
     ]
     frame = pd.DataFrame(columns | outputs, copy=False)
-    return ScoredList(frame, predictions, marks, payoff, scoring, findings, drift, kept.own_doubts)
+    return ScoredList(
+        frame, predictions, marks, payoff, scoring, findings, drift, kept.own_doubts, early
+    )
 
 
 def _filled(kept: KeptModel) -> list[str]:
@@ -136,15 +162,20 @@ def _names_rows(name: str, kept: KeptModel, table: Table) -> bool:
     return like_id(name) or bool(identifies(name, table.frame[name], table.kinds[name]))
 
 
-def _already_cases(kept: KeptModel, table: Table) -> Mask:
-    if len(kept.classes) != 2 or kept.target not in table.kinds:
+def list_key(
+    table: Table, named_by: list[str], ids: Sequence[str], qualifiers: Sequence[str]
+) -> list[str]:
+    """What a list has only once: a row's name, or else an --id in one period and series."""
+    if named_by and table.kinds.keys() >= set(named_by):
+        return named_by
+    return [name for name in dict.fromkeys([*ids, *qualifiers]) if ids and name in table.kinds]
+
+
+def already_cases(table: Table, target: str, classes: tuple[str, ...]) -> Mask:
+    if len(classes) != 2 or target not in table.kinds:
         return np.zeros(len(table.frame), dtype=bool)
-    outcomes = as_labels(table.frame[kept.target])
-    found = [
-        each
-        for each in outcomes.cat.categories
-        if find_class(each, kept.classes) == kept.classes[1]
-    ]
+    outcomes = as_labels(table.frame[target])
+    found = [each for each in outcomes.cat.categories if find_class(each, classes) == classes[1]]
     return outcomes.isin(found).to_numpy()
 
 

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Ints, Numbers
+from reporter.decision.early_cases import EarlyCases
 from reporter.decision.policy import Marks
 from reporter.decision.status import of_rows
 from reporter.errors import InputError
@@ -42,6 +43,7 @@ class ScoredList:
     findings: list[Finding]
     drift: list[Drift]  # from the rows that the model learned from
     inherited: list[StatusReason]  # the doubts that its model came with
+    early: EarlyCases | None
 
     @property
     def doubts(self) -> list[StatusReason]:

@@ -21,12 +21,13 @@ _ROUND_COUNTS = np.outer(10 ** np.arange(1, 7), [1, 2, 5]).ravel()
 def payoff_of(marks: Marks, cases: Numbers | None, *, expected: bool) -> Payoff:
     """`cases` has each row's outcome or its probability, where there is one."""
     order, weights, act = marks.order, marks.weights, marks.act
-    payoff = Payoff(rows=len(order), acted=marks.chosen, capped=marks.capped, expected=expected)
+    acted = round(weights[act].sum())
+    payoff = Payoff(rows=len(order), acted=acted, capped=marks.capped, expected=expected)
     if cases is None:
         return payoff
     figures: dict[str, Any] = {
         "cases": Estimate(value=cases[act] @ weights[act]),
-        "steps": _steps(marks, cases),
+        "steps": _steps(marks, cases, acted),
     }
     if marks.worth is not None:
         nets, spent = marks.nets(cases) * weights, marks.terms.action_cost * weights[act].sum()
@@ -39,14 +40,20 @@ def payoff_of(marks: Marks, cases: Numbers | None, *, expected: bool) -> Payoff:
     return payoff.model_copy(update=figures)
 
 
-def _steps(marks: Marks, cases: Numbers) -> list[Step]:
+def _steps(marks: Marks, cases: Numbers, acted: int) -> list[Step]:
     """Cases and net gain as ever more of the best rows are acted on."""
     total = len(marks.order)
     even = np.linspace(0, total, STEPS + 1).round().astype(int)
-    counts = np.unique([*even, *_ROUND_COUNTS[total > _ROUND_COUNTS], marks.chosen])
+    counts = np.unique([*even, *_ROUND_COUNTS[total > _ROUND_COUNTS], acted])
+    reached = np.append(0, np.cumsum(marks.weights[marks.order]))
+    ends = np.where(
+        counts == acted, reached[marks.chosen], counts
+    )  # under weights, before rounding
 
     def running(values: Floats) -> list[float]:
-        return list(np.append(0, np.cumsum((values * marks.weights)[marks.order]))[counts])
+        return list(
+            np.interp(ends, reached, np.append(0, np.cumsum((values * marks.weights)[marks.order])))
+        )
 
     nets = [None] * len(counts) if marks.worth is None else running(marks.nets(cases))
     found = zip(counts.tolist(), running(cases), nets, strict=True)
@@ -93,6 +100,8 @@ def promised_payoff(
         between = np.sum(np.bincount(block, excess - excess.sum() * shares * peers_worth) ** 2)
         off = max(binomial, between, excess.sum() ** 2)
         luck = np.sum(worth**2 * chances * (1 - chances))
+        if listed.early:
+            luck += listed.early.take(chosen).variance(chances, worth)
         margin = Z_95 * math.sqrt(luck + off * worth.sum() ** 2)
         low, high = expected.value - margin, expected.value + margin
         return Estimate(

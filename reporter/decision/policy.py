@@ -1,7 +1,7 @@
 """The one rule for which rows to act on, tested or new. Nothing in it is tuned on any rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from reporter.config.settings import Settings
 from reporter.data.arrays import Floats, Ints, Mask, Numbers
-from reporter.data.dataset import amounts
+from reporter.data.dataset import Dataset, amounts
 from reporter.data.table import Table, find_column
 from reporter.errors import InputError
 from reporter.evaluation.predictions import Predictions
@@ -42,6 +42,7 @@ class Policy:
     """By the prices, up to the capacity; or the top of the capacity; or else by the cut-off."""
 
     terms: Terms
+    among: int = 0  # the rows that the capacity is for; of other rows, it takes the same share
 
     @classmethod
     def of(cls, settings: Settings, classes: int) -> Self:
@@ -65,26 +66,46 @@ class Policy:
         amounts(table, name, "--value", np.zeros(len(table.frame), bool) if rows is None else rows)
         return name
 
-    def mark(self, predictions: Predictions, frame: pd.DataFrame, queue: Ints) -> Marks:
-        """`queue` has the rows that may be acted on, in the order that breaks ties."""
+    def mark(self, predictions: Predictions, values: Floats | None, queue: Ints) -> Marks:
+        """`values` are the --value column. `queue` has the open rows, and its order breaks ties."""
         terms, scores, two = self.terms, predictions.scores, predictions.task == "binary"
         if scores is None:
             scores = np.asarray(predictions.labels, dtype=float) * two
         scores = scores if scores.ndim == 1 else scores.max(axis=1)
         worth, merit, wanted = None, scores, np.full(len(scores), bool(terms.capacity))
         if terms.value is not None:
-            worth = self._values(frame) * terms.success_rate
+            worth = (
+                np.broadcast_to(terms.value if values is None else values, len(scores))
+                * terms.success_rate
+            )
             merit = scores * worth - terms.action_cost
             wanted = merit > 0
         elif two and not terms.capacity and predictions.labels is not None:
             wanted = predictions.labels == 1
         order = queue[np.lexsort((-scores[queue], -merit[queue]))]
-        most, chosen = terms.capacity or math.inf, int(wanted[order].sum())
-        return Marks(
-            order, int(min(chosen, most)), chosen >= most, worth, terms, predictions.counted
-        )
+        weights, most = predictions.counted, terms.capacity or math.inf
+        if terms.capacity and self.among:
+            most = max(round(terms.capacity * len(queue) / self.among), 1)
+        room = int(np.searchsorted(np.cumsum(weights[order]), most * (1 + 1e-9), side="right"))
+        chosen = int(wanted[order].sum())
+        capped = chosen > room or (chosen == room and room == most)
+        return Marks(order, min(chosen, room), capped, worth, terms, weights)
 
-    def _values(self, frame: pd.DataFrame) -> Floats:
-        if isinstance(value := self.terms.value, str):
-            return frame[str(find_column(value, list(frame.columns)))].to_numpy(dtype=float)
-        return np.full(len(frame), value, dtype=float)
+    def on_tested(self, predictions: Predictions, dataset: Dataset, rows: Ints) -> Marks:
+        """Ties are broken at random, since a table may be sorted by its outcome."""
+        queue = np.random.default_rng(0).permutation(len(rows))
+        return self.mark(predictions, self.values(dataset.frame, rows), queue)
+
+    def values(self, frame: pd.DataFrame, rows: Ints | slice = slice(None)) -> Floats | None:
+        if not isinstance(value := self.terms.value, str):
+            return None
+        return frame[str(find_column(value, list(frame.columns)))].to_numpy(dtype=float)[rows]
+
+    def relabelled(self, predictions: Predictions, dataset: Dataset, rows: Ints) -> Predictions:
+        """Flags the rows that it would act on, so that every rate describes the advice."""
+        if not (self.terms.asked and predictions.task == "binary"):
+            return predictions
+        marks, terms = self.on_tested(predictions, dataset, rows), self.terms
+        is_cut = isinstance(terms.value, float) and terms.action_cost and not marks.capped
+        threshold = predictions.threshold if is_cut else None
+        return replace(predictions, labels=marks.act.astype(np.int64), threshold=threshold)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.decision.output import class_columns, labels
+from reporter.decision.policy import Policy
 from reporter.evaluation.evaluation import Evaluation
 
 # With more in all, it has the winner's alone, rounded.
@@ -31,4 +32,14 @@ def predictions_table(evaluation: Evaluation) -> pd.DataFrame:
             columns |= {key: values.round(FEW_PLACES) for key, values in own.items()}
     if dataset.weight:
         columns.setdefault("weight", np.asarray(dataset.frame[dataset.weight])[evaluation.rows])
+    extra: dict[str, object] = {}
+    if evaluation.terms.asked and winner.labels is not None and winner.task == "binary":
+        extra["act"] = labels(winner.labels, ["no", "yes"])
+    if (values := Policy(evaluation.terms).values(dataset.frame, evaluation.rows)) is not None:
+        extra["value"] = values
+    for name, parts in evaluation.segments.items():
+        extra[f"segment:{name}"] = labels(
+            np.select(list(parts.values()), range(len(parts)), -1), list(parts)
+        )
+    columns |= {f"{n} (decision)" if n in columns else n: cells for n, cells in extra.items()}
     return pd.DataFrame(columns, copy=False)

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Floats, Ints, Mask
 from reporter.evaluation.bootstrap import Weights
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.metrics import ROC_AUC, Metric
@@ -86,7 +86,9 @@ class AnalyticIntervals(BootstrapIntervals):
         if metric is ROC_AUC and (error := self._delong_error(model, BASELINE)):
             margin = Z_95 * error
             return Estimate(value=value, low=max(0, value - margin), high=min(1, value + margin))
-        if trials := _trials(metric, self.models[model].confusion()):
+        if (base := base_of(metric, self.models[model])) is not None and (
+            trials := int(base.sum())
+        ):
             low, high = stats.binomtest(round(value * trials), trials).proportion_ci(method="exact")
             return Estimate(value=value, low=low, high=high)
         return bootstrapped
@@ -129,14 +131,14 @@ def _placements(truth: Ints, scores: Floats) -> list[Floats]:
     ]
 
 
-def _trials(metric: Metric, confusion: Ints | None) -> int | None:
-    """The number of rows that a metric is a plain share of."""
-    if confusion is None:
+def base_of(metric: Metric, predictions: Predictions) -> Mask | None:
+    """The rows that a metric is a plain share of."""
+    truth, labels = predictions.truth, predictions.labels
+    if labels is None:
         return None
-    trials = dict.fromkeys(["accuracy", "misclassification_rate"], confusion.sum())
-    if len(confusion) == 2:
-        trials |= dict.fromkeys(["specificity", "false_positive_rate"], confusion[0].sum())
-        trials |= {"recall": confusion[1].sum(), "precision": confusion[:, 1].sum()}
-        trials |= {"negative_predictive_value": confusion[:, 0].sum()}
-        trials |= {"share_flagged": confusion.sum()}
-    return int(trials[metric.name]) if metric.name in trials else None
+    bases = dict.fromkeys(["accuracy", "misclassification_rate"], np.ones(len(truth), dtype=bool))
+    if predictions.classes == 2:
+        bases |= dict.fromkeys(["specificity", "false_positive_rate"], truth == 0)
+        bases |= {"recall": truth == 1, "precision": labels == 1}
+        bases |= {"negative_predictive_value": labels == 0, "share_flagged": bases["accuracy"]}
+    return bases.get(metric.name)

@@ -41,7 +41,7 @@ class Calibration:
 def calibration(predictions: Predictions, block: Ints) -> Calibration:
     """Errors are the larger of the binomial's and that between the blocks of rows."""
     stated, happened = predictions.stated_and_happened()
-    weights = predictions.counted / predictions.counted.mean()
+    weights = predictions.counted
     binomial = np.sum(weights**2 * stated * (1 - stated))
     residual = weights * (happened - stated)
     variance = max(binomial, _between(residual - weights * residual.mean(), block), 1)

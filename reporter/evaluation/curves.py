@@ -69,16 +69,18 @@ def thresholds(predictions: Predictions, cuts: Floats) -> ThresholdCurve:
     )
 
 
-def cost(predictions: Predictions, cuts: Floats, threshold: float, ratio: float) -> Cost:
-    false_alarms, hits = _flagged(predictions, np.append(cuts, [threshold, np.inf]))
+def cost(predictions: Predictions, cuts: Floats, ratio: float) -> Cost:
+    false_alarms, hits = _flagged(predictions, np.append(cuts, np.inf))
     costs = 100 * (false_alarms + ratio * (hits[-1] - hits)) / predictions.counted.sum()
-    model, flag_none, flag_all = costs[-3:]
+    wrong = predictions.counted * (predictions.labels != predictions.truth)
+    model = 100 * np.mean(wrong * np.where(predictions.truth, ratio, 1))
+    flag_none, flag_all = costs[-2:]
     return Cost(
         ratio=ratio,
         model=model,
         flag_none=flag_none,
         flag_all=flag_all,
-        by_threshold=thinned(cuts, costs[:-3]),
+        by_threshold=thinned(cuts, costs[:-2]),
     )
 
 
@@ -97,10 +99,10 @@ def tenths(predictions: Predictions) -> list[Tenth]:
     weights, most = predictions.counted, min(10, len(stated) // privacy.FEWEST_ROWS)
     return [
         Tenth(
-            rows=len(rows),
+            rows=round(weights[rows].sum()),
             score=privacy.rounded(np.average(stated[rows], weights=weights[rows])).item(),
             observed=np.average(happened[rows], weights=weights[rows]),
-            cases=happened[rows].sum(),
+            cases=round(float(happened[rows] @ weights[rows])),
         )
         for rows in by_score(predictions, most)
     ]

@@ -62,7 +62,7 @@ class Design:
         return Weights.bootstrap(self._units(rows), seed, draws)
 
     def _units(self, rows: Ints) -> Ints:
-        return rows if self.dataset.groups is None else self.dataset.groups[rows]
+        return self.dataset.groups_of(rows)
 
     def rivals(self, splits: list[Split], tested: Dataset, *, median: bool) -> dict[str, Floats]:
         """Blind guesses besides the baseline. Without splits, all the rows of `tested` are."""

@@ -105,8 +105,8 @@ def classification(
         None,
         [],
     )
-    if miss is not None and winner.threshold is not None:
-        cost = curves.cost(winner, cuts, winner.threshold, miss)
+    if miss is not None and winner.labels is not None:
+        cost = curves.cost(winner, cuts, miss)
     if evaluation.intervals.smallest_class >= FEWEST_OF_A_CLASS:
         name, shares = evaluation.selection.winner, [tenths / 10 for tenths in range(1, 11)]
         gains = [

@@ -1,6 +1,6 @@
 """Predictions for the tested rows with their draws and their winner, whoever made them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -19,12 +19,15 @@ from reporter.records import (
     Estimate,
     Period,
     StatusReason,
+    Terms,
     Validation,
     WeakSegment,
 )
 
 FEWEST_ROWS_TO_CALIBRATE = 50
 SUBSET_DRAWS = 400
+# Flags the rows to act on, among predictions for some rows of a dataset.
+Relabel = Callable[[Predictions, Dataset, Ints], Predictions]
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,9 @@ class Evaluation:
     selection: Selection
     validation: Validation
     seed: int
+    relabel: Relabel
     floor: float | None = None  # of the headline, by --min-score
-    priced: bool = False  # prices set the cut-off, and money is computed from the probabilities
+    terms: Terms = field(default_factory=Terms)
     # Found later, for the checks to read.
     weak_segments: list[WeakSegment] = field(default_factory=list)
     segments: dict[str, Parts] = field(default_factory=dict)  # by column, of the tested rows
@@ -69,9 +73,9 @@ class Evaluation:
 
     @property
     def in_use(self) -> list[str]:
-        """The models that the floor and the news are about. Any given column may be in use."""
+        """The models that the floor and the news are about. Unless one is named, any column."""
         given = [name for name in self.candidates if name != BASELINE and self.external]
-        return given or [self.selection.winner]
+        return given if given and not self.selection.named else [self.selection.winner]
 
     @property
     def held_out(self) -> bool:

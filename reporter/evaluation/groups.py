@@ -3,21 +3,26 @@
 import math
 
 import numpy as np
+from scipy import special
 
-from reporter.data.arrays import Floats
+from reporter.data.arrays import effective_rows
+from reporter.evaluation.analytic import base_of
 from reporter.evaluation.evaluation import Evaluation
-from reporter.evaluation.formulas import WeightedCounts
+from reporter.evaluation.intervals import TAIL
 from reporter.evaluation.metrics import Metric, metrics_for
-from reporter.records import SegmentScores, Task
+from reporter.records import Estimate, SegmentScores, Task
 
-
-def _observed_to_expected(counts: WeightedCounts) -> Floats:
-    return counts.mean(counts.truth) / counts.mean(counts.scores)
-
-
+OBSERVED_TO_EXPECTED = Metric(
+    "observed_to_expected",
+    "observed over expected",
+    "",
+    "probabilities",
+    lambda counts: counts.mean(counts.truth) / counts.mean(counts.scores),
+    limits=(0, 1e9),
+)
 _OF_GROUPS = (
     Metric("share_flagged", "", "", "labels", lambda c: c.mean(c.labels), counts_rows_alike=True),
-    Metric("observed_to_expected", "", "", "probabilities", _observed_to_expected, limits=(0, 1e9)),
+    OBSERVED_TO_EXPECTED,
     Metric(
         "bias", "", "", "values", lambda c: c.mean(c.scores - c.truth), limits=(-math.inf, 1e300)
     ),
@@ -38,7 +43,7 @@ def segment_scores(evaluation: Evaluation) -> list[SegmentScores]:
         for level, rows in parts.items():
             part = evaluation.subset(np.flatnonzero(rows))
             metrics = {
-                name: {key: part.intervals.estimate(name, known[key]) for key in _SHOWN[task]}
+                name: {key: _estimate(part, name, known[key]) for key in _SHOWN[task]}
                 for name in part.candidates
             }
             scores = SegmentScores(
@@ -51,3 +56,15 @@ def segment_scores(evaluation: Evaluation) -> list[SegmentScores]:
             )
             found.append(scores)
     return found
+
+
+def _estimate(part: Evaluation, name: str, metric: Metric) -> Estimate:
+    """Where rows are too few to draw from, a rate has Clopper and Pearson's exact interval."""
+    estimate, predictions = part.intervals.estimate(name, metric), part.intervals.models[name]
+    rows = base_of(metric, predictions)
+    if estimate.value is None or estimate.low is not None or rows is None:
+        return estimate
+    worth = effective_rows(predictions.counted[rows], part.dataset.groups_of(part.rows[rows]))
+    hits, misses = estimate.value * worth, (1 - estimate.value) * worth
+    low, high = special.betaincinv([hits, hits + 1], [misses + 1, misses], [TAIL, 1 - TAIL])
+    return Estimate(value=estimate.value, low=low if hits else 0, high=high if misses else 1)

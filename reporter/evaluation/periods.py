@@ -7,6 +7,7 @@ from reporter.data.arrays import Ints
 from reporter.data.privacy import FEWEST_ROWS, rounded
 from reporter.data.table import Table
 from reporter.evaluation.evaluation import Evaluation
+from reporter.evaluation.groups import OBSERVED_TO_EXPECTED
 from reporter.records import Estimate, Period
 from reporter.wording import exactly
 
@@ -26,12 +27,17 @@ def by_period(evaluation: Evaluation, table: Table) -> list[Period]:
     tested = codes[times.index.get_indexer(dataset.frame.index[evaluation.rows])]
     blank = table.frame[dataset.target.name][times.index].isna().to_numpy()
     rows, pending = (np.bincount(each, minlength=len(labels)) for each in (tested, codes[blank]))
-    periods = []
+    periods, models = [], evaluation.intervals.models
+    chances = [
+        n for n in evaluation.in_use if (models[n].classes, models[n].kind) == (2, "probability")
+    ]
     for code in np.flatnonzero(rows + pending >= FEWEST_ROWS)[-MOST_PERIODS:].tolist():
         scores = dict.fromkeys(evaluation.candidates, Estimate(value=None))
+        ratios = {}
         if rows[code] >= FEWEST_ROWS:
             part = evaluation.subset(tested == code, by_time=False)
             scores = {name: part.score(name) for name in scores}
+            ratios = {name: part.intervals.estimate(name, OBSERVED_TO_EXPECTED) for name in chances}
         known = pending[code] <= MOST_PENDING * (rows[code] + pending[code])
         periods.append(
             Period(
@@ -39,6 +45,7 @@ def by_period(evaluation: Evaluation, table: Table) -> list[Period]:
                 rows=rows[code],
                 pending=pending[code],
                 scores=scores,
+                observed_to_expected=ratios,
                 complete=known and (is_over or code < len(labels) - 1),
             )
         )

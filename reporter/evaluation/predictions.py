@@ -44,7 +44,10 @@ class Predictions:
 
     @property
     def counted(self) -> Floats:
-        return np.ones(len(self.truth)) if self.weights is None else self.weights
+        """Weights that add up to the rows."""
+        if self.weights is None or not len(self.weights):
+            return np.ones(len(self.truth))
+        return np.asarray(self.weights / self.weights.mean())
 
     @property
     def task(self) -> Task:
@@ -79,7 +82,7 @@ class Predictions:
     def confusion(self) -> Ints | None:
         if self.labels is None:
             return None
-        cells = np.bincount(self.truth * self.classes + self.labels, self.weights, self.classes**2)
+        cells = np.bincount(self.truth * self.classes + self.labels, self.counted, self.classes**2)
         # Rounded so that weighted counts still add up to the rows.
         whole = np.diff(np.rint(np.cumsum(cells)), prepend=0)
         return whole.astype(np.int64).reshape(self.classes, self.classes)

@@ -32,7 +32,7 @@ def weak_segments(evaluation: Evaluation, names: list[str], privacy: Privacy) ->
     rows = evaluation.rows[::step]
     predictions = evaluation.winner.take(np.arange(0, len(evaluation.rows), step))
     columns = dataset.frame[[n for n in names if n not in privacy.hidden][:MOST_COLUMNS]].take(rows)
-    units = rows if dataset.groups is None else dataset.groups[rows]
+    units = dataset.groups_of(rows)
     if (errors := predictions.row_errors()) is None:
         return []
     unit, band = pd.factorize(units)[0], _bands(predictions)

@@ -13,6 +13,7 @@ from reporter.evaluation.metrics import MAE, RANK_CORRELATION, ROC_AUC, Metric
 from reporter.evaluation.skill import HEAVY_TAIL_SHARE, RANK_SKILL, Skill, skill_for, tail_share
 from reporter.monitoring.significance import Z_95
 from reporter.records import BASELINE, FEWEST_OF_A_CLASS, Estimate
+from reporter.wording import quote
 
 # Begins the name of a naive forecast, which is scored but is not a reported model.
 NAIVE = "\0"
@@ -24,7 +25,9 @@ _ROUNDING = 1e-9
 class Selection:
     metric: Metric
     chosen_by: Metric  # another, where only the order of the rows shows signal
-    winner: str
+    winner: str  # the model in use
+    best: str  # by its score; it is the winner unless another was named
+    named: bool
     headline: Estimate
     ties: list[str]
     skill: Skill
@@ -48,23 +51,30 @@ class Selection:
 class BiasCorrection:
     """The overall winner on one metric, and the winner of each draw."""
 
-    def __init__(self, intervals: Intervals, metric: Metric) -> None:
-        self.intervals, self.metric = intervals, metric
-        self.contenders = [
+    def __init__(self, intervals: Intervals, metric: Metric, use: str | None = None) -> None:
+        """A model that is named beforehand owes nothing to the luck of winning."""
+        self.intervals, self.metric, self.named = intervals, metric, use is not None
+        self.scored = [
             name
             for name in intervals.models
             if name != BASELINE and not name.startswith(NAIVE)
             if not math.isnan(intervals.value(name, metric))
         ]
-        if not self.contenders:
+        if use is not None and use not in self.scored:
+            raise InputError(
+                f"--use: {quote(use)} has no {metric.label} on these rows, as it failed or gives "
+                "only labels. Name another, or choose another --metric."
+            )
+        if not self.scored:
             raise InputError(
                 f"No model has a defined {metric.label} on these rows. If the models give only "
                 "labels, add --metric balanced_accuracy. Otherwise test more rows of each kind."
             )
-        self.winner = max(
-            self.contenders,
+        self.best = max(
+            self.scored,
             key=lambda name: round(intervals.value(name, metric), 12) * metric.direction,
         )
+        self.winner, self.contenders = (use, [use]) if use else (self.best, self.scored)
         self.picks = intervals.picks(self.contenders, metric)
 
     def score(self, metric: Metric) -> tuple[float, Floats]:
@@ -97,7 +107,9 @@ class BiasCorrection:
             return own
         # The best of several that tie was probably lucky, so its worse end reaches further.
         end, worst = ("low", own.low) if metric.higher_is_better else ("high", own.high)
-        worst = own.value + (worst - own.value) * _allowance(1 + len(self.ties()))
+        worst = own.value + (worst - own.value) * _allowance(
+            1 if self.named else 1 + len(self.ties())
+        )
         return own.model_copy(update={end: float(np.clip(worst, *metric.limits))})
 
     def beats(self, rival: str, metric: Metric) -> bool:
@@ -121,9 +133,12 @@ class BiasCorrection:
         """Those that cannot be told from the winner, and any that score above one of them."""
         merit = {
             name: self.intervals.value(name, self.metric) * self.metric.direction
-            for name in self.contenders
+            for name in self.scored
             if name != self.winner
         }
+        if self.named:
+            leads = {name: self.intervals.lead(self.winner, name, self.metric) for name in merit}
+            return [name for name, (low, high) in leads.items() if not (low > 0 or high < 0)]
         close = [n for n in merit if not self.intervals.lead(self.winner, n, self.metric)[0] > 0]
         return [name for name in merit if any(merit[name] >= merit[other] for other in close)]
 
@@ -133,8 +148,9 @@ def _allowance(candidates: int) -> float:
     return float(special.ndtri(1 - TAIL / candidates)) / Z_95
 
 
-def select_winner(intervals: Intervals, metric: Metric) -> Selection:
-    correction = BiasCorrection(intervals, metric)
+def select_winner(intervals: Intervals, metric: Metric, use: str | None = None) -> Selection:
+    correction = BiasCorrection(intervals, metric, use)
+    best = correction.best
     skill = skill_for(intervals.models[correction.winner])
     judge = skill.metric if metric.one_sided else metric
     rival = _best_rival(intervals, judge, skill)
@@ -146,7 +162,7 @@ def select_winner(intervals: Intervals, metric: Metric) -> Selection:
     if (target_tail if beats_baseline else tail) >= HEAVY_TAIL_SHARE:
         # A few rows rule the squared errors, so the order of the rows gets a say too.
         judge, skill = MAE, RANK_SKILL
-        by_rank = BiasCorrection(intervals, RANK_CORRELATION)
+        by_rank = BiasCorrection(intervals, RANK_CORRELATION, use)
         if (
             not beats_baseline
             and not metric.median_guesses_best
@@ -167,6 +183,8 @@ def select_winner(intervals: Intervals, metric: Metric) -> Selection:
         metric=metric,
         chosen_by=correction.metric,
         winner=correction.winner,
+        best=best if use else correction.winner,
+        named=use is not None,
         headline=correction.headline(metric),
         ties=correction.ties(),
         skill=skill,

@@ -12,10 +12,10 @@ from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
 from reporter.data.splits import sample_rows
 from reporter.evaluation.bootstrap import Weights
+from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.formulas import WeightedCounts
 from reporter.evaluation.metrics import MAE, RMSE, Metric
 from reporter.evaluation.predictions import Predictions
-from reporter.evaluation.selection import Selection
 from reporter.modeling.cross_validation import pooled
 from reporter.modeling.encoders import Encoder
 from reporter.modeling.predictor import CELLS_PER_CHUNK, Scorer
@@ -51,10 +51,13 @@ class FoldModels:
 
 
 def shuffle_columns(
-    dataset: Dataset, model: FoldModels, selection: Selection, workers: Workers, seed: int
+    dataset: Dataset, model: FoldModels, evaluation: Evaluation, workers: Workers
 ) -> PermutationImportance:
+    selection, seed = evaluation.selection, evaluation.seed
     skill, metric = selection.skill, selection.metric
-    if metric.one_sided:
+    # Shuffled rows are flagged at a cut-off, which a capacity or a column of values has not.
+    uncut = evaluation.terms.asked and evaluation.winner.threshold is None
+    if metric.one_sided or (metric.needs == "labels" and uncut):
         metric = skill.metric
     elif selection.heavy_tail:
         metric = MAE

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Self
 
 from reporter.monitoring.comparability import difference
 from reporter.monitoring.significance import Gap, noise, real, standard_error
-from reporter.records import BASELINE, Change, ChangeStatus, Estimate, RunSummary, TrendPoint
+from reporter.records import Change, ChangeStatus, Estimate, RunSummary, TrendPoint
 from reporter.wording import (
     count,
     long_date,
@@ -84,6 +84,7 @@ class _Judgement:
     headline: str
     text: str
     fallen: Sequence[str] = ()
+    than: str = ""  # what it is better or worse than
 
 
 def describe_change(current: RunSummary, earlier: Sequence[RunSummary]) -> Change:
@@ -96,7 +97,13 @@ def describe_change(current: RunSummary, earlier: Sequence[RunSummary]) -> Chang
     ]
     if not earlier:
         if current.validation.external and (fall := _latest_period(current)):
-            return Change(**asdict(fall), trend=trend)
+            return Change(
+                status=fall.status,
+                headline=fall.headline,
+                text=fall.text,
+                fallen=list(fall.fallen),
+                trend=trend,
+            )
         text = "Later runs of this name will be compared with it."
         return Change(headline="This is the first run.", text=text, trend=trend)
     previous = earlier[-1]
@@ -124,48 +131,63 @@ def describe_change(current: RunSummary, earlier: Sequence[RunSummary]) -> Chang
 def _judge(
     current: RunSummary, previous: RunSummary, comparable: Sequence[RunSummary], unchanged: bool
 ) -> _Judgement:
+    """Every model in use is judged by its own figures, so that the best hides no other's fall."""
     collapse = _collapse(current) or _latest_period(current)
     if not comparable:
-        if collapse:
-            return collapse
         text = f"{difference(current, previous)} The trend starts again from this run."
-        return _Judgement(
-            "not_comparable", "The model's score is not comparable with the last run's.", text
-        )
-    metric = _steadiest_metric(current, comparable[-1])
-    info = current.metrics[metric]
-    now = _score(current, metric)
-    scored = [(run, score) for run in comparable if (score := _score(run, metric))]
-    if now is None or not scored:
-        if collapse:
-            return collapse
-        which = "This run has" if now is None else "Earlier runs have"
-        text = f"{which} no interval for {info.label}, so a change cannot be told from noise."
-        return _Judgement(
-            "not_comparable", "Too few rows to compare the model with the last run.", text
-        )
+        headline = "The model's score is not comparable with the last run's."
+        return collapse or _Judgement("not_comparable", headline, text)
+    metric, best = _steadiest_metric(current, comparable[-1]), current.verdict.model
+    own = {
+        name: judgement
+        for name in current.in_use
+        if (judgement := _of_model(name, metric, current, previous, comparable, unchanged))
+    }
+    if collapse:
+        overall = [own[name].text for name in collapse.fallen or [best] if name in own]
+        return replace(collapse, text=" ".join([collapse.text, *overall]))
+    if current.in_use[1:] and (fallen := [name for name in own if own[name].status == "worse"]):
+        text = " ".join(own[name].text for name in fallen)
+        return _worse(current, fallen, f"than in {own[fallen[0]].than}", text)
+    which = "Earlier runs have" if _score(current, metric, best) else "This run has"
+    label = current.metrics[metric].label
+    text = f"{which} no interval for {label}, so a change cannot be told from noise."
+    headline = "Too few rows to compare the model with the last run."
+    return own.get(best) or _Judgement("not_comparable", headline, text)
 
+
+def _of_model(
+    name: str,
+    metric: str,
+    current: RunSummary,
+    previous: RunSummary,
+    comparable: Sequence[RunSummary],
+    unchanged: bool,
+) -> _Judgement | None:
+    def then(run: RunSummary) -> _Score | None:
+        """A given column is held against itself, and a winner against that run's winner."""
+        if current.validation.external and name in run.models:
+            return _score(run, metric, name)
+        return _score(run, metric, run.verdict.model) if name == current.verdict.model else None
+
+    now, scored = _score(current, metric, name), [(r, s) for r in comparable if (s := then(r))]
+    if now is None or not scored:
+        return None
+    label = current.metrics[metric].label + f" of {quote(name)}" * bool(current.in_use[1:])
     last, before = scored[-1]
-    name = "the last run" if last is previous else "the last comparable run"
-    recent = _since_last(
-        _Gap(before, now, current, metric), info.label, name, long_date(last.created)
-    )
+    which = "the last run" if last is previous else "the last comparable run"
+    recent = _since_last(_Gap(before, now, current, metric), label, which, long_date(last.created))
     # Reruns on one table are a single piece of evidence, and its last run had the settled options.
     tables = {(run.data.source.sha256, run.validation.test_sha256): score for run, score in scored}
     first = list(tables.values())[:FIRST_RUNS]
-    long_term = _Gap(_Score.mean(first), now, current, metric)
-    slide = _slide(long_term, info.label) if len(first) == FIRST_RUNS else None
-    collapse = collapse or _one_model_fell(current, last, metric)
-
-    if collapse:
-        leading = collapse
-    elif slide and recent.status == "steady" and not unchanged:
-        leading = slide
-    else:
-        leading = recent
-    others = [other for other in (recent, slide) if other and other is not leading]
-    text = " ".join(judgement.text for judgement in (leading, *others))
-    return replace(leading, text=text)
+    if len(first) < FIRST_RUNS or not (
+        slide := _slide(_Gap(_Score.mean(first), now, current, metric), label)
+    ):
+        return recent
+    leading, other = (
+        (slide, recent) if recent.status == "steady" and not unchanged else (recent, slide)
+    )
+    return replace(leading, text=f"{leading.text} {other.text}")
 
 
 def _steadiest_metric(current: RunSummary, last: RunSummary) -> str:
@@ -175,10 +197,10 @@ def _steadiest_metric(current: RunSummary, last: RunSummary) -> str:
     return "mae" if "mae" in current.metrics else current.verdict.metric
 
 
-def _score(run: RunSummary, metric: str) -> _Score | None:
-    if metric == run.verdict.metric:
+def _score(run: RunSummary, metric: str, model: str) -> _Score | None:
+    if (metric, model) == (run.verdict.metric, run.verdict.model):
         return _Score.of(run.verdict.estimate)
-    return _Score.of(run.models[run.verdict.model].metrics.get(metric))
+    return _Score.of(run.models[model].metrics.get(metric))
 
 
 def _since_last(gap: _Gap, label: str, name: str, day: str) -> _Judgement:
@@ -188,7 +210,7 @@ def _since_last(gap: _Gap, label: str, name: str, day: str) -> _Judgement:
         text = f"{figures}. A change smaller than {noise} cannot be told from noise."
         return _Judgement("steady", f"The model is steady since {name}.", text)
     text = f"{figures}. Noise would explain a change of up to {noise}."
-    return _Judgement(gap.status, f"The model is {gap.status} than in {name}.", text)
+    return _Judgement(gap.status, f"The model is {gap.status} than in {name}.", text, than=name)
 
 
 def _slide(gap: _Gap, label: str) -> _Judgement | None:
@@ -198,11 +220,13 @@ def _slide(gap: _Gap, label: str) -> _Judgement | None:
         f"The first four runs averaged {gap.show(gap.before.value)}, and {label} is now worse "
         "than that by more than noise."
     )
-    return _Judgement("worse", "The model is worse than in the first runs.", text)
+    return _Judgement(
+        "worse", "The model is worse than in the first runs.", text, than="the first runs"
+    )
 
 
 def _worse(current: RunSummary, fallen: list[str], where: str, text: str) -> _Judgement:
-    if not current.validation.external or len(current.models) < 3:
+    if not current.in_use[1:]:
         return _Judgement("worse", f"The model is worse {where}.", text)
     subject = f"{quote_all(fallen, 3)} {'are' if fallen[1:] else 'is'}"
     return _Judgement("worse", f"{subject} worse {where}.", text, fallen)
@@ -229,28 +253,12 @@ def _collapse(current: RunSummary) -> _Judgement | None:
 
 
 def _latest_period(current: RunSummary) -> _Judgement | None:
-    found = (finding for finding in current.findings if finding.code == "latest_period")
-    return next(
-        (_Judgement("worse", finding.title, finding.text, finding.columns) for finding in found),
-        None,
-    )
-
-
-def _one_model_fell(current: RunSummary, last: RunSummary, metric: str) -> _Judgement | None:
-    """Predictions made elsewhere are each in use, so the best must not hide another's fall."""
-    info, names = current.metrics[metric], set(current.models) - {BASELINE}
-    if not current.validation.external or len(names) < 2:
+    if not (
+        found := [f for f in current.findings if f.code in ("latest_period", "latest_calibration")]
+    ):
         return None
-    fallen = {}
-    for name in sorted(names & set(last.models)):
-        old, new = (_Score.of(run.models[name].metrics.get(metric)) for run in (last, current))
-        if old and new and (gap := _Gap(old, new, current, metric)).status == "worse":
-            fallen[name] = (
-                f"The {info.label} of {quote(name)} is {gap.show(new.value)}, against "
-                f"{gap.show(old.value)} before."
-            )
-    text = " ".join(fallen.values())
-    return _worse(current, list(fallen), "than in the last run", text) if fallen else None
+    text = " ".join(finding.text for finding in found)
+    return _Judgement("worse", found[0].title, text, found[0].columns)
 
 
 def _other_columns(current: RunSummary, last: RunSummary) -> list[str]:

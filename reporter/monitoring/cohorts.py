@@ -11,7 +11,7 @@ import pandas as pd
 
 from reporter.data.arrays import Ints, Mask
 from reporter.data.dataset import Dataset
-from reporter.data.row_keys import contents, identity, row_keys
+from reporter.data.row_keys import contents, row_keys
 from reporter.data.table import Table
 from reporter.history.row_index import RowIndex
 from reporter.history.store import History
@@ -46,8 +46,9 @@ class Cohorts:
         return replace(self.index, cohorts=np.where(done, SETTLED, self.index.cohorts))
 
 
-def trace(table: Table, dataset: Dataset, history: History) -> Cohorts:
-    labelled, names = table.frame[dataset.target.name].notna().to_numpy(), identity(table, dataset)
+def trace(table: Table, dataset: Dataset, names: list[str], history: History) -> Cohorts:
+    """`names` are the columns that name each row."""
+    labelled = table.frame[dataset.target.name].notna().to_numpy()
     basis = names or contents(dataset)
     keys, nobody = row_keys(table, basis, by_identity=bool(names)), np.zeros_like(labelled)
     first = np.where(_among_pending(table, dataset, labelled), LEFT_OVER, SETTLED).astype(np.int32)

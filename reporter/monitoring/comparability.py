@@ -30,6 +30,7 @@ def _terms(run: RunSummary, metric: MetricInfo) -> dict[str, str]:
         "split": _split(run.validation),
         "weight": quote(run.validation.weight) if run.validation.weight else "none",
     }
+    terms["model in use"] = quote(run.verdict.model) if run.verdict.best else "the best"
     if run.data.positive is not None:
         terms["positive class"] = quote(run.data.positive)
     if run.task == "binary" and metric.uses_threshold:

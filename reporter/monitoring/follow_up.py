@@ -8,10 +8,11 @@ import pandas as pd
 
 from reporter.data.arrays import Floats, Mask
 from reporter.data.dataset import Dataset
-from reporter.data.row_keys import identity_hashes
+from reporter.data.row_keys import identity_hashes, name_hashes
 from reporter.data.table import Table
 from reporter.data.target import find_class
 from reporter.errors import InputError
+from reporter.history.row_index import RowIndex
 from reporter.history.store import History, load_result
 from reporter.monitoring.cohorts import ALL_BUT_KNOWN, MOST_KNOWN
 from reporter.records import Estimate, FollowUp, RunSummary
@@ -28,9 +29,10 @@ def follow_up(
     if not (identity and previous and (lists := _lists(current, history))):
         return []
     grades = {each.run: each for each in previous.follow_up if _asks_the_same(previous, current)}
-    keys = identity_hashes(map(table.as_typed, identity))
-    keys = keys[table.frame.index.get_indexer(dataset.frame.index)]
+    keys = name_hashes(table, identity)[table.frame.index.get_indexer(dataset.frame.index)]
     outcomes = pd.Series(dataset.target.values, keys, dtype=float).drop(0, errors="ignore")
+    # A repeated name has an outcome only if its rows agree.
+    outcomes = outcomes[~outcomes.reset_index().duplicated().to_numpy()]
     outcomes = outcomes[~outcomes.index.duplicated(keep=False)]
     for place, (folder, run) in enumerate(lists):
         if place < GRADED_AGAIN or folder.name not in grades:
@@ -77,9 +79,19 @@ def _grade(
         scoring = load_result(folder).scoring
     except (OSError, ValueError, KeyError, InputError):  # damaged, or made without the identifier
         return None
-    if pd.Series(keys[keys != 0]).duplicated().any() or not {"prediction", "low"} & set(listed):
+    if not {"prediction", "low"} & set(listed):
         return None
+    order = (
+        np.argsort((listed["act"] != "yes").to_numpy(), kind="stable")
+        if "act" in listed
+        else np.arange(len(keys))
+    )
+    once = np.sort(order[~pd.Series(keys[order]).duplicated() | (keys[order] == 0)])
+    listed, keys = listed.take(once), keys[once]
     truth = outcomes.reindex(pd.Index(keys)).to_numpy()
+    if (then := RowIndex.load(folder)) and then.basis == identity:
+        # A label that stood there before the list says nothing of what came after it.
+        truth = np.where(np.isin(keys, then.keys[then.labelled]), np.nan, truth)
     known, chosen = ~np.isnan(truth), np.ones(len(keys), dtype=bool)
     numbers = {label: float(number) for number, label in enumerate(classes)}
     said = listed["prediction"].map(lambda text: numbers.get(find_class(text, classes) or ""))

@@ -37,6 +37,7 @@ class News:
     run: RunResult
     table: Table
     dataset: Dataset
+    labelled: Dataset  # with the outcomes that came early
     privacy: Privacy
     history: History
     cohorts: Cohorts
@@ -114,8 +115,8 @@ class News:
         data, cohorts = self.run.data, self.cohorts
         if previous.data.target != data.target:
             return None
-        places = self.table.frame.index.get_indexer(self.dataset.frame.index)
-        compare = partial(outcome_change, self.dataset, places)
+        places = self.table.frame.index.get_indexer(self.labelled.frame.index)
+        compare = partial(outcome_change, self.labelled, places)
         among_new = compare(cohorts, previous, self._people) if cohorts.traced else None
         # Older rows' outcomes may have changed too. Early ones would pass for that.
         awaited = any(BLANK_TARGET in each.dropped for each in (data, previous.data))

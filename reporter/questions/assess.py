@@ -6,8 +6,6 @@ from importlib.metadata import version
 from platform import python_version
 from typing import Any
 
-import numpy as np
-
 from reporter.artifact.keep import ModelOnDemand
 from reporter.artifact.kept import TrainingProfile
 from reporter.checks.catalogue import by_importance
@@ -127,9 +125,8 @@ def _check(source: PredictionSource, workers: Workers) -> Checked:
 def _advise(checked: Checked, workers: Workers, progress: Progress) -> Advised:
     source, evaluation, plan = checked.source, checked.evaluation, checked.source.plan
     marks, tested = None, None
-    if evaluation.winner.task == "binary" and evaluation.winner.scores is not None:
-        rows = evaluation.dataset.frame.take(evaluation.rows)
-        marks = plan.policy.mark(evaluation.winner, rows, np.arange(len(rows)))
+    if evaluation.winner.task == "binary":
+        marks = plan.policy.on_tested(evaluation.winner, evaluation.dataset, evaluation.rows)
         tested = observed_payoff(marks, evaluation) if plan.policy.terms.asked else None
     classification = details.classification(evaluation, plan.settings, tested)
     findings = by_importance(plan.checklist.findings)

@@ -24,6 +24,7 @@ from reporter.history.store import History
 from reporter.modeling.effects import UNMEASURED, described
 from reporter.modeling.importance import FoldModels, related_columns, shuffle_columns
 from reporter.monitoring.comparability import precedent_for
+from reporter.monitoring.pending import without_early_outcomes
 from reporter.progress import Progress
 from reporter.questions.given_columns import ExternalColumns, predicts_values, with_absent_classes
 from reporter.questions.given_model import GivenModel, given_model
@@ -51,7 +52,8 @@ class Evaluate:
                 )
         kept = model if isinstance(model, KeptModel) else None
         table = read_table(inputs.data, data, kept.schema_with_truth(data.truth) if kept else None)
-        dataset = checklist.check_data(_dataset(table, data, model, history), TARGET_CHECKS)
+        labelled = _dataset(table, data, model, history)
+        dataset = checklist.check_data(without_early_outcomes(labelled, table), TARGET_CHECKS)
         announce(dataset, progress)
         Policy.of(settings, len(dataset.target.classes))
         self._model = None if model is None else given_model(model, inputs.data, table, dataset)
@@ -59,8 +61,16 @@ class Evaluate:
         metric = self._columns.suitable(
             find_metric(settings.evaluation.metric, dataset.target.task)
         )
+        candidates = {name: name for name in self._columns.models}
         self.plan = make_plan(
-            settings, table, dataset, checklist, metric, shown=self._columns.sources
+            settings,
+            table,
+            dataset,
+            checklist,
+            metric,
+            labelled=labelled,
+            candidates=candidates,
+            shown=self._columns.sources,
         )
 
     def workers(self) -> AbstractContextManager[Workers]:
@@ -99,7 +109,7 @@ class OfModel(PredictionSource):
         if not evaluation.selection.has_signal:
             return UNMEASURED
         fits = FoldModels([given.scorer], [np.arange(len(given.dataset))], slow=True)
-        found = shuffle_columns(given.dataset, fits, evaluation.selection, workers, evaluation.seed)
+        found = shuffle_columns(given.dataset, fits, evaluation, workers)
         return described(found, given.scorer, given.dataset, given.name, privacy)
 
     def training(self, columns: list[ColumnSummary], privacy: Privacy) -> TrainingProfile | None:
@@ -110,7 +120,7 @@ class OfModel(PredictionSource):
         name, rows, columns = training.name, training.rows, training.columns
         other = OtherTable(role="training", name=name, rows=rows, columns=columns, drift=drift)
         doubts = self.given.kept.own_doubts if self.given.kept else None
-        return Overlap(other, training.holds(self.given.dataset), findings, doubts)
+        return Overlap(other, training.holds(self.plan.table, self.given.dataset), findings, doubts)
 
     def pending_scores(self, listed: ScoredList | None) -> Floats | None:
         table, kept = self.plan.table, self.given.kept

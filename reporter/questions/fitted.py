@@ -20,7 +20,7 @@ from reporter.progress import Progress
 from reporter.questions.source import NewRows, Overlap, PredictionSource
 from reporter.records import ColumnSummary, Drivers, Finding, Insides, OtherTable, Severity
 from reporter.runtime import Workers
-from reporter.wording import count, score
+from reporter.wording import count, listing, score
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Fitted(PredictionSource):
         return found.model_copy(update={"note": note.strip()})
 
     def training(self, columns: list[ColumnSummary], privacy: Privacy) -> TrainingProfile:
-        return training_profile(self.plan.table, self.plan.dataset, columns, privacy)
+        return training_profile(self.plan.table, self.plan.dataset, self.plan.key, columns, privacy)
 
     def model(self, training: TrainingProfile) -> ModelOnDemand | None:
         if not self.evaluation.selection.has_signal:
@@ -70,7 +70,7 @@ class Fitted(PredictionSource):
         blank = plan.table.frame[plan.dataset.target.name].isna().to_numpy()
         if own and not (blank.any() and model):
             return NewRows()
-        table = self.to_predict or plan.table.take(blank)
+        table = self.to_predict or plan.table
         source = "the rows whose outcome is blank" if own else table.source.name
         if model is None:
             return _not_scored(
@@ -78,10 +78,9 @@ class Fitted(PredictionSource):
             )
         progress.stage(f"Scoring {source}")
         data = plan.settings.data.model_copy(update={"id": plan.dataset.ids})
+        settings = plan.settings.model_copy(update={"data": data})
         try:
-            listed = make_list(
-                model.get(workers), table, plan.settings.model_copy(update={"data": data})
-            )
+            listed = make_list(model.get(workers), table, settings, blank if own else None)
         except InputError as error:
             progress.detail(str(error))
             return _not_scored(error.message, own)
@@ -108,13 +107,13 @@ class TestFile(Fitted):
     def overlap(self, training: TrainingProfile, privacy: Privacy) -> Overlap:
         table, dataset = self.plan.tested.table, self.plan.tested.dataset
         summary, drift, findings = self.differences(training, privacy)
-        name, rows, shared = table.source.name, len(table.frame), training.holds(dataset)
+        name, rows, shared = table.source.name, len(table.frame), training.holds(table, dataset)
         if group := dataset.group:
             shared |= dataset.frame[group].isin(self.plan.dataset.frame[group].dropna()).to_numpy()
         notes = {column.name: table.notes[column.name] for column in summary.columns}
         findings += doubts(notes, rows, dataset.target.name, name)
         if left_out := rows - len(dataset):
-            text = f"They were left out for a {' or a '.join(dataset.dropped)}."
+            text = f"They were left out for: {listing(list(dataset.dropped))}."
             title = f"{count(left_out, 'row')} of {name} could not be tested."
             findings.append(
                 Finding(code="missing_target", severity="warning", title=title, text=text)

@@ -18,7 +18,6 @@ from reporter.data.splits import Split, SplitPlan
 from reporter.errors import InputError
 from reporter.evaluation.design import design_of
 from reporter.evaluation.evaluation import Evaluation
-from reporter.evaluation.metrics import Metric
 from reporter.evaluation.predictions import Predictions
 from reporter.evaluation.selection import Selection
 from reporter.modeling.cross_validation import CrossValidated, CrossValidation, Fitter, pooled
@@ -63,7 +62,12 @@ class Fitting:
             folds = replace(folds, models=built_in | {BLEND.name: blend} | own)
         test = None if plan.tested.table is plan.table else _TestScores(plan, folds, fitter)
         predictions_of = test.predictions if test else attrgetter("held_out")
-        folds = _with_probabilities(folds, predictions_of, plan.metric, options.threshold)
+        rows = np.arange(len(plan.tested.dataset)) if test else folds.rows
+        folds = _with_probabilities(
+            folds,
+            lambda each: plan.policy.relabelled(predictions_of(each), plan.tested.dataset, rows),
+            plan,
+        )
         candidates = {name: each.model for name, each in folds.models.items()}
         evaluation = inner = evaluation_of(
             replace(plan, tested=Tested(plan.table, plan.dataset)),
@@ -82,7 +86,7 @@ class Fitting:
         if selection.has_signal:
             unseen = [split.test for split in self.splits]
             fits = FoldModels(surrogate.predictors, unseen, surrogate.model.slow)
-            importance = shuffle_columns(plan.dataset, fits, selection, workers, options.seed)
+            importance = shuffle_columns(plan.dataset, fits, evaluation, workers)
         final = test.model(winner) if test else None
         fitted = FittedModels(plan.dataset, folds, winner, surrogate, importance, fitter, final)
         tested = plan.tested.dataset if test else None
@@ -163,17 +167,18 @@ def _output_or_why(model: Ensemble, features: pd.DataFrame) -> Floats | Note:
 def _with_probabilities(
     folds: CrossValidation,
     predictions_of: Callable[[CrossValidated], Predictions],
-    metric: Metric,
-    cut: float,
+    plan: Plan,
 ) -> CrossValidation:
-    """Calibrates margins, and the winner. That can change the winner, under some metrics."""
+    """Calibrates margins, the model in use, and the best. That can change which is best."""
+    metric, cut = plan.metric, plan.settings.threshold
 
     def merit(validated: CrossValidated) -> float:
         value = round(metric.value(predictions_of(validated)), 12) * metric.direction
         return -math.inf if math.isnan(value) else value
 
     for each in list(folds.models.values()):
-        if can_calibrate(each) and any(fold.trained.margins for fold in each.predictors):
+        margins = any(fold.trained.margins for fold in each.predictors)
+        if can_calibrate(each) and (margins or each.model.name == plan.use):
             folds = folds.with_model(calibrated(folds, each, cut))
     merits = {name: merit(each) for name, each in folds.models.items() if name != BASELINE}
     while can_calibrate(best := folds.models[max(merits, key=merits.__getitem__)]):

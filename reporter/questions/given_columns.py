@@ -7,8 +7,8 @@ from os.path import commonprefix
 import numpy as np
 
 from reporter.config.settings import DataSettings, Settings
-from reporter.data.arrays import Floats, Ints, quantile
-from reporter.data.dataset import Dataset
+from reporter.data.arrays import Floats, Ints
+from reporter.data.dataset import Dataset, usual_outcome
 from reporter.data.table import Table, as_labels
 from reporter.data.target import find_class
 from reporter.errors import InputError
@@ -118,13 +118,12 @@ class ExternalColumns:
         return self._from(given.output, own.kind) if self.settings.cut_option else own
 
     def baseline(self, *, median: bool) -> Predictions:
-        target, weights = self.dataset.target, self.dataset.weights
+        """A kept model competes with a guess that knows no more than it did."""
+        target, kept = self.dataset.target, self.given.kept if self.given else None
+        usual = (kept.training.outcome if kept else None) or usual_outcome(self.dataset)
         if not target.classes:
-            guess = np.average(target.values, weights=weights)
-            guess = quantile(target.values, 0.5, weights) if median else guess
-            return self._from(np.full(len(self.dataset), guess), "value")
-        shares = np.bincount(target.values, weights, len(target.classes)) / len(self.dataset)
-        output = np.tile(shares, (len(self.dataset), 1))
+            return self._from(np.full(len(self.dataset), usual[median]), "value")
+        output = np.tile(usual, (len(self.dataset), 1))
         return self._from(output[:, 1] if target.positive else output, "probability")
 
     def read(self, name: str) -> Predictions:

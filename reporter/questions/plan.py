@@ -9,9 +9,10 @@ from reporter.config.settings import Settings
 from reporter.data.bands import is_ordered
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import FEWEST_ROWS, Privacy
-from reporter.data.table import Payload, Table
+from reporter.data.row_keys import identity, repeated_ids
+from reporter.data.table import Payload, Table, name_key
 from reporter.decision.policy import Policy
-from reporter.errors import InputError
+from reporter.errors import InputError, suggestion
 from reporter.evaluation.metrics import Metric
 from reporter.progress import Progress
 from reporter.wording import count, quote
@@ -47,6 +48,9 @@ class Plan:
     segments: list[str]
     metric: Metric
     policy: Policy
+    use: str | None
+    labelled: Dataset  # every row with an outcome, though it came early
+    key: list[str]  # the columns that name each row, if any do
 
 
 def make_plan(
@@ -56,10 +60,12 @@ def make_plan(
     checklist: Checklist,
     metric: Metric,
     *,
+    labelled: Dataset,
+    candidates: Mapping[str, str],
     test: Tested | None = None,
     shown: Sequence[str] = (),
 ) -> Plan:
-    """`shown` are columns that hold predictions, and so are never identifiers."""
+    """`candidates` are the models' labels. `shown` are columns that hold predictions."""
     data, tested = settings.data, test or Tested(table, dataset)
     policy = Policy.of(settings, len(dataset.target.classes))
     policy.value_column(tested.table, tested.table.frame.index.isin(tested.dataset.frame.index))
@@ -68,7 +74,34 @@ def make_plan(
     privacy = Privacy.of(table.frame, table.kinds, [dataset.target.name, *shown])
     privacy = privacy.hiding(dataset.ids, people=people)
     segments = [_segment(tested.table, name, privacy) for name in data.segment]
-    return Plan(settings, table, dataset, tested, checklist, privacy, segments, metric, policy)
+    use, key = _in_use(settings.evaluation.use, candidates), identity(table, dataset)
+    checklist.findings += repeated_ids(table, key)
+    return Plan(
+        settings,
+        table,
+        dataset,
+        tested,
+        checklist,
+        privacy,
+        segments,
+        metric,
+        policy,
+        use,
+        labelled,
+        key,
+    )
+
+
+def _in_use(use: str | None, candidates: Mapping[str, str]) -> str | None:
+    if use is None:
+        return None
+    names = {label: name for name, label in candidates.items()} | {
+        name: name for name in candidates
+    }
+    alike = (name for text, name in names.items() if name_key(text) == name_key(use))
+    if (name := names.get(use) or next(alike, None)) is None:
+        raise InputError(f"--use {quote(use)} is none of the models. {suggestion(use, candidates)}")
+    return name
 
 
 def announce(dataset: Dataset, progress: Progress, *, assumed: bool = False) -> None:

@@ -13,9 +13,11 @@ from reporter.checks.catalogue import DATA_CHECKS, Checklist
 from reporter.config.settings import DataSettings, Settings
 from reporter.data.dataset import Dataset, build_dataset
 from reporter.data.reading import read_table
+from reporter.data.row_keys import repeats
 from reporter.data.splits import SplitPlan
 from reporter.data.table import Payload, Table, find_columns
 from reporter.data.target import Precedent
+from reporter.decision.listing import already_cases, list_key
 from reporter.decision.policy import Policy
 from reporter.errors import InputError
 from reporter.evaluation.design import design_of, groups_span_time
@@ -24,10 +26,12 @@ from reporter.history.store import History
 from reporter.modeling.model import Model
 from reporter.modeling.models import choose_models
 from reporter.monitoring.comparability import precedent_for
+from reporter.monitoring.pending import without_early_outcomes
 from reporter.progress import Progress
 from reporter.questions.fitted import Fitted, TestFile
 from reporter.questions.fitting import Fitting
-from reporter.questions.plan import Inputs, Tested, announce, make_plan
+from reporter.questions.plan import Inputs, Plan, Tested, announce, make_plan
+from reporter.records import BASELINE
 from reporter.runtime import Workers, open_workers
 from reporter.wording import count, listing, quote, quote_all
 
@@ -40,7 +44,9 @@ class Predict:
     ) -> None:
         data, options, checklist = settings.data, settings.evaluation, Checklist()
         table = read_table(inputs.data, data)
-        dataset = checklist.check_data(_dataset(table, data, history, progress), DATA_CHECKS)
+        labelled = _dataset(table, data, history, progress)
+        dataset = checklist.check_data(without_early_outcomes(labelled, table), DATA_CHECKS)
+        announce(dataset, progress, assumed=data.target is None)
         Policy.of(settings, len(dataset.target.classes))
         design, metric = design_of(dataset), find_metric(options.metric, dataset.target.task)
         _require_usable(dataset, checklist, options.threshold)
@@ -52,9 +58,37 @@ class Predict:
         self._new_rows = (
             _read_new_rows(inputs.new, table, dataset, settings) if inputs.new else None
         )
-        self.plan = make_plan(settings, table, dataset, checklist, metric, test=test)
+        candidates = {model.name: model.label for model in models if model.name != BASELINE}
+        plan = make_plan(
+            settings,
+            table,
+            dataset,
+            checklist,
+            metric,
+            labelled=labelled,
+            candidates=candidates,
+            test=test,
+        )
+        tested = (
+            len(test.dataset) if test else sum(len(split.test) for split in self._fitting.splits)
+        )
+        self.plan = replace(
+            plan, policy=replace(plan.policy, among=self._open_rows(plan) or tested)
+        )
+
+    def _open_rows(self, plan: Plan) -> int:
+        """Of the list, which the capacity is for."""
+        target, blank = plan.dataset.target, plan.table.frame[plan.dataset.target.name].isna()
         if self._new_rows:
-            self.plan.policy.value_column(self._new_rows)
+            plan.policy.value_column(self._new_rows)
+        if not (plan.policy.terms.capacity and (self._new_rows or blank.any())):
+            return 0
+        table = self._new_rows or plan.table.take(blank.to_numpy())
+        rows = np.flatnonzero(~already_cases(table, target.name, target.classes))
+        qualifiers = [*filter(None, [plan.dataset.time]), *plan.dataset.series]
+        return int(
+            np.sum(~repeats(table, list_key(table, plan.key, plan.dataset.ids, qualifiers), rows))
+        )
 
     def workers(self) -> AbstractContextManager[Workers]:
         dataset, options = self.plan.dataset, self.plan.settings.evaluation
@@ -77,7 +111,6 @@ def _dataset(table: Table, data: DataSettings, history: History, progress: Progr
         series = dataset.series if dataset.group in dataset.series else (*data.series, data.group)
         data = data.model_copy(update={"group": None, "series": series})
         dataset = build_dataset(table, target, data, precedent)
-    announce(dataset, progress, assumed=data.target is None)
     return dataset
 
 
@@ -148,7 +181,9 @@ def _read_test(payload: Payload, table: Table, dataset: Dataset, settings: Setti
     )
     options = DataSettings.model_validate(roles | {"series": dataset.series})
     known = Precedent(classes=target.classes)
-    rows = build_dataset(test, test.column(target.name, "--test"), options, known)
+    rows = without_early_outcomes(
+        build_dataset(test, test.column(target.name, "--test"), options, known), test
+    )
     if len(rows) < FEWEST_USABLE_ROWS:
         raise InputError(
             f"--test: only {count(len(rows), 'row')} of {payload.name} can be used, and testing a "

@@ -18,19 +18,19 @@ def compared_with_history(output: RunOutput, history: History) -> RunOutput:
     checked, listed, plan = output.checked, output.listed, output.checked.source.plan
     table, dataset, settings = plan.table, plan.dataset, plan.settings
     history = in_todays_terms(history, table, dataset)
-    cohorts = trace(table, dataset, history)
+    cohorts = trace(table, dataset, plan.key, history)
     result = output.result
     if checked.evaluation.dataset is dataset:
         result = result.model_copy(
             update={"added_rows": _added_rows(checked.evaluation, table, cohorts)}
         )
     tested, pending = checked.evaluation.winner.scores, checked.source.pending_scores(listed)
-    change = News(result, table, dataset, checked.privacy, history, cohorts).change(
+    change = News(result, table, dataset, plan.labelled, checked.privacy, history, cohorts).change(
         listed.drift if listed and settings.wants_list else [],
         None if tested is None or pending is None else (tested, pending),
     )
     index = cohorts.remembered(reported=change.outcome_moved)
-    grades = follow_up(result, table, dataset, index.basis if index.by_identity else [], history)
+    grades = follow_up(result, table, plan.labelled, plan.key, history)
     update: dict[str, Any] = {"change": change, "follow_up": grades}
     if listed and result.scoring:
         unreliable = [name for name in result.scoring.unreliable if name not in change.vouched]

@@ -102,7 +102,8 @@ class PredictionSource:
 
     def pending_scores(self, listed: ScoredList | None) -> Floats | None:
         """For the table's own rows whose outcome is blank."""
-        return listed.predictions.scores if listed and listed.scoring.own_rows else None
+        comparable = listed and listed.scoring.own_rows and not listed.early
+        return listed.predictions.scores if listed and comparable else None
 
     def how_fitted(self, name: str) -> dict[str, Any]:
         """Fields of a `ModelResult`."""

@@ -40,17 +40,20 @@ def evaluation_of(
         NAIVE + name: baseline.rescored(output, baseline.kind, baseline.threshold)
         for name, output in rivals.items()
     }
+    relabel = plan.policy.relabelled
+    predictions = {name: relabel(each, dataset, rows) for name, each in predictions.items()}
     intervals = testing.method(predictions, design_of(dataset).draws(rows, options.seed))
     return Evaluation(
         dataset,
         rows,
         dict(candidates),
         intervals,
-        select_winner(intervals, plan.metric),
+        select_winner(intervals, plan.metric, plan.use),
         _validation(plan, testing, intervals),
         options.seed,
+        relabel,
         options.min_score,
-        priced=plan.policy.terms.value is not None,
+        plan.policy.terms,
     )
 
 

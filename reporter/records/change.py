@@ -76,6 +76,7 @@ class Period(Record):
     rows: int  # tested
     pending: int  # whose outcome is blank
     scores: dict[str, Estimate]  # the verdict's metric, by model
+    observed_to_expected: dict[str, Estimate] = {}  # cases, for the probabilities in use
     complete: bool = True  # it is over, and most of its outcomes are known
 
 

@@ -69,6 +69,9 @@ class Scoring(Record):
     flagged: int | None = None  # rows whose `prediction` is the positive class
     own_rows: bool = False  # they are the table's own, whose outcome is blank
     already_cases: int = 0
+    early_cases: int = (
+        0  # that have shown among the pending rows' own periods, and lower their scores
+    )
     explained: int = 0  # rows that have reasons
     unusual: int = 0
     unreliable: list[str] = []  # columns that are broken in these rows, or mostly far out of range

@@ -51,6 +51,10 @@ class RunSummary(Record):
     change: ChangeOutline = ChangeOutline()
     reproduction: Reproduction
 
+    @property
+    def in_use(self) -> list[str]:
+        return self.verdict.in_use or [self.verdict.model]
+
     def has_data_of(self, other: "RunSummary") -> bool:
         same_test = self.validation.test_sha256 == other.validation.test_sha256
         return same_test and self.data.source.has_rows_of(other.data.source)

@@ -79,7 +79,9 @@ class StatusReason(Record):
 
 class Verdict(Worded):
     status: Status
-    model: str  # the best scorer; under no_signal it is not recommended
+    model: str  # the best scorer, or that of --use; under no_signal it is not recommended
+    best: str | None = None  # under --use
+    in_use: list[str] = []  # the models that the floor and the news are about
     metric: str
     value: float | None  # corrected for having picked the winner
     low: float | None

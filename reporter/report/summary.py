@@ -80,6 +80,15 @@ def _in_words(result: RunResult, profile: Profile) -> Profile:
     return profile.model_copy(update={"levels": levels, "of_length": False})
 
 
+def flagging_rule(result: RunResult) -> str:
+    """Under prices or a capacity, what the tested rows' rates describe."""
+    if (tested := result.tested_payoff) is None:
+        return ""
+    text = f"Flagged are the {tested.acted:,} tested rows that the recommended rule would act on."
+    scaled = " The capacity takes the same share of them as of the list."
+    return text + scaled * bool(tested.capped and result.list_payoff)
+
+
 def assumption(result: RunResult) -> Question | None:
     """What the gain rests on that no table can show."""
     if not ((payoff := result.advice) and payoff.net and payoff.break_even):

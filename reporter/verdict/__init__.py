@@ -39,6 +39,8 @@ def reach_verdict(
     return Verdict(
         status=status,
         model=selection.winner,
+        in_use=evaluation.in_use,
+        best=selection.best if selection.named else None,
         metric=selection.metric.name,
         value=selection.headline.value,
         low=selection.headline.low,
@@ -59,7 +61,8 @@ def reach_verdict(
 def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
     selection, doubt, other = evaluation.selection, finding.doubt, finding.alternative
     assert doubt
-    best = f"The best {selection.metric.label} here is {score(selection.headline)}"
+    which = "The" if selection.named else "The best"
+    best = f"{which} {selection.metric.label} here is {score(selection.headline)}"
     headline = f"Do not rely on this score yet: {doubt.reason}."
     if other is None or other.score.value is None:
         sentences = [f"{best}.", "No second score can be given." if other else finding.brief]

@@ -4,6 +4,7 @@ from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Payoff, RunResult, StatusReason, Terms
 from reporter.verdict.phrases import Wording, limits_of_test
 from reporter.wording import (
+    count,
     money,
     nouns,
     number,
@@ -44,7 +45,10 @@ def _of_list(result: RunResult, payoff: Payoff) -> Wording:
     act, rows, terms = payoff.acted, nouns(payoff.rows, result.noun), result.terms
     priced = terms and payoff.net and _assumptions(result, terms, pays=act > 0)
     if not act and priced:
-        return Wording(f"None of the {rows} is worth acting on at these prices.", [priced])
+        return Wording(
+            f"None of the {rows} is worth acting on at these prices.",
+            [priced, *_early_cases(result)],
+        )
     if not act:
         sentences = ["The list still puts the likeliest first."]
         return Wording(f"None of the {rows} scored is above the cut-off.", sentences)
@@ -54,6 +58,7 @@ def _of_list(result: RunResult, payoff: Payoff) -> Wording:
     if payoff.cases and act > 1:
         cases = number(payoff.cases.value, 0)
         sentences.append(f"Of the {act:,}, about {cases} should be {_case(result)}.")
+    sentences += _early_cases(result)
     if not (priced and payoff.net):
         if payoff.steps and some:
             sentences.append(f"As many picked at random would hold {_by_chance(payoff)}.")
@@ -91,6 +96,12 @@ def _of_tested(result: RunResult, payoff: Payoff) -> Wording | None:
         headline = f"At these prices, acting on its picks would have lost {gain}."
     record = f"{tested}, it picked {act:,}, and {cases} of those were {_case(result)}."
     return Wording(headline, [record, assumptions, _everyone(result, payoff)])
+
+
+def _early_cases(result: RunResult) -> list[str]:
+    shown = result.scoring.early_cases if result.scoring else 0
+    cases = count(shown, "case that has", "cases that have")
+    return [f"That allows for the {cases} already shown in the same periods."] * bool(shown)
 
 
 def _case(result: RunResult) -> str:

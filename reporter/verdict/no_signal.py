@@ -14,14 +14,14 @@ _ADVICE = "No model is recommended."
 
 def word_no_signal(evaluation: Evaluation, findings: Sequence[Finding]) -> Wording:
     selection, target = evaluation.selection, quote(evaluation.dataset.target.name)
-    label, several = selection.metric.label, len(evaluation.candidates) > 2
+    label, several = selection.metric.label, len(evaluation.candidates) > 2 and not selection.named
     best = (
         "The best model" if several else capitalised(evaluation.candidates[selection.winner].phrase)
     )
     rival = rival_name(evaluation) or "guessing"
     against = f"against {rival_score(evaluation)} for {rival}"
     scores = f"{best} has {label} {score(selection.headline)}, {against}"
-    if not evaluation.external and selection.ties:
+    if not evaluation.external and selection.ties and not selection.named:
         scores = f"Allowing for luck, {scores[0].lower()}{scores[1:]}"
     scores += "."
     if cause := next((finding for finding in findings if finding.explains), None):
@@ -29,6 +29,12 @@ def word_no_signal(evaluation: Evaluation, findings: Sequence[Finding]) -> Wordi
             return Wording(cause.explains, [cause.brief], cause.remedy)
         if selection.rival == BASELINE and not selection.pattern:
             return Wording(cause.explains, [scores, cause.title, _ADVICE])
+    if selection.named and selection.best != selection.winner:  # another may do
+        used = evaluation.candidates[selection.winner].phrase
+        return Wording(
+            f"{capitalised(used)} does not clearly beat {rival}.",
+            [scores, "It is not recommended."],
+        )
     if selection.rival != BASELINE:
         return _naive_forecast_suffices(evaluation, scores)
     if selection.pattern:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.selection import NAIVE
 from reporter.records import BASELINE
-from reporter.wording import number, places_for, quote
+from reporter.wording import capitalised, number, places_apart, places_for, quote
 
 
 class Wording(NamedTuple):
@@ -28,15 +28,31 @@ def rival_score(evaluation: Evaluation) -> str:
 
 
 def limits_of_test(evaluation: Evaluation) -> list[str]:
-    sentences = []
+    sentences = [_beside_the_best(evaluation)] if evaluation.selection.named else []
     if evaluation.selection.has_signal and evaluation.intervals.too_few_blocks:
         sentences.append(
             f"The score holds for these {evaluation.design.units} only, as they are so few."
         )
     if evaluation.dataset.weight and evaluation.winner.classes:
         sentences.append(
-            f"Counts of tested cases are weighted by {quote(evaluation.dataset.weight)}."
+            f"Counts of tested rows and cases are weighted by {quote(evaluation.dataset.weight)}."
         )
     if evaluation.dataset.time and not evaluation.external:
         sentences.append("This tests models on later rows, and builds no lagged forecast.")
     return sentences
+
+
+def _beside_the_best(evaluation: Evaluation) -> str:
+    selection, candidates = evaluation.selection, evaluation.candidates
+    used = f"{capitalised(candidates[selection.winner].phrase)} is in use"
+    if len(candidates) <= 2:
+        return ""
+    if selection.best == selection.winner:
+        return f"{used}, and did best."
+    own, best = (evaluation.score(name) for name in (selection.winner, selection.best))
+    places = places_apart(own, own.value, best.value)
+    gap = "may be chance" if selection.best in selection.ties else "is more than chance"
+    return (
+        f"{used}. Its {selection.metric.label} is {number(own.value, places)}, against "
+        f"{number(best.value, places)} for {candidates[selection.best].phrase}, a gap that {gap}."
+    )

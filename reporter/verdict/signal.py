@@ -73,7 +73,7 @@ def _where(evaluation: Evaluation) -> str:
 
 def _winner(evaluation: Evaluation, simplest: str) -> str:
     selection, candidates = evaluation.selection, evaluation.candidates
-    if len(candidates) <= 2:
+    if len(candidates) <= 2 or selection.named:
         return ""
     text = f"{capitalised(candidates[selection.winner].phrase)} did best"
     if selection.chosen_by is not selection.metric:

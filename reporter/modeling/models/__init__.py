@@ -44,7 +44,9 @@ def choose_models(
     known = {model.name: model for model in (linear.MEAN, *MODELS)}
     suitable = [model for model in MODELS if task in model.tasks]
     wanted = {name.casefold() for name in names if ":" not in name}
-    for name in sorted(wanted - {"all"}):
+    use = {(settings.evaluation.use or "").strip().casefold()} & (known.keys() - {BASELINE})
+    use -= {name.casefold() for name in estimators}
+    for name in sorted(wanted - {"all"} | use):
         if name not in known:
             raise InputError(f"--models has no “{name}”. {suggestion(name, [*known, 'all'])}")
         if task not in known[name].tasks:
@@ -54,6 +56,7 @@ def choose_models(
             )
     usual = {m.name for m in suitable if m.by_default is None or m.by_default(dataset)}
     # Least squares gives no probabilities to blend.
+    wanted |= use
     members = wanted - {BLEND.name, BASELINE} - ({"linear"} if dataset.target.classes else set())
     if not (names or estimators) or (BLEND.name in wanted and len(members) < 2):
         wanted |= usual

@@ -76,7 +76,7 @@ def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
         return None, "No out-of-bag error: every training row helped to choose its columns."
     classes = bool(dataset.target.classes)
     forest, trained_on = fold.trained.estimator, fold.trained_on
-    group = trained_on if dataset.groups is None else dataset.groups[trained_on]
+    group = dataset.groups_of(trained_on)
     sample = np.arange(0, len(trained_on), 1 + len(trained_on) // MOST_OUT_OF_BAG_ROWS)
     missed = np.array(
         [~np.isin(group[sample], group[bag], kind="table") for bag in forest.estimators_samples_]

@@ -6,7 +6,7 @@ from reporter.report.drawing.palette import DOUBT, Palette, tint
 from reporter.report.drawing.rows import left_over
 from reporter.report.drawing.table import Cell, Column, Table, score_cell, words
 from reporter.report.key_figures import TOO_FEW
-from reporter.report.summary import short_quote
+from reporter.report.summary import flagging_rule, short_quote
 
 MOST_IN_MATRIX = 10
 MOST_CLASSES = 12
@@ -113,6 +113,8 @@ def _found_and_missed(result: RunResult, matrix: list[list[int]]) -> tuple[str, 
     )
     if (cut := result.models[result.verdict.model].threshold) is not None:
         caption += f" A row is flagged as {positive} when its score is above {wording.number(cut)}."
+    elif result.tested_payoff:
+        caption += f" {flagging_rule(result)}"
     return heading, caption
 
 

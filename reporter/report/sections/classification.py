@@ -72,6 +72,8 @@ def calibration(result: RunResult, palette: Palette) -> Plot | None:
         return None
     outcome = next((each.status for each in result.checks if each.code == "poor_calibration"), "")
     heading = _CALIBRATION_HEADINGS.get(outcome, "Its probabilities, against what happened")
+    if any(finding.code == "latest_calibration" for finding in result.findings):
+        heading = "Its probabilities are off in the latest period"
     ratios = [
         f"{name} is {wording.score_with_interval(estimate)}"
         for name, estimate in [

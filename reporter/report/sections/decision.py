@@ -45,6 +45,8 @@ def outcomes(result: RunResult, _: Palette) -> Table | None:
         )
     else:
         columns, rows = columns[:-1], [row[:-1] for row in rows]
+    if result.tested_payoff and result.tested_payoff.capped and result.list_payoff:
+        caption += " The capacity takes the same share of the tested rows as of the list."
     return Table("What acting brings", caption, columns, rows)
 
 

@@ -5,7 +5,7 @@ from reporter.records import Estimate, RunResult, SegmentScores
 from reporter.report.drawing.palette import Palette
 from reporter.report.drawing.table import Cell, Column, Table, cells, dash_note, score_cell, words
 from reporter.report.scores import ranked_models, shared_places
-from reporter.report.summary import short_quote
+from reporter.report.summary import flagging_rule, short_quote
 
 MOST_MODELS = 4
 _NOTHING = Estimate(value=None)
@@ -51,6 +51,11 @@ def _table(result: RunResult, levels: list[SegmentScores], name: str) -> Table:
     caption = f"For {wording.shorten(result.models[name].label)}. Small figures are 95% intervals."
     if result.task == "binary" and result.models[name].confusion is None:
         caption += " Its scores have no cut-off, so give --threshold for the error rates."
+    caption += f" {flagging_rule(result)}".rstrip() * (name == result.verdict.model)
+    unsure = (
+        c for c in result.checks if c.code == "unequal_errors" and c.status == "not_applicable"
+    )
+    caption += "".join(f" {check.detail}" for check in unsure)
     columns = [words(wording.shorten(levels[0].column, 30), 16), Column("Rows", 7)]
     columns += [*[Column("Cases", 7)] * cases, *map(Column, titles)]
     heading = _heading(result, levels[0].column, figures, keys)

@@ -125,10 +125,14 @@ def _leaderboard_heading(result: RunResult, ranked: list[str]) -> str:
         winner = wording.quote(winner)
     rival = in_mid_sentence(baseline_name(result))
     leaders = len({verdict.model, *verdict.ties} - {BASELINE})
-    if verdict.status == "no_signal":
+    if verdict.status == "no_signal" and verdict.best in (None, verdict.model):
         return f"No model clearly beats {rival}"
     if verdict.status == "suspect":
         return "These scores may not hold in use"
+    if verdict.best and verdict.best != verdict.model:
+        best = wording.shorten(result.models[verdict.best].label, 40)
+        verb = "may be" if verdict.best in verdict.ties else "is"
+        return f"{winner} is in use; {best} {verb} better"
     if verdict.chosen_by:
         return f"{winner} was chosen by {verdict.chosen_by}, not by these figures"
     if len(ranked) == 1:

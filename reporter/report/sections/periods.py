@@ -62,11 +62,13 @@ def periods(result: RunResult, _: Palette) -> Table | None:
     names = ranked_models(result)[:MOST_MODELS]
     places = shared_places([each.scores.get(names[0], _NOTHING) for each in shown])
     pending = any(each.pending for each in shown)
+    rated = [name for name in names if any(name in each.observed_to_expected for each in shown)]
     rows = [
         [
             Cell(each.period, "" if each.complete else "incomplete"),
             *cells(f"{each.rows:,}", *[f"{each.pending:,}"] * pending),
             *(score_cell(each.scores.get(name, _NOTHING), places) for name in names),
+            *(score_cell(each.observed_to_expected.get(name, _NOTHING), 2) for name in rated),
         ]
         for each in shown
     ]
@@ -75,4 +77,12 @@ def periods(result: RunResult, _: Palette) -> Table | None:
     label = wording.capitalised(result.metrics[result.verdict.metric].label)
     caption = f"{label}, with 95% intervals.{dash_note(rows)}"
     caption += left_over(len(shown), len(result.periods), "periods")
+    caption += " Observed / expected compares the cases with the probabilities; 1 is right." * bool(
+        rated
+    )
+    labels += [
+        f"Observed / expected{f', {label}' * (len(rated) > 1)}"
+        for name, label in zip(names, labels, strict=True)
+        if name in rated
+    ]
     return Table("", caption, [*columns, *map(Column, labels)], rows)

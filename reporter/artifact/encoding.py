@@ -14,7 +14,7 @@ from reporter.modeling import encoders, estimators, predictor, scales, words
 from reporter.modeling.calibrator import Calibrator
 from reporter.modeling.domain import TrainingDomain
 from reporter.modeling.levels import SeriesLevels
-from reporter.modeling.prediction_intervals import PredictionIntervals
+from reporter.modeling.prediction_intervals import PredictionIntervals, Spread
 from reporter.modeling.reasons import Background, Explainer
 from reporter.records import ColumnSummary, Record, StatusReason
 
@@ -25,6 +25,7 @@ TAGS: dict[str, Any] = {
     "training_profile": TrainingProfile,
     "training_domain": TrainingDomain,
     "prediction_intervals": PredictionIntervals,
+    "spread": Spread,
     "explainer": Explainer,
     "background": Background,
     "schema": Schema,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reporter.artifact.kept import KeptModel, TrainingProfile
+from reporter.data.arrays import effective_rows
 from reporter.data.dataset import Dataset, usual_outcome
 from reporter.data.names import like_id
 from reporter.data.privacy import Note, Privacy
@@ -14,14 +15,11 @@ from reporter.data.row_keys import named_hashes
 from reporter.data.table import Table
 from reporter.errors import InputError
 from reporter.modeling.domain import TrainingDomain
-from reporter.modeling.final import FittedModels, portable
+from reporter.modeling.final import FittedModels
 from reporter.modeling.prediction_intervals import PredictionIntervals
-from reporter.modeling.reasons import REASONS, Background, Explainer
+from reporter.modeling.reasons import explainer_for, leading_columns
 from reporter.records import ColumnSummary, StatusReason
 from reporter.runtime import Workers
-
-EXPLAINED_COLUMNS = 8
-NEGLIGIBLE = 0.01  # of the first column's importance
 
 
 @dataclass
@@ -49,12 +47,14 @@ def training_profile(
     look_alikes = 0 if copies else float(times[times > 1].sum() / len(dataset))
     names = [*dataset.features, dataset.target.name]
     wanted = [column for column in columns if column.name in names]
-    if len(dataset) < len(table.frame):  # or rows to score would be compared with themselves
+    # Or else rows to score would be compared with themselves.
+    if len(dataset) < len(table.frame) or dataset.weight:
         used = replace(table, frame=dataset.frame)
-        wanted = summary_of(used, names, None, privacy).columns
+        wanted = summary_of(used, names, None, privacy, dataset.weight).columns
     return TrainingProfile(
         name=table.source.name,
         rows=len(dataset),
+        units=effective_rows(dataset.counted),
         columns=wanted,
         hidden=privacy.hidden,
         hashes=hashes,
@@ -65,29 +65,16 @@ def training_profile(
     )
 
 
-def keep(fitted: FittedModels, training: TrainingProfile, workers: Workers) -> KeptModel:
+def keep(
+    fitted: FittedModels,
+    training: TrainingProfile,
+    intervals: PredictionIntervals | None,
+    workers: Workers,
+) -> KeptModel:
     dataset, target = fitted.dataset, fitted.dataset.target
     if isinstance(scorer := fitted.final_model(workers), Note):
         raise InputError(f"The winner failed on all the rows. {scorer.public}", scorer.in_full)
-    ranked = fitted.importance.columns[:EXPLAINED_COLUMNS] if fitted.importance else []
-    leading = [
-        each.column
-        for place, each in enumerate(ranked)
-        if each.value >= max(NEGLIGIBLE * ranked[0].value, each.spread * (place >= REASONS))
-    ]
-    held_out, explainer, ranges = fitted.winner.held_out, None, None
-    if leading and fitted.surrogate.out_of_fold.kind != "label" and held_out.scores is not None:
-        own = fitted.surrogate.model.custom
-        fits = [portable(fit, scorer.schema, own=own) for fit in fitted.surrogate.predictors[::-1]]
-        usual = [
-            Background.of(dataset.frame[n], is_text=dataset.kinds[n] == "text") for n in leading
-        ]
-        # Earlier folds in time learned from less.
-        explainer = Explainer(
-            fits[: 1 if dataset.time else 5], usual, float(held_out.scores.mean())
-        )
-    if not target.classes:
-        ranges = PredictionIntervals.learn(np.asarray(held_out.scores), held_out.truth)
+    explainer = explainer_for(fitted, scorer.schema)
     # The labels of columns that the model does not use are nobody's business.
     columns = {
         name: column if name in scorer.schema.columns else replace(column, levels=())
@@ -105,8 +92,8 @@ def keep(fitted: FittedModels, training: TrainingProfile, workers: Workers) -> K
         carried=tuple(name for name in columns if _is_carried(name, dataset)),
         scorer=scorer,
         explainer=explainer,
-        intervals=ranges,
-        domain=TrainingDomain.learn(dataset, leading),
+        intervals=intervals,
+        domain=TrainingDomain.learn(dataset, leading_columns(fitted)),
         training=training,
     )
 

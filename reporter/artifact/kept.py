@@ -37,6 +37,7 @@ class TrainingProfile:
 
     name: str
     rows: int
+    units: float | None  # the rows that they are worth, under weights
     columns: list[ColumnSummary]
     hidden: frozenset[str]
     hashes: Ints  # of its rows
@@ -58,11 +59,17 @@ class TrainingProfile:
         return np.isin(named_hashes(table, dataset, self.named_by), self.named_hashes)
 
     def compare(
-        self, table: Table, names: Sequence[str], people: tuple[str, ...] = (), target: str = ""
+        self,
+        table: Table,
+        names: Sequence[str],
+        people: tuple[str, ...] = (),
+        tested: Dataset | None = None,
     ) -> tuple[TableSummary, list[Drift]]:
-        summary = summary_of(table, names, None, Privacy(table.frame, self.hidden, people))
-        reference = TableSummary(columns=self.columns, rows=self.rows)
-        return summary, compare(reference, summary.model_copy(update={"units": None}), target)
+        """Rows to score count once each, and tested ones by their weight."""
+        weight, target = (tested.weight, tested.target.name) if tested else (None, "")
+        summary = summary_of(table, names, None, Privacy(table.frame, self.hidden, people), weight)
+        reference = TableSummary(columns=self.columns, rows=self.rows, units=self.units)
+        return summary, compare(reference, summary, target)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The contents of older model files, in today's format. No value here may follow the code."""
 
+import math
 import re
 from typing import Any
 
@@ -19,10 +20,17 @@ _RENAMED_IN_2 = {
 _TOKEN_OF_1 = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[^\w\s]"
 _ADDED_IN_2: dict[str, Contents] = {
     "conventions": {"missing": {"set": []}, "vouched": False},
-    "explainer": {"most": 3, "negligible": 0.05, "rows_for_all_fits": 300},
+    "explainer": {
+        "most": 3,
+        "negligible": 0.05,
+        "rows_for_all_fits": 300,
+        "leading": 8,
+        "least": 0,
+    },
     "kept_model": {"time": None, "weight": None},
-    "training_profile": {"outcome": [], "named_by": [], "named_hashes": []},
+    "training_profile": {"units": None, "outcome": [], "named_by": [], "named_hashes": []},
     "number_encoder": {"largest": 1e18},
+    "prediction_intervals": {"spreads": []},
     "series_levels": {"output": "its series’ average"},
     "soft_clip": {"limit": 4},
     "training_domain": {"margin": 0.5},
@@ -38,12 +46,20 @@ def _from_format_1(contents: Contents) -> Contents:
         tag = _TAGS_OF_1.get(name) or re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
         names = _RENAMED_IN_2.get(tag, {})
         parts = {names.get(key, key): part for key, part in parts.items()}
-        if tag == "kept_model":
+        if tag == "predictor":
+            parts["limits"] = _from(0 if parts.pop("never_negative") else -math.inf)
+        elif tag == "prediction_intervals":
+            parts["limits"] = _from(parts.pop("floor"))
+        elif tag == "kept_model":
             columns = objects[parts["schema"]["object"]]["schema"]["columns"]["dict"]
             _add_outcome(objects[parts["training"]["object"]]["training_profile"], parts)
             parts["doubts"] = _doubts_of_1(parts.pop("doubt"), columns)
         objects.append({tag: parts | _ADDED_IN_2.get(tag, {})})
     return contents | {"objects": objects, "reading_rules": 2}
+
+
+def _from(floor: float) -> Contents:
+    return {"tuple": [floor, math.inf]}
 
 
 def _add_outcome(profile: Contents, model: Contents) -> None:

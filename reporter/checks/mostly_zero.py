@@ -16,14 +16,16 @@ def check(evaluation: Evaluation) -> Reply:
     if target.classes or errors is None:
         return Answer(not_applicable="The target is a class.")
     zero = evaluation.winner.truth == 0
-    if not MOSTLY < zero.mean() < 1:
+    weights = evaluation.winner.counted
+    if not (share := float(np.mean(zero * weights))) > MOSTLY or zero.all():
         return PASSED
+    error = np.average(errors[~zero], weights=weights[~zero])
     return Finding(
         code="mostly_zero",
         severity="warning",
         columns=[target.name],
-        title=f"{quote(target.name)} is zero in {percent(zero.mean())} of rows.",
+        title=f"{quote(target.name)} is zero in {percent(share)} of rows.",
         text=f"Errors look small for that reason: in the other {np.sum(~zero):,} rows, the average "
-        f"error is {number(errors[~zero].mean())}. Predictions are averages over many rows, and "
+        f"error is {number(error)}. Predictions are averages over many rows, and "
         "are not what one row will show.",
     )

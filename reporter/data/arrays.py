@@ -25,3 +25,9 @@ def effective_rows(weights: Floats, units: Ints | None = None) -> float:
         weights if units is None else np.bincount(np.unique(units, return_inverse=True)[1], weights)
     )
     return float(totals.sum() ** 2 / (totals @ totals))
+
+
+def typical_rows(weights: Floats, most: int) -> Ints:
+    """Evenly spaced by weight, so that each counts alike. A heavy row comes more than once."""
+    places = np.arange(0, len(weights), 1 + len(weights) // most) + 0.5
+    return np.searchsorted(np.cumsum(weights / weights.mean()), places)

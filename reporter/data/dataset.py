@@ -85,6 +85,10 @@ class Dataset:
             weights=self.weights_of(rows),
         )
 
+    @property
+    def counted(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
     def weights_of(self, rows: Ints) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
 

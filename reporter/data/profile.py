@@ -1,5 +1,6 @@
 """A summary of each column, for `inspect`, the report and the next run's drift check."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reporter.data.arrays import Floats, Mask, Moments
+from reporter.data.arrays import Floats, Ints, Mask, Moments, effective_rows
+from reporter.data.dataset import weights_in
 from reporter.data.privacy import FEWEST_ROWS, Privacy, rounded
 from reporter.data.table import Table
 from reporter.records import ColumnSummary, Curve, TableSummary
@@ -17,8 +19,13 @@ MOST_COMPARED = 50_000
 _QUANTILES = np.linspace(0, 1, 41)
 
 
-def summarise(table: Table, privacy: Privacy | None) -> list[ColumnSummary]:
-    """Without `privacy`, values are as they stand, for the eyes of whoever has the table."""
+def summarise(
+    table: Table, privacy: Privacy | None, weights: Floats | None = None
+) -> list[ColumnSummary]:
+    """Without `privacy`, values are as they stand, for the eyes of whoever has the table.
+
+    `weights` average one, so that counts still add up to the rows.
+    """
     summaries = []
     for (name, kind), (_, column) in zip(table.kinds.items(), table.frame.items(), strict=True):
         if privacy and name in privacy.hidden:
@@ -26,11 +33,13 @@ def summarise(table: Table, privacy: Privacy | None) -> list[ColumnSummary]:
             summaries.append(ColumnSummary(name=name, kind=kind, missing=blanks, distinct=distinct))
             continue
         if kind == "number":
-            figures = _numbers(name, column.to_numpy(), privacy)
+            figures = _numbers(name, column.to_numpy(), privacy, weights)
         elif kind == "date":
             figures = _dates(name, column.to_numpy(), privacy)
         else:
-            figures = _labels(name, column, privacy, show_levels=kind == "category")
+            figures = _labels(name, column, privacy, weights, show_levels=kind == "category")
+        if weights is not None:
+            figures["missing"] = round(float(column.isna() @ weights))
         notes = [
             note.public if privacy else note.in_full or note.public
             for note in table.notes.get(name, [])
@@ -40,28 +49,32 @@ def summarise(table: Table, privacy: Privacy | None) -> list[ColumnSummary]:
 
 
 def summary_of(
-    table: Table, names: Sequence[str], rows: Mask | None, privacy: Privacy
+    table: Table,
+    names: Sequence[str],
+    rows: Mask | None,
+    privacy: Privacy,
+    weight: str | None = None,
 ) -> TableSummary:
     """Of some columns, in some rows or all. A person's rows are alike, and count as one."""
-    places = np.arange(len(table.frame)) if rows is None else np.flatnonzero(rows)
-    people = [
-        table.frame[name].take(places).nunique() for name in privacy.people if name in table.kinds
+    part = replace(table, frame=table.frame[list(names)], schema=table.schema.only(names))
+    places: Ints | slice = slice(None)
+    if rows is not None:
+        places = np.flatnonzero(rows)[:: 1 + rows.sum() // MOST_COMPARED]
+        part = replace(part, frame=part.frame.take(places), notes={})
+    units: list[float] = [
+        table.frame[n].iloc[places].nunique() for n in privacy.people if n in table.kinds
     ]
-    places = places if rows is None else places[:: 1 + len(places) // MOST_COMPARED]
-    frame = table.frame[list(names)]
-    frame = frame if rows is None else frame.take(places)
-    part = replace(
-        table,
-        frame=frame,
-        schema=table.schema.only(names),
-        notes=table.notes if rows is None else {},
-    )
-    return TableSummary(
-        columns=summarise(part, privacy), rows=len(frame), units=next(iter(people), None)
-    )
+    weights = weights_in(table, weight)[places] if weight in table.kinds else None
+    if weights is not None:
+        weights = np.maximum(weights, 1e-12) / np.maximum(weights, 1e-12).mean()
+        units.append(effective_rows(weights))
+    columns = summarise(part, privacy, weights)
+    return TableSummary(columns=columns, rows=len(part.frame), units=min(units, default=None))
 
 
-def _numbers(name: str, values: Floats, privacy: Privacy | None) -> dict[str, Any]:
+def _numbers(
+    name: str, values: Floats, privacy: Privacy | None, weights: Floats | None
+) -> dict[str, Any]:
     ordered = np.sort(values[~np.isnan(values)])
     rows = len(ordered)
     if not rows:
@@ -69,9 +82,19 @@ def _numbers(name: str, values: Floats, privacy: Privacy | None) -> dict[str, An
     # Scaling by a power of two is exact, and keeps the squares of huge values finite.
     scale = 2.0 ** (int(np.frexp(max(-ordered[0], ordered[-1]))[1]) - 1)
     scaled = ordered / scale
-    mean = float(np.clip(scaled.mean(), scaled[0], scaled[-1])) * scale
-    spread = float(scaled.std(ddof=1)) * scale if rows > 1 else np.nan
-    points = ordered[np.rint(_QUANTILES * (rows - 1)).astype(int)]
+    counted = None if weights is None else weights[np.argsort(values)[:rows]]
+    mean = float(np.clip(np.average(scaled, weights=counted), scaled[0], scaled[-1])) * scale
+    spread = math.sqrt(np.cov(scaled, aweights=counted)) * scale if rows > 1 else np.nan
+    # The share of the rows up to each place.
+    reached = np.append(
+        0, np.arange(1, rows + 1) / rows if counted is None else np.cumsum(counted) / counted.sum()
+    )
+    places = (
+        np.rint(_QUANTILES * (rows - 1))
+        if counted is None
+        else np.searchsorted(reached[1:-1], _QUANTILES)
+    )
+    points = ordered[places.astype(int)]
     ends = points[[0, -1]]
     if privacy:
         exact, points = points, privacy.numbers(name, points)
@@ -82,7 +105,7 @@ def _numbers(name: str, values: Floats, privacy: Privacy | None) -> dict[str, An
         if np.count_nonzero(ordered != ordered[rows // 2]) < FEWEST_ROWS:
             mean, spread = privacy.numbers(name, [mean])[0], rounded(np.nan_to_num(spread)).item()
     points = np.unique(points)
-    up_to, below = (np.searchsorted(ordered, points, side) for side in ("right", "left"))
+    up_to, below = (reached[np.searchsorted(ordered, points, side)] for side in ("right", "left"))
     return {
         "missing": len(values) - rows,
         "distinct": int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1,
@@ -90,8 +113,8 @@ def _numbers(name: str, values: Floats, privacy: Privacy | None) -> dict[str, An
         "max": float(ends[1]),
         "mean": mean,
         "sd": spread if rows > 1 and np.isfinite(spread) else None,
-        "cdf": Curve(x=points.tolist(), y=(up_to / rows).tolist()),
-        "cdf_gap": float((np.append(below[1:], rows) - up_to).max() / rows),
+        "cdf": Curve(x=points.tolist(), y=up_to.tolist()),
+        "cdf_gap": float((np.append(below[1:], 1) - up_to).max()),
     }
 
 
@@ -113,10 +136,15 @@ def _dates(name: str, values: Moments, privacy: Privacy | None) -> dict[str, Any
 
 
 def _labels(
-    name: str, column: pd.Series, privacy: Privacy | None, *, show_levels: bool
+    name: str,
+    column: pd.Series,
+    privacy: Privacy | None,
+    weights: Floats | None,
+    *,
+    show_levels: bool,
 ) -> dict[str, Any]:
     labels = column.cat.categories
-    counts = np.bincount(column.cat.codes.to_numpy(int) + 1, minlength=len(labels) + 1)
+    counts = np.bincount(column.cat.codes.to_numpy(int) + 1, weights, len(labels) + 1)
     rows = counts[1:]
     commonest = np.argsort(-rows, kind="stable")[: MOST_LEVELS if show_levels else 0]
     if privacy:
@@ -124,5 +152,5 @@ def _labels(
     return {
         "missing": int(counts[0]),
         "distinct": int(np.count_nonzero(rows)),
-        "levels": {labels[place]: int(rows[place]) for place in commonest},
+        "levels": {labels[place]: round(rows[place]) for place in commonest},
     }

@@ -1,31 +1,40 @@
-"""Where cases show early, a row that is still pending is less likely to be one than it looked."""
+"""Where cases show early, a row that is still pending is less likely to be one than it looked.
+
+The cases to come are those expected less those that have shown, which magnifies any error in what
+was expected. So the model's guess at how these very periods differ counts as doubt, not as fact.
+"""
 
 import math
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from reporter.artifact.kept import KeptModel
 from reporter.data.arrays import Floats, Ints, Mask, Numbers, Rows
 from reporter.data.dataset import weights_in
 from reporter.data.table import Table
 from reporter.monitoring.pending import pending_stretch
-from reporter.monitoring.significance import Gap, real
+from reporter.monitoring.significance import Z_95, Gap, real
 
 CASES_PER_BAND, MOST_BANDS = 30, 12
-MOST_SHOWN = 0.95  # of a band's cases; some may always be still to come
+MOST_SHOWN = 0.98  # of a band's cases; some may always be still to come
 CHANCE = 0.01
 
 
 @dataclass(frozen=True)
 class EarlyCases:
-    """For each row of a table. Bayes' rule, on the shares of each class that are known so far."""
+    """Bayes' rule, on the share of each class that is known so far in each band of time."""
 
     shown: int
-    band: Ints  # of time
-    odds: Floats  # the factor on a pending row's
-    error: Floats  # how much larger the factor would be, had luck shown one deviation fewer cases
+    band: Ints  # of each row; one that is not pending is in the last, which changes nothing
+    odds: Floats  # the factor, by band
+    # Its relative change with one deviation in the cases shown, with the level of all the
+    # chances, and with the model's own idea of the period.
+    by_luck: Floats
+    by_level: Floats
+    by_period: Floats
 
     @classmethod
     def of(cls, kept: KeptModel, table: Table, cases: Mask) -> Self | None:
@@ -34,39 +43,52 @@ class EarlyCases:
         time = kept.time if kept.time in table.kinds else None
         if (stretch := pending_stretch(table, kept.target, time)) is None:
             return None
-        late, known = stretch.rows, table.frame[kept.target].notna().to_numpy()
-        chances, weights = np.zeros(len(late)), weights_in(table, kept.weight) * late
-        chances[late] = kept.scorer.output(kept.features_of(table)[late])
-        surprise, variance = (
-            weights * known * (cases - chances),
-            weights**2 * known * chances * (1 - chances),
-        )
-        if not real(Gap.of(surprise.sum(), math.sqrt(variance.sum())), level=CHANCE):
+        late, blank = stretch.rows, table.frame[kept.target].isna().to_numpy()
+        stated, chances = _with_and_without_time(kept, table, late)
+        weights, known, cases = weights_in(table, kept.weight)[late], ~blank[late], cases[late]
+        surprise, variance = weights * (cases - chances), weights**2 * chances * (1 - chances)
+        if not real(Gap.of(surprise[known].sum(), math.sqrt(variance @ known)), level=CHANCE):
             return None
-        bands = int(np.clip(chances.sum() // CASES_PER_BAND, 1, MOST_BANDS))
-        band = np.searchsorted(
-            np.quantile(stretch.times[late], np.arange(1, bands) / bands), stretch.times
-        )
+        times, bands = stretch.times[late], np.clip(chances.sum() // CASES_PER_BAND, 1, MOST_BANDS)
+        edges = np.quantile(times, np.arange(1, bands) / bands)
+        band = np.unique(np.searchsorted(edges, times), return_inverse=True)[1]
 
         def total(values: Numbers) -> Floats:
-            return np.asarray(np.bincount(band, weights * values)[band])
+            return np.maximum(np.bincount(band, weights * values), 1e-9)
 
-        expected, others = (np.maximum(total(each), 1e-9) for each in (chances, 1 - chances))
-        to_come = 1 - np.minimum(total(cases) / expected, MOST_SHOWN)
-        to_clear = 1 - np.minimum(total(known & ~cases) / others, MOST_SHOWN)
-        error = np.sqrt(total(weights * cases)) / expected / to_clear
-        pending = late & ~known
+        expected, others = total(chances), total(1 - chances)
+        # The later the band, the fewer of its cases can have shown.
+        shown = isotonic_regression(total(cases) / expected, weights=expected, increasing=False).x
+        to_come, to_clear = (
+            1 - np.minimum(s, MOST_SHOWN) for s in (shown, total(known & ~cases) / others)
+        )
+        timeless = expected / others * total(1 - stated) / total(stated)
+        every = np.full(len(late), len(expected))
+        every[late & blank] = band[~known]
+        changes = (np.sqrt(total(weights * cases)) / expected, shown, total(stated) / expected - 1)
+        odds = np.append(timeless * to_come / to_clear, 1)
         return cls(
-            int(cases[late].sum()), band, np.where(pending, to_come / to_clear, 1), error * pending
+            int(cases.sum()), every, odds, *(np.append(each / to_come, 0) for each in changes)
         )
 
     def take(self, rows: Rows) -> Self:
-        return replace(self, band=self.band[rows], odds=self.odds[rows], error=self.error[rows])
+        return replace(self, band=self.band[rows])
 
     def allowed_for(self, chances: Floats) -> Floats:
-        return np.asarray(chances * self.odds / (1 - chances + chances * self.odds)).round(12)
+        raised = chances * self.odds[self.band]
+        return np.asarray(raised / (1 - chances + raised)).round(12)
 
-    def variance(self, chances: Floats, worth: Floats) -> float:
-        """Of the sum of chance × worth, from the luck in what has shown. `chances` allow for it."""
-        moves = worth * chances * (1 - chances) * self.error / self.odds
-        return float(np.sum(np.bincount(self.band, moves) ** 2))
+    def errors(self, chances: Floats, worth: Floats) -> tuple[float, float]:
+        """Of the sum of chance × worth: its own variance, and its slope in the chances' level."""
+        moves = np.bincount(self.band, worth * chances * (1 - chances), len(self.odds))
+        variance = np.sum((moves * self.by_luck) ** 2) + (moves @ self.by_period / Z_95) ** 2
+        return float(variance), float(moves @ self.by_level)
+
+
+def _with_and_without_time(kept: KeptModel, table: Table, late: Mask) -> tuple[Floats, Floats]:
+    """The late rows' chances as they are, and with the dates of earlier rows."""
+    features = kept.features_of(table)
+    earlier = np.random.default_rng(0).choice(np.flatnonzero(~late), late.sum())
+    clocks = [name for name in features if name == kept.time or table.kinds[str(name)] == "date"]
+    undated = features[late].assign(**{str(n): features[n].to_numpy()[earlier] for n in clocks})
+    return kept.scorer.output(features[late]), kept.scorer.output(undated)

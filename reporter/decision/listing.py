@@ -73,7 +73,7 @@ def make_list(
     )
     if (again := repeats(table, key, marks.order)).any():
         marks = mark(np.sort(marks.order[~again]))
-    outputs, payoff = _scores(kept, predictions), None
+    outputs, payoff = _scores(kept, predictions, table), None
     if predictions.task == "binary" or policy.terms.capacity:
         outputs["act"] = labels(marks.act.astype(int), ["no", "yes"])
         chances = predictions.scores if predictions.kind == "probability" else None
@@ -122,8 +122,7 @@ def make_list(
 
 
 def _filled(kept: KeptModel) -> list[str]:
-    backgrounds = kept.explainer.backgrounds[: kept.explainer.most] if kept.explainer else []
-    leading = [each.column for each in backgrounds]
+    leading = kept.explainer.leading_columns[: kept.explainer.most] if kept.explainer else []
     return [c.name for c in kept.training.columns if c.name in leading and not c.missing]
 
 
@@ -140,15 +139,12 @@ def _sides(predictions: Predictions, marks: Marks, middle: float) -> Ints:
     return np.asarray((np.asarray(predictions.scores) > middle) | marks.act, dtype=np.int64)
 
 
-def _scores(kept: KeptModel, predictions: Predictions) -> dict[str, Any]:
+def _scores(kept: KeptModel, predictions: Predictions, table: Table) -> dict[str, Any]:
     scores = predictions.scores
     if predictions.labels is None:
         assert kept.intervals and scores is not None
-        return dict(
-            zip(
-                ("prediction", "low", "high"), (scores, *kept.intervals.around(scores)), strict=True
-            )
-        )
+        low, high = kept.intervals.around(scores, table.frame)
+        return {"prediction": scores, "low": low, "high": high}
     outputs: dict[str, Any] = {"prediction": labels(predictions.labels, kept.classes)}
     if predictions.task == "binary" and scores is not None:
         ranks = pd.Series(scores).rank(method="first", ascending=False)

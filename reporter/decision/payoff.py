@@ -100,9 +100,14 @@ def promised_payoff(
         between = np.sum(np.bincount(block, excess - excess.sum() * shares * peers_worth) ** 2)
         off = max(binomial, between, excess.sum() ** 2)
         luck = np.sum(worth**2 * chances * (1 - chances))
+        error = math.sqrt(off) * worth.sum()
         if listed.early:
-            luck += listed.early.take(chosen).variance(chances, worth)
-        margin = Z_95 * math.sqrt(luck + off * worth.sum() ** 2)
+            more_luck, slope = listed.early.take(chosen).errors(chances, worth)
+            level = (
+                evaluation.calibration.observed_to_expected.error if evaluation.calibration else 0
+            )
+            luck, error = luck + more_luck, error + slope * level
+        margin = Z_95 * math.sqrt(luck + error**2)
         low, high = expected.value - margin, expected.value + margin
         return Estimate(
             value=expected.value, low=max(low, least), high=min(high, least + worth.sum())

@@ -16,7 +16,6 @@ from reporter.evaluation.predictions import Predictions
 from reporter.records import (
     BASELINE,
     FEWEST_OF_A_CLASS,
-    Band,
     Classification,
     ClassScores,
     Curve,
@@ -30,7 +29,7 @@ from reporter.wording import exactly
 
 RARE_POSITIVES = 0.2
 SCATTER_POINTS = 600
-FEWEST_IN_A_BAND, MOST_STRETCHES = 20, 80
+MOST_STRETCHES = 80
 CLASSES_WITH_CURVES = 8
 _PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 
@@ -154,11 +153,10 @@ def _per_class(evaluation: Evaluation) -> list[ClassScores]:
     return entries
 
 
-def regression(evaluation: Evaluation, privacy: Privacy) -> Regression | None:
+def regression(evaluation: Evaluation, privacy: Privacy) -> Regression:
     winner = evaluation.winner
     errors, guessed = winner.row_errors(), evaluation.intervals.models[BASELINE].row_errors()
-    if winner.classes or winner.scores is None or errors is None or guessed is None:
-        return None
+    assert winner.scores is not None and errors is not None and guessed is not None
     rng = np.random.default_rng(evaluation.seed)
     weights, relative = winner.weights, None
     chances = None if weights is None else weights / weights.sum()
@@ -180,21 +178,8 @@ def regression(evaluation: Evaluation, privacy: Privacy) -> Regression | None:
         median_error=rounded(quantile(errors, 0.5, weights)).item(),
         error_of_nine_in_ten=rounded(quantile(errors, 0.9, weights)).item(),
         relative_errors=relative,
-        bands=_bands(winner),
         over_time=_over_time(evaluation, privacy),
     )
-
-
-def _bands(winner: Predictions) -> list[Band]:
-    bands = []
-    for rows in curves.by_score(winner, min(5, len(winner.truth) // FEWEST_IN_A_BAND) or 1)[::-1]:
-        part = winner.take(rows)
-        middle = quantile(np.asarray(part.scores), 0.5, part.weights)
-        # By the errors, or the spread of the band's predictions would widen it.
-        ends = middle + quantile(part.truth - part.scores, [0.05, 0.95], part.weights)
-        predicted, low, high = rounded([middle, *ends.clip(part.truth.min(), part.truth.max())])
-        bands.append(Band(predicted=predicted, low=low, high=high))
-    return bands
 
 
 def _over_time(evaluation: Evaluation, privacy: Privacy) -> list[Stretch]:

@@ -70,7 +70,7 @@ def _profile(
     dataset: Dataset, name: str, parts: Parts, *, ordered: bool, of_length: bool
 ) -> Profile:
     target = dataset.target
-    weights = np.ones(len(dataset)) if dataset.weights is None else dataset.weights
+    weights = dataset.counted
     outcome, label = target.values, target.positive
     if target.task == "multiclass":
         # The class whose share differs most from level to level.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Floats, Ints, typical_rows
 from reporter.data.dataset import Dataset, period_numbers
 from reporter.data.series import series_numbers
 from reporter.data.splits import Split
@@ -63,7 +63,14 @@ def with_later_rows(first: Dataset, second: Dataset) -> tuple[Dataset, Split]:
     columns = [str(first.time), *first.series]
     frame = pd.concat([first.frame[columns], second.frame[columns]], ignore_index=True)
     target = replace(first.target, values=np.append(first.target.values, second.target.values))
-    both = replace(first, frame=frame, target=target, periods=period_numbers(frame[columns[0]]))
+    weights = np.append(first.counted, second.counted)
+    both = replace(
+        first,
+        frame=frame,
+        target=target,
+        weights=weights,
+        periods=period_numbers(frame[columns[0]]),
+    )
     return both, Split(np.arange(len(first)), np.arange(len(first), len(frame)))
 
 
@@ -74,13 +81,19 @@ def _by_key(
     outcome, classes = dataset.target.values[split.train], len(dataset.target.classes)
     wanted, distinct = pd.factorize(keys[1])
     place = np.where(keys[0] == NO_MATCH, -1, pd.Index(distinct).get_indexer(pd.Index(keys[0])))
-    outcome, place = outcome[place >= 0], place[place >= 0]
+    outcome, weights = outcome[place >= 0], dataset.counted[split.train][place >= 0]
+    place = place[place >= 0]
     if classes:
-        cells = np.bincount(place * classes + outcome, minlength=len(distinct) * classes)
+        cells = np.bincount(place * classes + outcome, weights, len(distinct) * classes)
         # One more row, of the broader guess, so that no class is called impossible.
         rows = cells.reshape(-1, classes)[wanted] + otherwise
         return np.asarray(rows / rows.sum(axis=1, keepdims=True))
-    usual = pd.Series(outcome).groupby(place).agg("median" if median else "mean")
+    if not median:
+        totals = pd.DataFrame({"sum": outcome * weights, "rows": weights}).groupby(place).sum()
+        usual = totals["sum"] / totals["rows"]
+    else:
+        typical = typical_rows(weights, len(weights) + 1) if len(weights) else place
+        usual = pd.Series(outcome[typical]).groupby(place[typical]).median()
     guess = usual.reindex(wanted).to_numpy()
     return np.where(np.isnan(guess), otherwise, guess)
 

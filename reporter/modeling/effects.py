@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Floats, Ints, typical_rows
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import FEWEST_ROWS, Privacy
 from reporter.data.target import Target
@@ -21,9 +21,7 @@ UNMEASURED = Drivers(note="No model is recommended, so what drives one was not m
 def described(
     importance: PermutationImportance, scorer: Scorer, rows: Dataset, name: str, privacy: Privacy
 ) -> Drivers:
-    features = rows.take(
-        np.arange(0, len(rows), 1 + len(rows) // MOST_EFFECT_ROWS)
-    ).features_frame()
+    features = rows.take(typical_rows(rows.counted, MOST_EFFECT_ROWS)).features_frame()
     columns = list(importance.columns)
     for place, entry in enumerate(columns[:EFFECTS_DESCRIBED]):
         if entry.value > entry.spread and entry.column not in privacy.hidden:

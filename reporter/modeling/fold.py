@@ -18,7 +18,7 @@ from reporter.modeling.levels import SeriesLevels
 from reporter.modeling.model import LARGE_TABLE, MOST_TRAINING_ROWS, Model, Training, Tuned
 from reporter.modeling.models.linear import fit_baseline
 from reporter.modeling.predictor import Predictor, TrainedEstimator
-from reporter.modeling.scales import winsorised
+from reporter.modeling.scales import NO_LIMITS, limits_of, winsorised
 from reporter.modeling.screening import WIDE_TABLE, screened
 from reporter.modeling.words import NO_WORDS, WordScores, learn_words, with_scores
 from reporter.records import BASELINE
@@ -96,11 +96,12 @@ class Fold:
         self._scored = training, self.words.attach(self._source[1])
         target = None if dataset.target.classes else dataset.target.values
         own = None if target is None else target[self._rows]
-        self._never_negative = own is not None and own.min() >= 0
+        self._limits = NO_LIMITS if own is None else limits_of(own)
         self._encoder = self._series_encoder = Encoder.learn(training, own)
         if dataset.series and set(dataset.series) <= set(training):
             keys = features[list(dataset.series)].take(split.train)
-            levels = SeriesLevels.learn(keys, None if target is None else target[split.train])
+            outcomes = None if target is None else target[split.train]
+            levels = SeriesLevels.learn(keys, outcomes, dataset.counted[split.train])
             self._series_encoder = Encoder.learn(training, own, levels)
         self._widest = len(self._series_encoder.terms())
         self._trainings: dict[object, tuple[Training, Ints]] = {}
@@ -124,9 +125,9 @@ class Fold:
                 _stop_clocks(training.inputs, periods[self._rows[places]])
         training, places = self._trainings[key]
         seed = (training.seed + (0 if model.custom else number)) % 2**32
-        floored = self._never_negative and not model.custom
+        limits = NO_LIMITS if model.custom else self._limits
         common = (self._schema, training.classes, self._options.threshold, encoder, model.layout)
-        complete = partial(Predictor, *common, floored, self._rows[places])
+        complete = partial(Predictor, *common, limits, self._rows[places])
         seen = places[:: 1 + len(places) // TRAINING_SCORE_ROWS]
         training = replace(training, seed=seed, tuned=tuned)
         return FitTask(model, training, complete, self._rows[seen], features.take(seen), tested)

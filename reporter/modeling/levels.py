@@ -24,7 +24,7 @@ class SeriesLevels:
     output: str = "its series’ average"  # the column that it adds
 
     @classmethod
-    def learn(cls, columns: pd.DataFrame, target: Numbers | None) -> Self:
+    def learn(cls, columns: pd.DataFrame, target: Numbers | None, weights: Floats) -> Self:
         keys, series = _keys(columns)
         rows = np.bincount(series)
         long = np.flatnonzero(rows >= FEWEST_ROWS)
@@ -34,7 +34,8 @@ class SeriesLevels:
         }
         averages = None
         if target is not None and len(long):
-            averages = np.append((np.bincount(series, target) / rows)[long], target.mean())
+            means = np.bincount(series, target * weights) / np.bincount(series, weights)
+            averages = np.append(means[long], np.average(target, weights=weights))
         places = {keys[number]: place for place, number in enumerate(long)}
         return cls(list(map(str, columns)), places, labelled, averages)
 

@@ -44,6 +44,10 @@ class Training:
         return int(self.inputs.shape[1])
 
     @property
+    def counted(self) -> Floats:
+        return np.ones(self.rows) if self.weights is None else self.weights
+
+    @property
     def large(self) -> bool:
         return self.rows > LARGE_TABLE
 
@@ -76,7 +80,7 @@ class Training:
         # The fold that was tuned on may have lacked this one's negative values.
         if tuned.get("power", 1) != 1 and self.target.min() < 0:
             tuned = {}
-        scale = TargetScale.of(self.target, tuned.get("power", 1))
+        scale = TargetScale.of(self.target, tuned.get("power", 1), self.weights)
         scale = replace(scale, ratio=tuned.get("ratio", 1), shift=tuned.get("shift", 0))
         return scale.apply(self.target), scale
 
@@ -92,7 +96,9 @@ class Training:
         """The loss of held-out predictions, and for a number the scale that corrects them."""
         if self.classes:
             return self.loss(output), {}
-        fix = TargetScale(power=power).correction(output, self.target, median=self.median)
+        fix = TargetScale(power=power).correction(
+            output, self.target, self.weights, median=self.median
+        )
         return self.loss(output * fix["ratio"] + fix["shift"]), {"power": power, **fix}
 
 

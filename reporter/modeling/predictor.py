@@ -105,7 +105,7 @@ class Predictor(Scorer):
 
     encoder: Encoder
     layout: Layout
-    never_negative: bool
+    limits: tuple[float, float]  # of a number
     trained_on: Ints  # positions in the dataset
     trained: TrainedEstimator
     words: WordScores = NO_WORDS
@@ -127,7 +127,7 @@ class Predictor(Scorer):
         output += self.encoder.offset(features)
         if not np.isfinite(output).all():
             raise ValueError("it gave predictions that are not finite numbers")
-        return np.maximum(output, 0) if self.never_negative else output
+        return np.asarray(np.clip(output, *self.limits))
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,21 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from reporter.data.arrays import Floats, Ints
+from reporter.data.arrays import Floats, Ints, typical_rows
+from reporter.data.schema import Schema
 from reporter.data.table import Table
+from reporter.modeling.final import FittedModels, portable
+from reporter.modeling.model import MOST_TRAINING_ROWS
 from reporter.modeling.predictor import Predictor
+from reporter.records import OutputKind
 from reporter.wording import printable, shorten
 
 REASONS = 3
 USUAL_VALUES = 4
 ROWS_FOR_ALL_FITS = 300  # on more, fewer of the folds' models are asked
 NEGLIGIBLE = 0.05  # of the row's largest push
+MOST_LEADING, UNIMPORTANT = 8, 0.01  # the second is of the first column's importance
+LEAST_OF_OTHERS = 0.15  # the smallest push from another column, in deviations of the scores
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,12 @@ class Background:
         distinct, times = np.unique(ordered[middles], return_counts=True)
         return cls(name, distinct, times / USUAL_VALUES)
 
+    def commonest(self) -> "Background":
+        """Or of numbers, the middle one."""
+        middle = int(np.searchsorted(np.cumsum(self.shares), 0.5))
+        place = 0 if isinstance(self.values, list) else middle
+        return Background(self.column, self.values[place : place + 1], np.ones(1))
+
     def filled(self, features: pd.DataFrame, model: Predictor) -> Iterator[pd.DataFrame]:
         """The rows with each value in turn. `features` has the words' scores in place of texts."""
         for value in self.values:
@@ -64,11 +76,17 @@ class Background:
 @dataclass(frozen=True)
 class Explainer:
     fits: list[Predictor]
-    backgrounds: list[Background]  # of the leading columns
+    backgrounds: list[Background]  # the most important first
     middle: float  # the mean prediction
+    leading: int  # columns that are tried for every row
+    least: float  # another is tried where a first look shows this much of a push
     most: int = REASONS
     negligible: float = NEGLIGIBLE
     rows_for_all_fits: int = ROWS_FOR_ALL_FITS
+
+    @property
+    def leading_columns(self) -> list[str]:
+        return [background.column for background in self.backgrounds[: self.leading]]
 
     def reasons(
         self, table: Table, rows: Ints, sides: Ints, each: Callable[..., Iterable[Floats]] = map
@@ -76,12 +94,13 @@ class Explainer:
         """A column for each rank. `sides` is the class to explain, or for a number 1 for high."""
         features = table.frame[list(self.fits[0].schema.columns)].take(rows)
         fits = self.fits[: max(1, len(self.fits) * self.rows_for_all_fits // (len(rows) or 1))]
-        pushes = np.zeros((len(rows), len(self.backgrounds)))
+        pushes, tried = np.zeros((len(rows), len(self.backgrounds))), list[Ints]()
         for fit in fits if len(rows) else ():
             scored = fit.words.attach(features)
-            own = _leaning(fit, scored, sides)
-            without = each(partial(_without, fit, scored, sides), self.backgrounds)
-            pushes += own[:, None] - np.column_stack(list(without))
+            push = partial(_push, fit, scored, sides, _leaning(fit, scored, sides))
+            tried = tried or self._rows_to_try(push, len(rows), each)
+            for place, sizes in enumerate(each(push, self.backgrounds, tried)):
+                pushes[tried[place], place] += sizes
         order = np.argsort(-pushes, axis=1, kind="stable")[:, : self.most]
         sizes = np.take_along_axis(pushes, order, axis=1)
         order[sizes <= np.maximum(self.negligible * sizes[:, :1], 1e-9)] = -1
@@ -92,19 +111,65 @@ class Explainer:
             texts[rows[found], ranks] = [_sentence(usual.column, cell) for cell in cells]
         return [pd.Categorical(column) for column in texts.T]
 
+    def _rows_to_try(
+        self, push: Callable[..., Floats], rows: int, each: Callable[..., Iterable[Floats]]
+    ) -> list[Ints]:
+        """For each column. One that matters little overall may decide a few rows."""
+        every: Ints = np.arange(rows)
+        others = self.backgrounds[self.leading :]
+        looks = each(push, [background.commonest() for background in others], [every] * len(others))
+        return [every] * (len(self.backgrounds) - len(others)) + [
+            every[look > self.least] for look in looks
+        ]
+
+
+def leading_columns(fitted: FittedModels) -> list[str]:
+    ranked = fitted.importance.columns[:MOST_LEADING] if fitted.importance else []
+    return [
+        each.column
+        for place, each in enumerate(ranked)
+        if each.value >= max(UNIMPORTANT * ranked[0].value, each.spread * (place >= REASONS))
+    ]
+
+
+def explainer_for(fitted: FittedModels, schema: Schema) -> Explainer | None:
+    dataset, surrogate, scores = fitted.dataset, fitted.surrogate, fitted.winner.held_out.scores
+    if not fitted.importance or surrogate.held_out.scores is None or scores is None:
+        return None
+    fits = [portable(fit, schema, own=surrogate.model.custom) for fit in surrogate.predictors[::-1]]
+    leading = leading_columns(fitted)
+    columns = dict.fromkeys([*leading, *(each.column for each in fitted.importance.columns)])
+    typical = dataset.frame[list(columns)].take(typical_rows(dataset.counted, MOST_TRAINING_ROWS))
+    return Explainer(
+        # Earlier folds in time learned from less.
+        fits[: 1 if fitted.cross_validation.in_time_order else 5],
+        [Background.of(typical[name], is_text=dataset.kinds[name] == "text") for name in columns],
+        float(np.average(scores, axis=0, weights=fitted.winner.held_out.counted).mean()),
+        len(leading),
+        LEAST_OF_OTHERS
+        * float(_on_scale(surrogate.held_out.scores, surrogate.held_out.kind).std()),
+    )
+
+
+def _on_scale(output: Floats, kind: OutputKind) -> Floats:
+    return np.asarray(special.logit(0.001 + 0.998 * output)) if kind == "probability" else output
+
 
 def _leaning(fit: Predictor, features: pd.DataFrame, sides: Ints) -> Floats:
     output = fit.uncalibrated(features)
     if output.ndim == 2:
         output, sides = output[np.arange(len(output)), sides], np.ones_like(sides)
-    if fit.trained.kind == "probability":
-        output = special.logit(0.001 + 0.998 * output)
-    return np.asarray(output * (2 * sides - 1))
+    return np.asarray(_on_scale(output, fit.trained.kind) * (2 * sides - 1))
 
 
-def _without(fit: Predictor, features: pd.DataFrame, sides: Ints, usual: Background) -> Floats:
-    leanings = [_leaning(fit, f, sides) for f in usual.filled(features, fit)]
-    return np.asarray(usual.shares @ np.array(leanings))
+def _push(
+    fit: Predictor, features: pd.DataFrame, sides: Ints, own: Floats, usual: Background, rows: Ints
+) -> Floats:
+    if not len(rows):
+        return np.empty(0)
+    features = features if len(rows) == len(features) else features.take(rows)
+    leanings = [_leaning(fit, filled, sides[rows]) for filled in usual.filled(features, fit)]
+    return np.asarray(own[rows] - usual.shares @ np.array(leanings))
 
 
 def _sentence(column: str, cell: object) -> str:

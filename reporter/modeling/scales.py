@@ -5,11 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from reporter.data.arrays import Floats, Numbers
+from reporter.data.arrays import Floats, Numbers, quantile
 
 SKEWED = 1.0
 HEADROOM = 1.5  # times the largest value; an exponential can run away
 WILD = 50  # times the range of the middle 98%
+HEAP, FEWEST_IN_A_HEAP = 0.01, 5  # a share of the rows, and rows
+NO_LIMITS = (-np.inf, np.inf)
 SOFT_LIMIT = 4  # standard deviations
 
 
@@ -26,6 +28,18 @@ def winsorised(values: Floats) -> Floats:
     )
     usual = values[np.abs(values - (low + high) / 2) <= WILD * (high - low)]
     return np.clip(values, usual.min(), usual.max()) if high > low else values
+
+
+def limits_of(values: Numbers) -> tuple[float, float]:
+    """An end that the values heap at, as a score does at 100; else zero, for an amount."""
+    distinct, rows = np.unique(values, return_counts=True)
+    fewest = max(FEWEST_IN_A_HEAP, HEAP * len(values))
+    low, high = (
+        len(rows) > 1 and rows[end] >= max(fewest, rows[inner] / 2)
+        for end, inner in ((0, 1), (-1, -2))
+    )
+    floor = distinct[0] if low else 0 if distinct[0] >= 0 else -np.inf
+    return float(floor), float(distinct[-1] if high else np.inf)
 
 
 def powers_for(values: Numbers) -> tuple[float, ...]:
@@ -45,13 +59,12 @@ class TargetScale:
     shift: float = 0
 
     @classmethod
-    def of(cls, values: Numbers, power: float = 1) -> Self:
+    def of(cls, values: Numbers, power: float = 1, weights: Floats | None = None) -> Self:
         plain = cls(power=power, start=0 if power or values.min() > 0 else float(values.mean()))
         raised = plain.apply(values)
         most = float(plain.apply(np.array(HEADROOM * values.max())))
-        return replace(
-            plain, centre=float(raised.mean()), spread=float(raised.std()) or 1, most=most
-        )
+        centre = float(np.average(raised, weights=weights))
+        return replace(plain, centre=centre, spread=float(raised.std()) or 1, most=most)
 
     def apply(self, values: Numbers) -> Floats:
         raised = values**self.power if self.power else np.log(values + self.start)
@@ -65,12 +78,16 @@ class TargetScale:
             values = np.clip(values, 0, self.most) ** (1 / self.power)
         return values * self.ratio + self.shift
 
-    def correction(self, predicted: Floats, truth: Numbers, *, median: bool) -> dict[str, float]:
+    def correction(
+        self, predicted: Floats, truth: Numbers, weights: Floats | None, *, median: bool
+    ) -> dict[str, float]:
         """From held-out predictions, as in Duan's smearing."""
         if median:
-            return {"ratio": 1, "shift": float(np.median(truth - predicted))}
-        biased = self.power != 1 and predicted.sum() > 0
-        return {"ratio": float(truth.sum() / predicted.sum()) if biased else 1, "shift": 0}
+            return {"ratio": 1, "shift": float(quantile(truth - predicted, 0.5, weights))}
+        expected, observed = (
+            float(np.average(each, weights=weights)) for each in (predicted, truth)
+        )
+        return {"ratio": observed / expected if self.power != 1 and expected > 0 else 1, "shift": 0}
 
 
 @dataclass(frozen=True)

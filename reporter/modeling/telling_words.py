@@ -22,7 +22,7 @@ def telling_words(dataset: Dataset, privacy: Privacy) -> list[TellingWords]:
 
 def _of(dataset: Dataset, name: str, privacy: Privacy) -> TellingWords:
     column, target = dataset.frame[name], dataset.target
-    model = learn_words(column, target, [])[0]
+    model = learn_words(column, target, [], dataset.weights)[0]
     holders: dict[str, list[int]] = {term: [] for term in model.terms if term.isalpha()}
     for row, text in enumerate(column):
         for term in (
@@ -41,7 +41,8 @@ def _of(dataset: Dataset, name: str, privacy: Privacy) -> TellingWords:
     for word, rows in found:
         label, values = target.positive, target.values[rows]
         if target.task == "multiclass":
-            label = target.classes[np.argmax(np.bincount(values))]
-        outcome = np.mean(values if label is None else values == target.classes.index(label))
+            label = target.classes[np.argmax(np.bincount(values, dataset.counted[rows]))]
+        values = values if label is None else values == target.classes.index(label)
+        outcome = np.average(values, weights=dataset.counted[rows])
         words.append(TellingWord(word=word, rows=len(rows), label=label, outcome=outcome))
     return TellingWords(column=name, words=words)

@@ -150,7 +150,10 @@ class News:
     def _compare(self, names: list[str], new: Mask, noun: str) -> list[Drift]:
         if new.sum() < FEWEST_TO_BREAK:
             return []
-        sides = (summary_of(self.table, names, rows, self.privacy) for rows in (~new, new))
+        sides = (
+            summary_of(self.table, names, rows, self.privacy, self.dataset.weight)
+            for rows in (~new, new)
+        )
         drift = compare(next(sides), next(sides), self.dataset.target.name)
         drift = [with_symptom(each, self.table, ~new) for each in drift]
         return _among(drift, "new", f"the {count(int(new.sum()), noun)}")
@@ -173,19 +176,34 @@ def table_drift(then: RunResult, now: RunResult, people: str | None = None) -> l
     labels |= {n for run in runs for n, why in run.data.excluded.items() if why == "identifier"}
     unused = then.data.excluded.keys() & now.data.excluded
     by_class = target == then.data.target and all(run.data.class_rows for run in runs)
-    summaries = (_summary(run.data, unused, people, by_class=by_class) for run in runs)
+    weighted = then.validation.weight == now.validation.weight and all(
+        r.data.weighted for r in runs
+    )
+    summaries = (
+        _summary(run.data, unused, people, by_class=by_class, weighted=weighted) for run in runs
+    )
     drift += compare(next(summaries), next(summaries), target, labels)
     return sorted(drift, key=lambda each: (each.column != target, not each.broken))
 
 
 def _summary(
-    data: DataSummary, unused: set[str], people: str | None, *, by_class: bool
+    data: DataSummary, unused: set[str], people: str | None, *, by_class: bool, weighted: bool
 ) -> TableSummary:
     """A target's classes are all listed, whatever they are written as."""
-    columns = {column.name: column for column in data.columns}
-    units = columns[people].distinct if people in columns else None
+    whole = (
+        data.weighted
+        if weighted and data.weighted
+        else TableSummary(columns=data.columns, rows=data.rows_read)
+    )
+    columns = {column.name: column for column in whole.columns}
+    units = min(
+        whole.units or whole.rows, columns[people].distinct if people in columns else math.inf
+    )
     if by_class:
-        levels = dict(zip(data.classes or [], data.class_rows or [], strict=True))
+        rows = data.class_rows or []
+        if weighted and data.class_weights:
+            rows = [round(share * data.rows_used) for share in data.class_weights]
+        levels = dict(zip(data.classes or [], rows, strict=True))
         blank = data.rows_read - sum(levels.values())
         columns[data.target] = ColumnSummary(
             name=data.target, kind="category", missing=blank, distinct=len(levels), levels=levels

@@ -52,7 +52,7 @@ def outcome_change(
         before: _Mean | None = _mean(values, old, dataset.weights, units, alike)
         if (
             not cohorts.traced
-            and (before := _of_run(previous, label, now.rows / new.sum())) is None
+            and (before := _of_run(previous, dataset.weight, label, now.rows / new.sum())) is None
         ):
             return None
         assert before is not None
@@ -115,16 +115,20 @@ def _mean(
     return _Mean(value, float(shares @ (values[rows] - value) ** 2), float(1 / error))
 
 
-def _of_run(run: RunResult, label: str | None, worth: float) -> _Mean | None:
-    """`worth` is what one row counts for. Its summary is not weighted."""
+def _of_run(run: RunResult, weight: str | None, label: str | None, worth: float) -> _Mean | None:
+    """`worth` is what one row counts for."""
     data, classes = run.data, run.data.classes or []
-    if run.validation.weight or bool(classes) != (label is not None):
+    if (
+        run.validation.weight != weight
+        or (weight and not data.weighted)
+        or bool(classes) != (label is not None)
+    ):
         return None
     if label is None:
-        column = next(each for each in data.columns if each.name == data.target)
+        column = next(each for each in (data.weighted or data).columns if each.name == data.target)
         if column.mean is None or column.sd is None:
             return None
         return _Mean(column.mean, column.sd**2, data.rows_used * worth)
     own = find_class(label, classes)
-    cases = data.class_rows[classes.index(own)] if own and data.class_rows else 0
-    return _Mean(cases / data.rows_used, 0, data.rows_used * worth)
+    shares = data.class_weights or [rows / data.rows_used for rows in data.class_rows or []]
+    return _Mean(shares[classes.index(own)] if own and shares else 0, 0, data.rows_used * worth)

@@ -11,8 +11,9 @@ from reporter.artifact.kept import TrainingProfile
 from reporter.checks.catalogue import by_importance
 from reporter.config.command import command_line
 from reporter.data.bands import parts_of
+from reporter.data.dataset import usual_outcome
 from reporter.data.privacy import Privacy
-from reporter.data.profile import summarise
+from reporter.data.profile import summarise, summary_of
 from reporter.data.row_keys import rows_digest
 from reporter.data.table import Table
 from reporter.decision.output import ScoredList
@@ -27,6 +28,8 @@ from reporter.evaluation.profiles import profiles
 from reporter.evaluation.segments import weak_segments
 from reporter.evaluation.selection import NAIVE
 from reporter.history.row_index import RowIndex
+from reporter.modeling.describing import with_ranges
+from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.progress import Progress
 from reporter.questions.plan import MOST_SEGMENTS
 from reporter.questions.source import NewRows, Overlap, PredictionSource
@@ -40,6 +43,7 @@ from reporter.records import (
     Drivers,
     NaiveForecast,
     Payoff,
+    Regression,
     Reproduction,
     RunResult,
     Source,
@@ -66,6 +70,7 @@ class Checked:
 class Advised:
     verdict: Verdict
     classification: Classification | None
+    regression: Regression | None
     model: ModelOnDemand | None
     new_rows: NewRows
     tested_payoff: Payoff | None
@@ -131,10 +136,20 @@ def _advise(checked: Checked, workers: Workers, progress: Progress) -> Advised:
     classification = details.classification(evaluation, plan.settings, tested)
     findings = by_importance(plan.checklist.findings)
     verdict = reach_verdict(evaluation, findings, classification, plan.settings.report.unit)
-    model = source.model(checked.training) if checked.training else None
+    intervals, regression = None, None
+    if evaluation.winner.kind == "value":
+        errors = source.errors
+        intervals = PredictionIntervals.learn(
+            errors.winner, errors.dataset.frame[source.inputs].take(errors.rows)
+        )
+        privacy = replace(checked.privacy, frame=plan.tested.table.frame)
+        regression = with_ranges(
+            details.regression(evaluation, privacy), intervals, evaluation, privacy
+        )
+    model = source.model(checked.training, intervals) if checked.training else None
     new = source.new_rows(model, workers, progress)
     promised = promised_payoff(new.listed, marks, evaluation) if new.listed else None
-    return Advised(verdict, classification, model, new, tested, promised)
+    return Advised(verdict, classification, regression, model, new, tested, promised)
 
 
 def _record(checked: Checked, advised: Advised) -> RunResult:
@@ -174,9 +189,7 @@ def _record(checked: Checked, advised: Advised) -> RunResult:
             [name for name in evaluation.candidates if name != BASELINE], metric
         ),
         checks=plan.checklist.outcomes,
-        regression=details.regression(
-            evaluation, replace(checked.privacy, frame=plan.tested.table.frame)
-        ),
+        regression=advised.regression,
         drivers=checked.drivers,
         insides=source.insides(checked.privacy),
         scoring=new.listed and new.listed.scoring.with_payoff(advised.list_payoff),
@@ -198,6 +211,7 @@ def _describe_data(source: PredictionSource, privacy: Privacy) -> DataSummary:
     plan = source.plan
     dataset, target, named = plan.dataset, plan.dataset.target, plan.settings.data
     ignored = [name for name, why in dataset.excluded.items() if why == "ignored"]
+    privacy = privacy.hiding(ignored)
     return DataSummary(
         source=_source(plan.table),
         scored_source=source.new_table and _source(source.new_table),
@@ -215,5 +229,9 @@ def _describe_data(source: PredictionSource, privacy: Privacy) -> DataSummary:
         target_histogram=None if target.classes else histogram(target.values, dataset.weights),
         features=list(source.features),
         excluded=dataset.excluded,
-        columns=summarise(plan.table, privacy.hiding(ignored)),
+        columns=summarise(plan.table, privacy),
+        weighted=summary_of(plan.table, list(plan.table.kinds), None, privacy, dataset.weight)
+        if dataset.weight
+        else None,
+        class_weights=usual_outcome(dataset) if dataset.weight and target.classes else None,
     )

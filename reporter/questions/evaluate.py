@@ -90,9 +90,13 @@ class Evaluate:
 class OfColumns(PredictionSource):
     columns: list[str]
 
+    @property
+    def inputs(self) -> list[str]:
+        return [name for name in self.features if name not in self.columns]
+
     def leading(self, found: Drivers, privacy: Privacy) -> tuple[list[str], list[str]]:
         dataset = self.plan.dataset
-        others = [n for n in dataset.features if n not in self.columns and n not in privacy.hidden]
+        others = [name for name in self.inputs if name not in privacy.hidden]
         return others, related_columns(dataset, others, self.evaluation.seed)
 
 

@@ -12,10 +12,12 @@ from reporter.data.privacy import Privacy
 from reporter.data.table import Table
 from reporter.decision.listing import make_list
 from reporter.errors import InputError
+from reporter.evaluation.evaluation import Evaluation
 from reporter.modeling import describing
 from reporter.modeling.effects import UNMEASURED, described
 from reporter.modeling.final import FittedModels
 from reporter.modeling.fold import failure_note
+from reporter.modeling.prediction_intervals import FEWEST_NEIGHBOURS, PredictionIntervals
 from reporter.progress import Progress
 from reporter.questions.source import NewRows, Overlap, PredictionSource
 from reporter.records import ColumnSummary, Drivers, Finding, Insides, OtherTable, Severity
@@ -57,10 +59,12 @@ class Fitted(PredictionSource):
     def training(self, columns: list[ColumnSummary], privacy: Privacy) -> TrainingProfile:
         return training_profile(self.plan.table, self.plan.dataset, self.plan.key, columns, privacy)
 
-    def model(self, training: TrainingProfile) -> ModelOnDemand | None:
+    def model(
+        self, training: TrainingProfile, intervals: PredictionIntervals | None
+    ) -> ModelOnDemand | None:
         if not self.evaluation.selection.has_signal:
             return None
-        return ModelOnDemand(partial(keep, self.models, training))
+        return ModelOnDemand(partial(keep, self.models, training, intervals))
 
     def new_rows(
         self, model: ModelOnDemand | None, workers: Workers, progress: Progress
@@ -104,6 +108,11 @@ class Fitted(PredictionSource):
 
 
 class TestFile(Fitted):
+    @property
+    def errors(self) -> Evaluation:
+        enough = len(self.evaluation.rows) >= 2 * FEWEST_NEIGHBOURS
+        return self.evaluation if enough else self.retests.evaluation
+
     def overlap(self, training: TrainingProfile, privacy: Privacy) -> Overlap:
         table, dataset = self.plan.tested.table, self.plan.tested.dataset
         summary, drift, findings = self.differences(training, privacy)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from reporter.data.arrays import typical_rows
 from reporter.data.table import Table
 from reporter.evaluation.evaluation import Evaluation
 from reporter.history.reread import in_todays_terms
@@ -24,7 +25,9 @@ def compared_with_history(output: RunOutput, history: History) -> RunOutput:
         result = result.model_copy(
             update={"added_rows": _added_rows(checked.evaluation, table, cohorts)}
         )
-    tested, pending = checked.evaluation.winner.scores, checked.source.pending_scores(listed)
+    winner, pending = checked.evaluation.winner, checked.source.pending_scores(listed)
+    # Rows to score count once each, as the tested ones then do.
+    tested = winner.take(typical_rows(winner.counted, len(winner.truth) + 1)).scores
     change = News(result, table, dataset, plan.labelled, checked.privacy, history, cohorts).change(
         listed.drift if listed and settings.wants_list else [],
         None if tested is None or pending is None else (tested, pending),

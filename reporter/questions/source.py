@@ -14,6 +14,7 @@ from reporter.data.privacy import Privacy
 from reporter.data.table import Table
 from reporter.decision.output import ScoredList
 from reporter.evaluation.evaluation import Evaluation
+from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.monitoring.shift import rows_differ
 from reporter.progress import Progress
 from reporter.questions.plan import Plan
@@ -56,6 +57,11 @@ class PredictionSource:
         return self.plan.dataset.features
 
     @property
+    def inputs(self) -> list[str]:
+        """The features, less any that hold predictions."""
+        return list(self.features)
+
+    @property
     def new_table(self) -> Table | None:
         """Of --predict."""
         return None
@@ -80,10 +86,10 @@ class PredictionSource:
     def differences(
         self, training: TrainingProfile, privacy: Privacy
     ) -> tuple[TableSummary, list[Drift], list[Finding]]:
-        table, target = self.plan.tested.table, self.plan.tested.dataset.target.name
+        table, dataset = self.plan.tested.table, self.plan.tested.dataset
         names = [c.name for c in training.columns if table.kinds.get(c.name) == c.kind]
         people = tuple(name for name in privacy.people if name in table.kinds)
-        summary, drift = training.compare(table, names, people, target)
+        summary, drift = training.compare(table, names, people, dataset)
         title = "The tested rows differ from the training rows."
         return (
             summary,
@@ -91,7 +97,14 @@ class PredictionSource:
             rows_differ(drift, title, table.source.name, "which may lower the score"),
         )
 
-    def model(self, training: TrainingProfile) -> ModelOnDemand | None:
+    @property
+    def errors(self) -> Evaluation:
+        """That ranges are learned from."""
+        return self.evaluation
+
+    def model(
+        self, training: TrainingProfile, intervals: PredictionIntervals | None
+    ) -> ModelOnDemand | None:
         """If one was fitted here, and beats guessing."""
         return None
 

@@ -74,4 +74,6 @@ class DataOutline(Record):
 
 class DataSummary(DataOutline):
     columns: list[ColumnSummary]  # all of them; identifiers and free text show no values
+    weighted: TableSummary | None = None  # the same under --weight, which drift goes by
+    class_weights: list[float] | None = None  # likewise: the classes' shares
     row_sample: RowSample | None = None

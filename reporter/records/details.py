@@ -68,6 +68,7 @@ class Band(Record):
     predicted: float  # the median
     low: float  # at that prediction, nine true values in ten lie between these
     high: float
+    level: str | None = None  # of the column that sets the size of the errors
 
 
 class Stretch(Record):
@@ -90,5 +91,6 @@ class Regression(Record):
     median_error: float
     error_of_nine_in_ten: float  # nine rows in ten are closer than this
     relative_errors: tuple[float, float] | None = None  # those two, as shares of a positive truth
-    bands: list[Band] = []  # by prediction, lowest first
+    bands: list[Band] = []  # by prediction, lowest first; or by the levels of `banded_by`
+    banded_by: str | None = None
     over_time: list[Stretch] = []

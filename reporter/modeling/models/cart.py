@@ -98,7 +98,7 @@ def _prunings(tree: Any) -> tuple[Ints, Floats]:
 def _losses(grown: Any, nodes: Ints, judging: Training, scale: TargetScale) -> Floats:
     """Squared errors, or wrong labels with every class counting alike, so a rare one matters."""
     value, truth = grown.tree_.value[:, 0, :], judging.target
-    weights = np.ones(len(truth)) if judging.weights is None else judging.weights
+    weights = judging.counted
     if not judging.classes:
         return np.asarray((scale.undo(value[nodes, 0]) - truth[:, None]) ** 2 * weights[:, None])
     labels = grown.classes_[(value / value[0]).argmax(axis=1)]

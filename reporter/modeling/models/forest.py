@@ -92,10 +92,11 @@ def _out_of_bag(fold: Predictor, dataset: Dataset) -> tuple[Curve | None, str]:
         votes[unseen] += tree.tree_.value[tree.tree_.apply(inputs[unseen]), 0]
         voted = voters > 0
         if classes:
-            errors.append(np.mean(forest.classes_[votes[voted].argmax(axis=1)] != truth[voted]))
+            losses = forest.classes_[votes[voted].argmax(axis=1)] != truth[voted]
         else:
-            values = fold.trained.scale.undo(votes[voted, 0] / voters[voted])
-            errors.append(np.sqrt(np.mean((values - truth[voted]) ** 2)))
+            losses = (fold.trained.scale.undo(votes[voted, 0] / voters[voted]) - truth[voted]) ** 2
+        weights = rows.counted[voted]
+        errors.append((losses @ weights / (weights.sum() or 1)) ** (1 if classes else 0.5))
     trees = np.flatnonzero(counts.any(axis=1))
     note = "A row counts as unseen only by trees that drew none of its copies or its group."
     return thinned(trees + 1, np.array(errors)[trees]), "" if dataset.groups is None else note

@@ -36,8 +36,12 @@ def _outcomes(training: Training, power: float | None = None) -> Floats:
     return np.asarray(training.target[:, None] == seen[len(seen) == 2 :], dtype=np.float32)
 
 
+def _level(outcomes: Floats, training: Training) -> Floats:
+    return np.asarray(np.average(outcomes, axis=0, weights=training.weights), dtype=outcomes.dtype)
+
+
 def _solve(near: Floats, outcomes: Floats, penalty: float | Floats) -> Floats:
-    """For outcomes less their mean. Rounding in float32 can call for a larger penalty."""
+    """For centred outcomes. Rounding in float32 can call for a larger penalty."""
     for extra in (0, 0.03, 1):
         matrix = near.copy()
         matrix.flat[:: len(matrix) + 1] += penalty + extra
@@ -45,7 +49,7 @@ def _solve(near: Floats, outcomes: Floats, penalty: float | Floats) -> Floats:
             factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
         except linalg.LinAlgError:
             continue
-        return linalg.cho_solve(factor, outcomes - outcomes.mean(axis=0), check_finite=False)
+        return linalg.cho_solve(factor, outcomes, check_finite=False)
     raise ValueError("the kernel's equations have no solution")
 
 
@@ -66,7 +70,7 @@ def _stretch(training: Training, rounds: int, power: float | None = None) -> Flo
         distance = distances(inputs * stretch, inputs * stretch)
         distance /= _typical(distance)
         near, squares = np.exp(-distance), np.zeros(training.columns)
-        for dual in _solve(near * (1 + distance), outcomes, 0.1).T:
+        for dual in _solve(near * (1 + distance), outcomes - outcomes.mean(axis=0), 0.1).T:
             gradients = near @ (dual[:, None] * inputs) - (near @ dual)[:, None] * inputs
             squares += np.square(gradients * stretch**2, dtype=float).sum(axis=0)
         if squares.any():
@@ -92,11 +96,12 @@ def tune_kernel(training: Training) -> Tuned:
             fitting.inputs * stretch,
             np.hstack([_outcomes(fitting, p) for p in powers]),
         )
+        level = _level(outcomes, fitting)
         within, across = distances(rows, rows), distances(judging.inputs * stretch, rows)
         for width, smooth in SHAPES:
             near, reach = (similarity(each / width, smooth=smooth) for each in (within, across))
             for penalty in PENALTIES:
-                fitted = reach @ _solve(near, outcomes, penalty) + outcomes.mean(axis=0)
+                fitted = reach @ _solve(near, outcomes - level, penalty / fitting.counted) + level
                 for place, power in enumerate(powers):
                     if classes:
                         output = _by_class(fitted, fitting)
@@ -130,11 +135,9 @@ def fit_kernel(training: Training) -> TrainedEstimator:
         _outcomes(training),
     )
     rows, smooth = training.inputs * stretch, tuned["smooth"]
-    penalty = tuned["penalty"] / (1 if training.weights is None else training.weights)
-    duals = _solve(similarity(distances(rows, rows), smooth=smooth), outcomes, penalty).astype(
-        float
-    )
-    level, scale = outcomes.mean(axis=0, dtype=float), training.scaled()[1]
+    near, level = similarity(distances(rows, rows), smooth=smooth), _level(outcomes, training)
+    duals = _solve(near, outcomes - level, tuned["penalty"] / training.counted).astype(float)
+    level, scale = level.astype(float), training.scaled()[1]
     if training.classes:
         duals, level = duals * tuned["slope"], (level - 0.5) * tuned["slope"] + tuned["intercept"]
     weighted = " on weighted columns" if tuned["rounds"] else ""

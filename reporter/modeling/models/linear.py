@@ -82,8 +82,7 @@ def fit_logistic(training: Training) -> TrainedEstimator:
     if training.rows * training.classes > MANY_CELLS:  # most of the way is found on a sample
         sample = training.take(np.arange(training.rows), training.rows // 8)
         if len(sample.seen_classes) == len(training.seen_classes):
-            weights = np.ones(sample.rows) if sample.weights is None else sample.weights
-            estimator.fit(sample.inputs, sample.target, 8 * weights).set_params(tol=3e-4)
+            estimator.fit(sample.inputs, sample.target, 8 * sample.counted).set_params(tol=3e-4)
     estimator.fit(training.inputs, training.target, training.weights)
     iterations = int(estimator.n_iter_.max())
     return TrainedEstimator(

@@ -38,9 +38,8 @@ def _basis(training: Training) -> SplineBasis:
 
 def _logistic(training: Training, penalty: float, start: LogisticRegression | None = None) -> Any:
     """The rows' weights carry the penalty, since scikit-learn 1.10 renames its own."""
-    weights = np.ones(training.rows) if training.weights is None else training.weights
     model = start or LogisticRegression(max_iter=100, tol=1e-3, warm_start=True)
-    return model.fit(training.inputs, training.target, weights / penalty)
+    return model.fit(training.inputs, training.target, training.counted / penalty)
 
 
 def tune_spline(training: Training) -> Tuned:
@@ -73,13 +72,16 @@ def _tune_ridge(trials: list[tuple[Training, Training]]) -> Tuned:
     outputs: dict[tuple[float, float], list[Floats]] = {}
     powers = joined(part for trial in trials for part in trial).powers
     for fitting, judging in trials:
-        centre = fitting.inputs.mean(axis=0, dtype=float)
-        inputs = fitting.inputs - centre
+        centre, roots = (
+            np.average(fitting.inputs, axis=0, weights=fitting.counted),
+            np.sqrt(fitting.counted),
+        )
+        inputs = (fitting.inputs - centre) * roots[:, None]
         variances, axes = np.linalg.eigh(inputs.T @ inputs)
         held_out = (judging.inputs - centre) @ axes
         for power in powers:
             target, scale = fitting.scaled(power)
-            along = target @ inputs @ axes
+            along = (target * roots) @ inputs @ axes
             for penalty in PENALTIES:
                 scaled = held_out @ (along / (variances + penalty))
                 outputs.setdefault((power, penalty), []).append(scale.undo(scaled))

@@ -8,7 +8,7 @@ from reporter.report.drawing.palette import INK, Palette, tint
 from reporter.report.drawing.plot import Line, Plot, dots, reference
 from reporter.report.drawing.rows import Bars, Row, left_over
 from reporter.report.drawing.scale import Scale, scale_for, share_scale
-from reporter.report.drawing.table import Column, Table, cells, words
+from reporter.report.drawing.table import Cell, Column, Table, cells, words
 from reporter.report.sections.regression import predicted_against_actual
 from reporter.report.summary import tested_positives
 
@@ -191,11 +191,16 @@ def _ranges(result: RunResult) -> Table | None:
         return None
 
     unit = result.unit
+    columns = [words("Predicted near", 36), Column("Nine in ten turned out")]
     rows = [
         cells(wording.money(b.predicted, unit, 3), wording.money_span(b.low, b.high, unit, 3))
         for b in bands
     ]
-    return Table("", "", [words("Predicted near", 36), Column("Nine in ten turned out")], rows)
+    if column := result.regression.banded_by:
+        levels = wording.told_apart([band.level or "" for band in bands], 24)
+        rows = [[Cell(level), *row] for level, row in zip(levels, rows, strict=True)]
+        columns = [words(wording.shorten(column, 24), 28), Column("Predicted near", 28), columns[1]]
+    return Table("", "", columns, rows)
 
 
 def _noun(result: RunResult, text: str) -> str:

@@ -24,6 +24,7 @@ _ADDED_IN_2: dict[str, Contents] = {
         "most": 3,
         "negligible": 0.05,
         "rows_for_all_fits": 300,
+        "models": 1,
         "leading": 8,
         "least": 0,
     },

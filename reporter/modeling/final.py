@@ -30,6 +30,7 @@ class FittedModels:
     cross_validation: CrossValidation
     winner: CrossValidated
     surrogate: CrossValidated  # the winner, or a quicker model in its place
+    ties: list[CrossValidated]  # that could as well have been picked
     importance: PermutationImportance | None  # None without signal
     fitter: Fitter
     tested_model: Ensemble | None  # the winner as a test file scored it

@@ -124,6 +124,7 @@ class Model(Candidate):
     slow: bool = False  # a quicker model that does nearly as well is examined in its place
     screens: bool = False  # of a very wide table, it gets the columns most related to the target
     refits: bool = False  # new rows get one fit to all rows, as the folds' mean would be too slow
+    smooth: bool = False  # it is quick and additive, so it steadies the reasons if it ties
     memorises: bool = False  # a near-perfect training score is how it works, not a fault
     stepwise: bool = False  # it predicts in steps, so it cannot follow a trend beyond its rows
     prefitted: bool = False  # it came fitted, and a fresh copy is fitted here all the same

@@ -23,6 +23,7 @@ from reporter.wording import printable, shorten
 
 REASONS = 3
 USUAL_VALUES = 4
+MOST_FITS = 5
 ROWS_FOR_ALL_FITS = 300  # on more, fewer of the folds' models are asked
 NEGLIGIBLE = 0.05  # of the row's largest push
 MOST_LEADING, UNIMPORTANT = 8, 0.01  # the second is of the first column's importance
@@ -76,6 +77,7 @@ class Background:
 @dataclass(frozen=True)
 class Explainer:
     fits: list[Predictor]
+    models: int  # the first so many fits are one of each
     backgrounds: list[Background]  # the most important first
     middle: float  # the mean prediction
     leading: int  # columns that are tried for every row
@@ -93,7 +95,9 @@ class Explainer:
     ) -> list[Any]:
         """A column for each rank. `sides` is the class to explain, or for a number 1 for high."""
         features = table.frame[list(self.fits[0].schema.columns)].take(rows)
-        fits = self.fits[: max(1, len(self.fits) * self.rows_for_all_fits // (len(rows) or 1))]
+        fits = self.fits[
+            : max(self.models, len(self.fits) * self.rows_for_all_fits // (len(rows) or 1))
+        ]
         pushes, tried = np.zeros((len(rows), len(self.backgrounds))), list[Ints]()
         for fit in fits if len(rows) else ():
             scored = fit.words.attach(features)
@@ -136,18 +140,26 @@ def explainer_for(fitted: FittedModels, schema: Schema) -> Explainer | None:
     dataset, surrogate, scores = fitted.dataset, fitted.surrogate, fitted.winner.held_out.scores
     if not fitted.importance or surrogate.held_out.scores is None or scores is None:
         return None
-    fits = [portable(fit, schema, own=surrogate.model.custom) for fit in surrogate.predictors[::-1]]
+    # What models that are as good disagree about is noise, so their pushes are added up.
+    models = {
+        m.model.name: m for m in (surrogate, *(tie for tie in fitted.ties if tie.model.smooth))
+    }
+    kind = min(m.predictors[0].trained.kind for m in models.values())  # probabilities before scores
+    alike = [m for m in models.values() if m.predictors[0].trained.kind == kind]
+    # Earlier folds in time learned from less.
+    folds = 1 if fitted.cross_validation.in_time_order else -(-MOST_FITS // len(alike))
+    latest = zip(*(m.predictors[::-1][:folds] for m in alike), strict=True)
+    fits = [portable(fit, schema, own=surrogate.model.custom) for fold in latest for fit in fold]
     leading = leading_columns(fitted)
     columns = dict.fromkeys([*leading, *(each.column for each in fitted.importance.columns)])
     typical = dataset.frame[list(columns)].take(typical_rows(dataset.counted, MOST_TRAINING_ROWS))
     return Explainer(
-        # Earlier folds in time learned from less.
-        fits[: 1 if fitted.cross_validation.in_time_order else 5],
+        fits,
+        len(alike),
         [Background.of(typical[name], is_text=dataset.kinds[name] == "text") for name in columns],
         float(np.average(scores, axis=0, weights=fitted.winner.held_out.counted).mean()),
         len(leading),
-        LEAST_OF_OTHERS
-        * float(_on_scale(surrogate.held_out.scores, surrogate.held_out.kind).std()),
+        LEAST_OF_OTHERS * float(_on_scale(np.asarray(alike[0].held_out.scores), kind).std()),
     )
 
 

@@ -88,7 +88,10 @@ class Fitting:
             fits = FoldModels(surrogate.predictors, unseen, surrogate.model.slow)
             importance = shuffle_columns(plan.dataset, fits, evaluation, workers)
         final = test.model(winner) if test else None
-        fitted = FittedModels(plan.dataset, folds, winner, surrogate, importance, fitter, final)
+        ties = [] if selection.named else [folds.models[name] for name in selection.ties]
+        fitted = FittedModels(
+            plan.dataset, folds, winner, surrogate, ties, importance, fitter, final
+        )
         tested = plan.tested.dataset if test else None
         refitter = Refitter(**vars(fitted), evaluation=inner, plan=self.split_plan, test=tested)
         return evaluation, replace(fitted, fitter=Fitter(in_turn, options)), refitter

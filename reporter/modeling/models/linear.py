@@ -142,7 +142,7 @@ def _centred(terms: list[Term], values: Floats) -> Floats:
 
 MEAN = Model("Baseline", "guessing", BASELINE, fit_baseline, "compact")
 MEDIAN = replace(MEAN, fit=fit_median)
-_linear = partial(Model, layout="wide", explain=explain_coefficients, fallback=True)
+_linear = partial(Model, layout="wide", explain=explain_coefficients, fallback=True, smooth=True)
 LEAST_SQUARES = _linear(
     "Least squares",
     "least squares",

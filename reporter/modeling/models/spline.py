@@ -120,5 +120,6 @@ SPLINE = Model(
     tune=tune_spline,
     most_rows=20_000,
     screens=True,
+    smooth=True,
     by_default=_earns_its_time,
 )

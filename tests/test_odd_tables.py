@@ -1,4 +1,4 @@
-"""Any table and any options give a whole report or a clear refusal."""
+"""Each odd table gives a whole report, or the refusal that it deserves."""
 
 import numpy as np
 import pandas as pd
@@ -47,15 +47,34 @@ def odd_case(seed):
     return frame, {name: value for name, value in choices.items() if rng.random() < 0.15}
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_a_report_or_a_refusal(seed):
+# By seed. Every other table runs.
+REFUSALS = {
+    "takes at least 10": (5, 17),
+    "--time needs dates or numbers": (6, 14),
+    "No model is recommended": (9,),
+    "--cost-ratio needs a target with two classes": (11, 23, 29),
+    "two classes with at least two rows each": (12,),
+    "is not a metric for": (13, 25, 28),
+    "holds dates": (16, 26),
+    "has only blanks": (27,),
+}
+REFUSED = {seed: words for words, seeds in REFUSALS.items() for seed in seeds}
+
+
+def run(seed):
     frame, options = odd_case(seed)
-    quick = {} if "holdout" in options else {"folds": 2}
-    try:
-        result = reporter.run(frame, **options, **quick)
-    except reporter.InputError as refusal:
-        assert "--" in str(refusal) or "Use " in str(refusal) or "predict" in str(refusal)
-        return
+    return reporter.run(frame, **options, **({} if "holdout" in options else {"folds": 2}))
+
+
+@pytest.mark.parametrize(("seed", "words"), REFUSED.items())
+def test_it_is_refused(seed, words):
+    with pytest.raises(reporter.InputError, match=words):
+        run(seed)
+
+
+@pytest.mark.parametrize("seed", sorted(set(range(30)) - REFUSED.keys()))
+def test_it_gives_a_whole_report(seed):
+    result = run(seed)
     stored = RunResult.model_validate_json(result.model_dump_json())
     assert stored.failed_models == {}
     assert stored.verdict.model in stored.models

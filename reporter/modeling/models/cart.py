@@ -34,9 +34,9 @@ def tune_tree(training: Training) -> Tuned:
     losses, leaves = [], []
     for fitting, judging in training.trials():
         grown, scale = _tree(fitting), fitting.scaled()[1]
-        stop, sizes = _prunings(grown.tree_)
+        stop, own = _prunings(grown.tree_)
         losses.append(_losses(grown, stop[grown.apply(judging.inputs)], judging, scale))
-        leaves.append(sizes)
+        leaves.append(own)
     if not losses:
         return {}
     loss = np.concatenate(losses)
@@ -44,8 +44,11 @@ def tune_tree(training: Training) -> Tuned:
     error = (loss - loss[:, [mean.argmin()]]).std(axis=0) / np.sqrt(len(loss))
     size, first = np.unique(np.mean(leaves, axis=0).round(), return_index=True)
     shown = mean if training.classes else np.sqrt(mean)
+    # The middle of those that prune alike. At their edge, all the rows could lose the last split.
+    sizes = np.mean(leaves, axis=0)
+    alike = np.flatnonzero(sizes == sizes[np.argmax(mean <= mean.min() + error)])
     return {
-        "penalty": PENALTIES[np.argmax(mean <= mean.min() + error)],
+        "penalty": PENALTIES[alike[len(alike) // 2]],
         "curve": Curve(x=size.tolist(), y=shown[first].tolist()),
     }
 

@@ -11,6 +11,7 @@ import pytest
 import reporter
 from reporter.config.options import settings_from_options
 from tests import tables
+from tests.delivery.test_status import export, in_cents, with_leak
 
 STORED = Path(__file__).with_name("stored")
 
@@ -68,7 +69,15 @@ def test_percentages_that_were_read_as_written_are_no_change(cli, tmp_path):
     assert (result["change"]["status"], result["change"]["drifted"]) == ("steady", [])
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.model")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [
+        path
+        for path in sorted(STORED.glob("*/*.model"))
+        if "expected" in path.with_suffix(".csv").read_text()
+    ],
+    ids=lambda path: path.stem,
+)
 def test_a_stored_model_gives_the_scores_that_it_gave(path):
     rows = pd.read_csv(path.with_suffix(".csv"))
     model, wanted = reporter.load_model(path), rows.filter(like="expected").to_numpy()
@@ -76,3 +85,28 @@ def test_a_stored_model_gives_the_scores_that_it_gave(path):
         model.predict_proba(rows) if hasattr(model, "classes_") else model.predict(rows)[:, None]
     )
     assert scores == pytest.approx(wanted, abs=1e-6)
+
+
+def test_a_stored_job_keeps_its_broken_column_its_doubt_and_its_lists(cli):
+    stored = reporter.load(STORED / "format-1/listed-2")
+    first = stored.follow_up[0].run
+    for week, name in enumerate([first, f"{first}-000002"], 1):
+        shutil.copytree(STORED / f"format-1/listed-{week}", f"output/week/{name}")
+    assert stored.verdict.doubts[0].code == "broken"
+    assert (stored.list_payoff.acted, stored.list_payoff.net) == (30, stored.scoring.net)
+    assert stored.tested_payoff.net == stored.decision.net
+    options = shlex.split(stored.reproduction.command)[3:]
+    broken = []
+    for frame in (in_cents(export(3), 800), export(4)):
+        frame.to_csv("week.csv", index=False)
+        result = json.loads(cli("run", "week.csv", *options, "--json", "--no-pdf").stdout)
+        broken.append([each["column"] for each in result["change"]["broken"]])
+    assert broken == [["width"], []]
+    assert len(result["follow_up"]) == 3
+
+
+def test_a_stored_model_keeps_its_doubt():
+    later = with_leak(export(2)).eval("height = height + 0.001")
+    model = reporter.load_model(STORED / "model-1/doubted.model")
+    verdicts = [reporter.evaluate(later, model=model, keep=keep).verdict for keep in ([], "refund")]
+    assert [each.status for each in verdicts] == ["suspect", "signal"]

@@ -28,7 +28,10 @@ def reasons_for_doubt(
     if result.scoring and wants_list:
         reasons += of_rows(result.scoring)
     if change.status == "worse":
-        headline = f"{NOT_YET} {change.headline[0].lower()}{change.headline[1:]}"
+        fallen = (
+            f"{quote_all(change.fallen, 3) or 'the model'} {'have' if change.fallen[1:] else 'has'}"
+        )
+        headline = f"{NOT_YET} {fallen} got worse."
         reasons.append(StatusReason(code="worse", headline=headline))
     elif previous and change.data_unchanged and previous.verdict.value == verdict.value:
         # A rerun finds the model steady, and has mended nothing.

@@ -6,12 +6,14 @@ from typing import Any, TypeVar
 from reporter.records import (
     PAYOFF_KEYS,
     REVISION,
+    DataSummary,
     Drift,
     Estimate,
     Payoff,
     RunResult,
     RunSummary,
     StatusReason,
+    Symptom,
 )
 from reporter.wording import remedy_in
 
@@ -33,6 +35,7 @@ def migrated(run: Run) -> Run:
     }
     scoped = {"broken": list(map(_scoped, run.change.broken))}
     if isinstance(run, RunResult):
+        scoped["broken"] = [_with_symptom(each, run.data) for each in scoped["broken"]]
         scoped["drift"] = list(map(_scoped, run.change.drift))
         update |= {"tested_payoff": _tested_payoff(run), "list_payoff": _list_payoff(run)}
     return run.model_copy(update=update | {"change": run.change.model_copy(update=scoped)})
@@ -56,6 +59,20 @@ def _doubts(run: RunSummary) -> list[StatusReason]:
 def _scoped(drift: Drift) -> Drift:
     scope = {None: "table", "the rows to score": "list"}.get(drift.among, "new")
     return drift.model_copy(update={"scope": scope})
+
+
+def _with_symptom(drift: Drift, data: DataSummary) -> Drift:
+    """Going by the column's summary, as if no sound row looked like the faulty ones."""
+    move = drift.moves[0]
+    if not (column := next((each for each in data.columns if each.name == drift.column), None)):
+        return drift
+    usual, faulty = 0.0, float(data.rows_read)
+    if move.measure == "blanks":
+        usual, faulty = float(move.before), column.missing
+    elif move.measure == "scale" and column.cdf:
+        faulty = move.share_beyond(column.cdf) * (data.rows_read - column.missing)
+    symptom = Symptom(usual=usual, excess=faulty - usual * data.rows_read)
+    return drift.model_copy(update={"symptom": symptom})
 
 
 def _tested_payoff(run: RunResult) -> Payoff | None:

@@ -1,13 +1,11 @@
 """A broken column stays broken until its faulty rows are mended or gone, or it is vouched for."""
 
-import math
-
 import numpy as np
 
 from reporter.data.arrays import Mask
 from reporter.data.table import Table
 from reporter.monitoring.shift import HOLDS
-from reporter.records import ColumnSummary, Drift, Move, Symptom
+from reporter.records import ColumnSummary, Drift, Symptom
 
 
 def with_symptom(drift: Drift, table: Table, sound: Mask | ColumnSummary) -> Drift:
@@ -18,9 +16,7 @@ def with_symptom(drift: Drift, table: Table, sound: Mask | ColumnSummary) -> Dri
     if not isinstance(sound, ColumnSummary):
         usual = float(faulty[sound].mean())
     elif move.measure == "scale" and sound.cdf:
-        cut = _between(move)
-        small = np.ptp(np.interp([-cut, cut], sound.cdf.x, sound.cdf.y, left=0))
-        usual = float(1 - small if float(move.now) > cut else small)
+        usual = move.share_beyond(sound.cdf)
     else:
         usual = float(move.before) if move.measure == "blanks" else 0
     symptom = Symptom(usual=usual, excess=faulty.sum() - usual * len(faulty))
@@ -42,9 +38,5 @@ def _faulty(drift: Drift, table: Table) -> Mask:
         return values.isna().to_numpy()
     if move.measure == "kind" or kind != "number":
         return np.full(len(values), HOLDS[kind] != move.before)
-    sizes, cut = values.abs().to_numpy(), _between(move)
+    sizes, cut = values.abs().to_numpy(), move.midway
     return np.asarray(sizes > cut if float(move.now) > cut else sizes < cut)
-
-
-def _between(move: Move) -> float:
-    return math.sqrt(float(move.before) * float(move.now))

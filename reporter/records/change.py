@@ -1,9 +1,10 @@
 """What has moved from run to run, or from period to period."""
 
+import math
 from datetime import datetime
 from typing import Literal
 
-from reporter.records.base import ChangeStatus, Estimate, Record
+from reporter.records.base import ChangeStatus, Curve, Estimate, Record
 from reporter.records.data import ColumnSummary
 
 
@@ -21,6 +22,18 @@ class Move(Record):
     at: float | str | None = None  # the cut or the level
     before: float | str
     now: float | str
+
+    @property
+    def midway(self) -> float:
+        """Of a change of scale."""
+        return math.sqrt(float(self.before) * float(self.now))
+
+    def share_beyond(self, cdf: Curve) -> float:
+        """Of values whose size is on the new side of that."""
+        inside = [y for x, y in zip(cdf.x, cdf.y, strict=True) if x <= self.midway]
+        below = [y for x, y in zip(cdf.x, cdf.y, strict=True) if x < -self.midway]
+        small = max(inside, default=0) - max(below, default=0)
+        return 1 - small if float(self.now) > self.midway else small
 
 
 class Symptom(Record):

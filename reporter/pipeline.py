@@ -37,7 +37,7 @@ def produce(settings: Settings, progress: Progress) -> store.SavedRun:
         if style.pdf:
             ready()
         inputs = Inputs(*payloads, kept_model(data))
-        output = analyse(inputs, settings, progress, store.load_history(folder, progress))
+        output = analyse(inputs, settings, progress, store.load_history(folder, progress, settings))
         if style.pdf:
             progress.stage("Writing the report")
             warm()

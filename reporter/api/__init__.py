@@ -71,6 +71,7 @@ class SharedOptions(TypedDict, total=False):
 class RunOptions(SharedOptions, total=False):
     folds: int | None
     holdout: float | None
+    show: Columns
     save_model: Location | None
     jobs: int | None
     scheduler: str | None

@@ -8,6 +8,7 @@ import numpy as np
 from reporter.artifact.kept import KeptModel, TrainingProfile
 from reporter.data.arrays import effective_rows
 from reporter.data.dataset import Dataset, usual_outcome
+from reporter.data.identifiers import identifies
 from reporter.data.names import like_id
 from reporter.data.privacy import Note, Privacy
 from reporter.data.profile import summary_of
@@ -88,8 +89,10 @@ def keep(
         doubts=[],
         schema=replace(dataset.schema, columns=columns).using(dataset.features),
         time=dataset.time,
+        qualifiers=dataset.qualifiers,
         weight=dataset.weight,
-        carried=tuple(name for name in columns if _is_carried(name, dataset)),
+        carried=(*dataset.ids, *dataset.qualifiers, *filter(None, [dataset.group]), *dataset.shown),
+        identifiers=None if dataset.ids else _identifiers(dataset, training.named_by),
         scorer=scorer,
         explainer=explainer,
         intervals=intervals,
@@ -107,7 +110,12 @@ def _as_written(label: str, dataset: Dataset) -> object:
     return truths[label.casefold()] if are_truths else label
 
 
-def _is_carried(name: str, dataset: Dataset) -> bool:
-    left_out = dataset.excluded.get(name) in ("identifier", "group", "ignored")
-    named = name in (dataset.time, *dataset.series) or like_id(name)
-    return name != dataset.target.name and (left_out or named)
+def _identifiers(dataset: Dataset, named_by: list[str]) -> tuple[str, ...]:
+    """One that was ignored counts only if its name, too, says that it is one."""
+    found = [
+        name
+        for name, why in dataset.excluded.items()
+        if why == "identifier"
+        or (like_id(name) and identifies(name, dataset.frame[name], dataset.kinds[name]))
+    ]
+    return tuple(dict.fromkeys([*named_by[:1], *sorted(found, key=lambda name: not like_id(name))]))

@@ -81,8 +81,10 @@ class KeptModel:
     doubts: list[StatusReason]  # of its run
     schema: Schema  # of the whole first table, with what the model does not use marked
     time: str | None
+    qualifiers: tuple[str, ...]  # the time and series, in each of which an ID may come again
     weight: str | None
-    carried: tuple[str, ...]  # the columns that the list copies
+    carried: tuple[str, ...]  # the columns that its run was asked to put on the list
+    identifiers: tuple[str, ...] | None  # that its run found, best first; None under --id
     scorer: Ensemble
     explainer: Explainer | None
     intervals: PredictionIntervals | None

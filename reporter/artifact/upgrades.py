@@ -18,6 +18,7 @@ _RENAMED_IN_2 = {
     "explainer": {"usual": "backgrounds"},
 }
 _TOKEN_OF_1 = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[^\w\s]"
+_ID_IN_1 = re.compile(r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|key|ref|no|number)$|(?i:erid)$")
 _ADDED_IN_2: dict[str, Contents] = {
     "conventions": {"missing": {"set": []}, "vouched": False},
     "explainer": {
@@ -54,6 +55,7 @@ def _from_format_1(contents: Contents) -> Contents:
         elif tag == "kept_model":
             columns = objects[parts["schema"]["object"]]["schema"]["columns"]["dict"]
             _add_outcome(objects[parts["training"]["object"]]["training_profile"], parts)
+            _sort_carried(parts, objects[parts["schema"]["object"]]["schema"]["unused"]["set"])
             parts["doubts"] = _doubts_of_1(parts.pop("doubt"), columns)
         objects.append({tag: parts | _ADDED_IN_2.get(tag, {})})
     return contents | {"objects": objects, "reading_rules": 2}
@@ -61,6 +63,15 @@ def _from_format_1(contents: Contents) -> Contents:
 
 def _from(floor: float) -> Contents:
     return {"tuple": [floor, math.inf]}
+
+
+def _sort_carried(model: Contents, unused: list[str]) -> None:
+    """Ignored columns were among them, so only the time, series and what is named as an ID stay."""
+    carried = model["carried"]["tuple"]
+    model["carried"] = model["qualifiers"] = {
+        "tuple": [name for name in carried if name not in unused]
+    }
+    model["identifiers"] = {"tuple": [name for name in carried if _ID_IN_1.search(name)]}
 
 
 def _add_outcome(profile: Contents, model: Contents) -> None:

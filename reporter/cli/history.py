@@ -21,9 +21,9 @@ def history(
     from reporter.config.options import settings_from_options
     from reporter.history.store import job_folder, past_runs
 
-    folder = job_folder(settings_from_options({}, job))
+    folder = job_folder(settings := settings_from_options({}, job))
     with open_progress() as progress:
-        runs = past_runs(folder, progress)
+        runs = past_runs(folder, progress, settings)
     if as_json:
         show(json.dumps([_as_record(run) for run in runs], indent=2))
     elif runs:

@@ -38,6 +38,7 @@ FITTING: Group = {
     "holdout": _value(float, "SHARE", "Test on one share of the rows, such as 0.3."),
     "test": _text("FILE", "Learn from DATA, and score the models on this table."),
     "predict": _text("NEW", "Score another table with the winner, into scored.csv and .xlsx."),
+    "show": _texts("COL", "Put this column on the list. Repeatable."),
     "save_model": _value(Path, "FILE", "Keep the winner, for reporter predict."),
     "scheduler": _text("ADDRESS", "Fit on this Dask cluster."),
 }
@@ -50,7 +51,7 @@ PREDICTIONS: Group = {
 SCORING: Group = {
     "task": _text("KIND", "classification or regression. Default: from the target."),
     "positive": _text("LABEL", "Class of interest. Default: true, yes and the like."),
-    "ignore": _texts("COL", "Keep a column from the models. A list still has it. Repeatable."),
+    "ignore": _texts("COL", "Keep a column from the models, the report and the list. Repeatable."),
     "keep": _texts("COL", "Vouch for a column that a check doubts. Repeatable."),
     "id": _texts("COL", "Names a row: copied to the list, never used or shown. Repeatable."),
     "group": _text("COL", "Keep each group of rows (patient, store) together."),
@@ -75,7 +76,8 @@ DECISION: Group = {
     "unit": _text("UNIT", "The unit of money, or of a numeric target, such as '$'."),
 }
 LISTING: Group = {key: SCORING[key] for key in ("id", "cost_ratio", "jobs")} | {
-    "threshold": _value(float, "X", "A score above this is positive. Default: the model's own.")
+    "show": FITTING["show"],
+    "threshold": _value(float, "X", "A score above this is positive. Default: the model's own."),
 }
 RESULTS: Group = {
     "name": Annotated[
@@ -112,6 +114,7 @@ HEADINGS = {
         "predict",
         "save_model",
         "id",
+        "show",
         "threshold",
         "cost_ratio",
     ),

@@ -41,6 +41,7 @@ class DataSettings(Section):
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     id: tuple[str, ...] = ()
+    show: tuple[str, ...] = ()
     category: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     group: str | None = None

@@ -43,6 +43,7 @@ class Dataset:
     kept: frozenset[str] = frozenset()  # columns the user vouches for
     ids: tuple[str, ...] = ()  # columns that the user says name a row
     texts: tuple[str, ...] = ()  # and those whose words may be shown
+    shown: tuple[str, ...] = ()  # and those to put on the list
     notes: dict[str, list[Note]] = field(default_factory=dict)  # on how columns were read
     group: str | None = None
     groups: Ints | None = None  # rows with one number stay together; copies too
@@ -66,6 +67,10 @@ class Dataset:
     def doubtable(self) -> list[str]:
         """The features that a check may act on."""
         return [name for name in self.features if name not in self.kept]
+
+    @property
+    def qualifiers(self) -> tuple[str, ...]:
+        return (*filter(None, [self.time]), *self.series)
 
     @property
     def leaks(self) -> list[str]:

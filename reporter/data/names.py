@@ -139,3 +139,22 @@ def extends(name: str, other: str) -> bool:
 def describes_outcome(name: str, target: str) -> bool:
     """ "churn_date" and "churn_reason" for "churn", but not "churn_last_year"."""
     return extends(name, target) and set(words_of(name)) - set(words_of(target)) <= _AFTERWARDS
+
+
+_NATIONAL = re.compile(
+    rf"{_CONTACT}|national|social|security|insurance|tax|taxpayer|licen[cs]e|nino?|ni|nhs|sin|tin"
+    "|tfn|bsn|pesel|aadhaar|cpf|dni|nif|nric|curp|personnummer|whatsapp"
+)
+_THING = re.compile(
+    "store|shop|branch|site|outlet|product|item|sku|brand|model|country|state|team|role|title|job"
+    "|department|channel|route|station|segment|market|plan"
+)
+
+
+def like_national_number(name: str) -> bool:
+    """Or a means of contact."""
+    return _has(name, _NATIONAL)
+
+
+def like_thing(name: str) -> bool:
+    return like_kind(name) or like_place(name) or _has(name, _THING)

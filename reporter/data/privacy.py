@@ -1,7 +1,8 @@
 """What a report may show of a table. Reports, results and mail get forwarded.
 
-A value may be shown if five rows share it, and they are not all one person's. Any other number is
-rounded to three significant digits, any other date to its month, and any other text is left out.
+A value may be shown if five rows share it, counting one person's rows once, and it is no email
+address or telephone number. Any other number is rounded to three significant digits, any other date
+to its month, and any other text is left out.
 A column that names rows or people shows no value at all. The target's classes are exempt, and so
 is `inspect`. An error keeps what it quotes of a table in its `detail`, which is never mailed.
 """
@@ -16,16 +17,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from reporter.data import names
-from reporter.data.arrays import Floats, Mask
+from reporter.data.arrays import Floats, Ints, Mask
+from reporter.data.contacts import is_contact
 from reporter.data.identifiers import MANY_VALUES, are_long_codes, identifies, whole_numbers
 from reporter.records import ColumnKind
 
 FEWEST_ROWS = 5
 DIGITS = 3
-# An email address or seven digits in a row, but not a band (5000-9999) or a span of years.
-_ADDRESS = re.compile(
-    r"\S@\S+\.\w|^(?!.*(000|999)\b|(19|20)\d\d\D+(19|20)\d\d$).*\d([\s\-–./()]*\d){6}"
-)
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Note:
     def quoting(cls, rows: Mapping[str, int], sentence: Callable[[list[str]], str]) -> Self:
         """`sentence` is given the values that it may quote, commonest first."""
         values = sorted(rows, key=lambda value: (-rows[value], value))
-        shared = [value for value in values if rows[value] >= FEWEST_ROWS]
+        shared = [value for value in values if rows[value] >= FEWEST_ROWS and not is_contact(value)]
         return cls(sentence(shared), sentence(values))
 
     def choice(self, rows: int, remedy: str, *, respells: bool = False) -> Self:
@@ -73,6 +71,7 @@ class Privacy:
     frame: pd.DataFrame
     hidden: frozenset[str] = frozenset()  # columns that show no value
     people: tuple[str, ...] = ()  # columns that say whose a row is
+    few: frozenset[str] = frozenset()  # those of them that are a handful of places or the like
     _owners: dict[str, NDArray[np.intp]] = field(default_factory=dict, init=False)
     _levels: dict[str, frozenset[str]] = field(default_factory=dict, init=False)
 
@@ -85,7 +84,7 @@ class Privacy:
         return cls(frame, frozenset(n for n in columns if _names_rows(n, frame[n], kinds[n])))
 
     def hiding(self, columns: Iterable[str], *, people: Iterable[str] = ()) -> Self:
-        everyone = (*self.people, *people)
+        everyone = tuple(dict.fromkeys([*self.people, *people]))
         return replace(self, hidden=self.hidden.union(columns, everyone), people=everyone)
 
     def shares(self, column: str, values: ArrayLike, cells: Any = None) -> Mask:
@@ -94,16 +93,31 @@ class Privacy:
         if column in self.hidden or not len(wanted):
             return np.zeros(len(wanted), dtype=bool)
         place = pd.Index(distinct).get_indexer(self.frame[column] if cells is None else cells)
-        rows = np.flatnonzero(place >= 0)
-        place = place[rows]
-        shared = np.bincount(place, minlength=len(distinct)) >= FEWEST_ROWS
-        for name in self.people:
+        rows = np.flatnonzero((place >= 0) & ~self._contacts(column))
+        return self._enough(rows, place[rows], len(distinct))[wanted]
+
+    def are_enough(self, rows: pd.Index) -> bool:
+        """For their mean to be nobody's own."""
+        places = self.frame.index.get_indexer(rows)
+        return bool(self._enough(places, np.zeros_like(places), 1)[0])
+
+    def _enough(self, rows: Ints, part: Ints, parts: int) -> Mask:
+        enough = np.bincount(part, minlength=parts) >= FEWEST_ROWS
+        for name in (name for name in self.people if name in self.frame):
             if name not in self._owners:
-                self._owners[name] = pd.factorize(self.frame[name])[0]
-            owner, one_owner = self._owners[name][rows], np.zeros(len(distinct), dtype=np.intp)
-            one_owner[place] = owner
-            shared &= np.bincount(place, owner != one_owner[place], len(distinct)) > 0
-        return np.asarray(shared[wanted])
+                self._owners[name] = pd.factorize(self.frame[name], use_na_sentinel=False)[0]
+            pairs = pd.unique(self._owners[name][rows] * parts + part)
+            enough &= np.bincount(pairs % parts, minlength=parts) >= (
+                2 if name in self.few else FEWEST_ROWS
+            )
+        return enough
+
+    def _contacts(self, column: str) -> Mask:
+        """The rows that hold one. A rarer value is left out anyway."""
+        if (values := self.frame[column]).dtype != "category":
+            return np.zeros(len(values), dtype=bool)
+        rows = values.value_counts()
+        return values.isin(list(filter(is_contact, rows.index[rows >= FEWEST_ROWS]))).to_numpy()
 
     def levels(self, column: str) -> frozenset[str]:
         """The values that may be shown, as labels."""
@@ -146,7 +160,7 @@ def _names_rows(name: str, values: "pd.Series[Any]", kind: ColumnKind) -> bool:
         coded = names.like_id(name) or are_long_codes(name, values)
         return (coded and values.nunique() >= MANY_VALUES) or bool(identifies(name, values, kind))
     labels = values.cat.categories
-    if np.mean([bool(_ADDRESS.search(label[:200])) for label in labels[:50]] or 0) > 0.3:
+    if np.mean([is_contact(label) for label in labels[:50]] or 0) > 0.3:
         return True
     sparse = values.count() < FEWEST_ROWS * len(labels)
     return len(labels) >= MANY_VALUES and (

@@ -147,8 +147,8 @@ def _labels(
     counts = np.bincount(column.cat.codes.to_numpy(int) + 1, weights, len(labels) + 1)
     rows = counts[1:]
     commonest = np.argsort(-rows, kind="stable")[: MOST_LEVELS if show_levels else 0]
-    if privacy:
-        commonest = commonest[privacy.shares(name, commonest, column.cat.codes)]
+    if privacy and len(commonest):
+        commonest = commonest[labels[commonest].isin(privacy.levels(name))]
     return {
         "missing": int(counts[0]),
         "distinct": int(np.count_nonzero(rows)),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from reporter.data import names
 from reporter.data.arrays import Ints, Mask
+from reporter.data.contacts import is_sensitive
 from reporter.data.dataset import Dataset
 from reporter.data.identifiers import ROW_COUNTER, identifies
 from reporter.data.table import Table
@@ -26,6 +27,8 @@ def identity(table: Table, dataset: Dataset) -> list[str]:
         if dataset.excluded.get(name) == "identifier" or names.like_id(name)
         if name == dataset.group or name in dataset.series or _identifies(table, name)
     ]
+    if found[1:]:  # one that may go on the list, by which that is graded
+        found.sort(key=lambda name: is_sensitive(name, table.as_typed(name)))
     candidates = [list(dataset.ids)] if dataset.ids else [[name] for name in found[:3]]
     keys = [key for own in candidates for key in (own, [*own, dataset.time or ""]) if "" not in key]
     exact = (key for key in keys if not table.frame[key].dropna().duplicated().any())

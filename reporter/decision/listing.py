@@ -13,12 +13,11 @@ from reporter.artifact.kept import KeptModel
 from reporter.checks.doubtful_reading import doubts
 from reporter.config.settings import Settings
 from reporter.data.arrays import Ints, Mask
-from reporter.data.identifiers import identifies
-from reporter.data.names import like_id
 from reporter.data.row_keys import repeated_ids, repeats
 from reporter.data.table import Table, as_labels
 from reporter.data.target import find_class
 from reporter.decision.early_cases import EarlyCases
+from reporter.decision.list_columns import carried_columns
 from reporter.decision.output import MOST_SHEET_ROWS, ScoredList, class_columns, labels
 from reporter.decision.payoff import payoff_of
 from reporter.decision.policy import Marks, Policy
@@ -64,13 +63,13 @@ def make_list(
     if rows is not None:
         table, cases, early = table.take(rows), cases[rows], early and early.take(rows)
     ids = [table.column(name, "--id") for name in settings.data.id]
-    carried = [*ids, value_column := policy.value_column(table, ~cases)]
+    asked = [*ids, *(table.column(name, "--show") for name in settings.data.show)]
+    asked += filter(None, [value_column := policy.value_column(table, ~cases)])
+    carried = carried_columns(kept, table, asked, has_id=bool(ids))
     predictions = predictions_for(kept, table, settings, early)
     mark = partial(policy.mark, predictions, policy.values(table.frame))
     marks = mark(np.flatnonzero(~cases))
-    key = list_key(
-        table, kept.training.named_by, ids, [n for n in kept.carried if n in kept.features]
-    )
+    key = list_key(table, kept.training.named_by, ids, kept.qualifiers)
     if (again := repeats(table, key, marks.order)).any():
         marks = mark(np.sort(marks.order[~again]))
     outputs, payoff = _scores(kept, predictions, table), None
@@ -91,13 +90,12 @@ def make_list(
     outputs["unusual"] = unusual = kept.domain.unusual(table, kept.scorer.schema, _filled(kept))
 
     columns: dict[str, Any] = {"row": table.frame.index.to_numpy() + 1}
-    for name in table.kinds:
-        if name in carried or _names_rows(name, kept, table):
-            title = f"{name} (column)" if name in ("row", *outputs) else name
-            columns[title] = table.as_typed(name)
+    for name in carried:
+        columns[f"{name} (column)" if name in ("row", *outputs) else name] = table.as_typed(name)
     drift, source = kept.compare(table), table.source.name
     scoring = Scoring(
         source=source,
+        carried=carried,
         rows=len(cases),
         flagged=np.sum(predictions.labels == 1) if predictions.task == "binary" else None,
         already_cases=cases.sum(),
@@ -150,12 +148,6 @@ def _scores(kept: KeptModel, predictions: Predictions, table: Table) -> dict[str
         ranks = pd.Series(scores).rank(method="first", ascending=False)
         outputs |= {"score": scores, "rank": ranks.to_numpy(dtype=int)}
     return outputs | class_columns("score", predictions, kept.classes)
-
-
-def _names_rows(name: str, kept: KeptModel, table: Table) -> bool:
-    if name in kept.schema.columns:
-        return name in kept.carried
-    return like_id(name) or bool(identifies(name, table.frame[name], table.kinds[name]))
 
 
 def list_key(

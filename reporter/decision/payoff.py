@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from reporter.data.arrays import Floats, Numbers
+from reporter.data.privacy import FEWEST_ROWS, rounded
 from reporter.decision.output import ScoredList
 from reporter.decision.policy import Marks
 from reporter.evaluation.evaluation import Evaluation
@@ -38,6 +39,31 @@ def payoff_of(marks: Marks, cases: Numbers | None, *, expected: bool) -> Payoff:
         if spent and (earned := (cases * marks.worth * weights)[act].sum()):
             figures["break_even"] = float(marks.terms.success_rate * spent / earned)
     return payoff.model_copy(update=figures)
+
+
+def discreet(payoff: Payoff, marks: Marks, cases: Numbers | None) -> Payoff:
+    """A sum of few rows' own values would give them away, and so would two sums that are close."""
+    if not isinstance(marks.terms.value, str) or cases is None or payoff.net is None:
+        return payoff
+    counts = (cases > 0) & (np.asarray(marks.worth) > 0)
+    inside, outside = (int(counts[rows].sum()) for rows in np.split(marks.order, [marks.chosen]))
+
+    def coarse(figure: float | None, among: int = 0) -> float | None:
+        return figure if figure is None or among >= FEWEST_ROWS else rounded(figure).item()
+
+    net = Estimate(**{end: coarse(figure, inside) for end, figure in payoff.net})
+    steps = [
+        step.model_copy(
+            update={"net": net.value if step.rows == payoff.acted else coarse(step.net)}
+        )
+        for step in payoff.steps
+    ]
+    figures = {
+        "everyone": coarse(payoff.everyone, outside or inside),
+        "break_even": coarse(payoff.break_even, inside),
+        "largest_share": coarse(payoff.largest_share),
+    }
+    return payoff.model_copy(update=figures | {"net": net, "steps": steps})
 
 
 def _steps(marks: Marks, cases: Numbers, acted: int) -> list[Step]:

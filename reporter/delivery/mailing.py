@@ -167,7 +167,7 @@ class Mailing:
 
     @cached_property
     def _history(self) -> list[PastRun]:
-        runs = past_runs(self.run.folder.parent, Progress())
+        runs = past_runs(self.run.folder.parent, Progress(), self.settings)
         return [*(run for run in runs if run.folder.name < self.run.folder.name), self.run]
 
     @cached_property
@@ -279,6 +279,6 @@ def _latest_mailing(settings: Settings, progress: Progress) -> Mailing:
         raise InputError(
             f"{settings.job_file} has no [email] section. Add one with to, from and host."
         )
-    run = latest_run(job_folder(settings))
+    run = latest_run(job_folder(settings), settings)
     ensure_writable(job_folder(settings))
     return Mailing(run, settings, settings.email, progress)

@@ -56,6 +56,7 @@ def for_maintainers(result: RunResult, settings: Settings) -> list[str]:
     """What went wrong in a run that still has a report."""
     concerns = [f"{quote(d.column)} looks broken. {in_full(d)}" for d in result.change.broken]
     concerns += [f"The model {quote(n)} failed. {why}" for n, why in result.failed_models.items()]
+    concerns += [f"{f.title} {f.text}" for f in result.findings if f.code == "list_lost_columns"]
     wanted = settings.data.predict or (settings.email and settings.email.list_to)
     if wanted and result.scoring is None:
         helps = result.verdict.status != "no_signal"
@@ -70,7 +71,7 @@ def require_fresh(run: SavedRun, settings: Settings) -> None:
     limit, result = settings.data.max_age_days, run.result
     if limit is None:
         return
-    past = past_runs(job_folder(settings), Progress())
+    past = past_runs(job_folder(settings), Progress(), settings)
     earlier = [each.result for each in past[::-1] if each.folder.name <= run.folder.name]
     for which in (attrgetter("data.source"), attrgetter("data.scored_source")):
         if (source := which(result)) is None:

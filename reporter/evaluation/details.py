@@ -196,7 +196,7 @@ def _over_time(evaluation: Evaluation, privacy: Privacy) -> list[Stretch]:
     )
     stretches = []
     for rows in pd.Series(period).groupby(period // length).indices.values():
-        if len(rows) >= FEWEST_ROWS:
+        if privacy.are_enough(dataset.frame.index[evaluation.rows[rows]]):
             part, first = winner.take(np.asarray(rows)), times[rows].min()
             means = [
                 np.average(np.asarray(each), weights=part.weights)

@@ -30,6 +30,9 @@ def profiles(
         parts = _parts(dataset.frame[name], privacy, orders.get(name, ()), is_text=is_text)
         fewest = max(FEWEST_ROWS, SMALLEST_SHARE * len(dataset))
         parts = {label: rows for label, rows in parts.items() if rows.sum() >= fewest}
+        parts = {
+            k: rows for k, rows in parts.items() if privacy.are_enough(dataset.frame.index[rows])
+        }
         if len(parts) < 2:
             continue
         partition = np.select(list(parts.values()), range(len(parts)), len(parts))

@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from reporter.config.settings import Settings
 from reporter.errors import InputError, ReporterError
 from reporter.history.migrations import migrated
+from reporter.history.ownership import is_own, may_send
 from reporter.history.row_index import RowIndex
 from reporter.progress import Progress
 from reporter.records import FORMAT, RunResult, RunSummary
@@ -123,19 +124,19 @@ def _load(run_folder: Path, form: type[Form]) -> Form:
     raise InputError(f"{path} is damaged. Restore it from a backup, or move that run elsewhere.")
 
 
-def past_runs(job_folder: Path, progress: Progress) -> list[PastRun]:
-    """Every readable run, oldest first."""
+def past_runs(job_folder: Path, progress: Progress, job: Settings | None = None) -> list[PastRun]:
+    """Every readable run, or a job's own, oldest first."""
     runs = []
     for folder in _run_folders(job_folder):
         try:
             runs.append(PastRun(folder, _load(folder, RunSummary)))
         except InputError as error:
             progress.say(f"Warning: skipped an earlier run. {error}")
-    return runs
+    return [run for run in runs if is_own(run.result, job)]
 
 
-def load_history(job_folder: Path, progress: Progress) -> History:
-    runs = past_runs(job_folder, progress)
+def load_history(job_folder: Path, progress: Progress, job: Settings | None = None) -> History:
+    runs = past_runs(job_folder, progress, job)
     while runs:
         try:
             results, folders = [run.result for run in runs], [run.folder for run in runs]
@@ -151,11 +152,13 @@ def is_in_a_run(path: Path) -> bool:
     return bool(_RUN_NAME.fullmatch(folder.name)) and (folder / RESULT_FILE).exists()
 
 
-def latest_run(job_folder: Path) -> SavedRun:
-    """The newest run. If that is damaged, an older one does not stand in for it."""
-    if not (folders := _run_folders(job_folder)):
-        raise InputError(f"There is no run in {job_folder} yet. Make one with: reporter run")
-    return SavedRun(folders[-1], load_result(folders[-1]))
+def latest_run(job_folder: Path, job: Settings | None = None) -> SavedRun:
+    """The newest, or a job's newest. If one is damaged, an older one does not stand in for it."""
+    for folder in _run_folders(job_folder)[::-1]:
+        if job is None or may_send(_load(folder, RunSummary), job):
+            return SavedRun(folder, load_result(folder))
+    whose = " of this job" if job else ""
+    raise InputError(f"There is no run{whose} in {job_folder} yet. Make one with: reporter run")
 
 
 def _run_folders(job_folder: Path) -> list[Path]:

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import special
 
 from reporter.data.arrays import Floats, Ints, typical_rows
+from reporter.data.contacts import is_contact
 from reporter.data.schema import Schema
 from reporter.data.table import Table
 from reporter.modeling.final import FittedModels, portable
@@ -112,6 +113,10 @@ class Explainer:
         for place, usual in enumerate(self.backgrounds):
             found, ranks = np.nonzero(order == place)
             cells: Any = table.as_typed(usual.column)[rows[found]] if len(found) else []
+            if table.kinds[usual.column] == "category":
+                cells = [
+                    "a private value" if isinstance(c, str) and is_contact(c) else c for c in cells
+                ]
             texts[rows[found], ranks] = [_sentence(usual.column, cell) for cell in cells]
         return [pd.Categorical(column) for column in texts.T]
 

@@ -17,7 +17,7 @@ from reporter.data.profile import summarise, summary_of
 from reporter.data.row_keys import rows_digest
 from reporter.data.table import Table
 from reporter.decision.output import ScoredList
-from reporter.decision.payoff import observed_payoff, promised_payoff
+from reporter.decision.payoff import discreet, observed_payoff, promised_payoff
 from reporter.evaluation import details
 from reporter.evaluation.curves import histogram
 from reporter.evaluation.evaluation import Evaluation
@@ -27,6 +27,7 @@ from reporter.evaluation.periods import by_period
 from reporter.evaluation.profiles import profiles
 from reporter.evaluation.segments import weak_segments
 from reporter.evaluation.selection import NAIVE
+from reporter.history.ownership import job_of
 from reporter.history.row_index import RowIndex
 from reporter.modeling.describing import with_ranges
 from reporter.modeling.prediction_intervals import PredictionIntervals
@@ -132,7 +133,8 @@ def _advise(checked: Checked, workers: Workers, progress: Progress) -> Advised:
     marks, tested = None, None
     if evaluation.winner.task == "binary":
         marks = plan.policy.on_tested(evaluation.winner, evaluation.dataset, evaluation.rows)
-        tested = observed_payoff(marks, evaluation) if plan.policy.terms.asked else None
+        if plan.policy.terms.asked:
+            tested = discreet(observed_payoff(marks, evaluation), marks, evaluation.winner.truth)
     classification = details.classification(evaluation, plan.settings, tested)
     findings = by_importance(plan.checklist.findings)
     verdict = reach_verdict(evaluation, findings, classification, plan.settings.report.unit)
@@ -149,6 +151,8 @@ def _advise(checked: Checked, workers: Workers, progress: Progress) -> Advised:
     model = source.model(checked.training, intervals) if checked.training else None
     new = source.new_rows(model, workers, progress)
     promised = promised_payoff(new.listed, marks, evaluation) if new.listed else None
+    if new.listed and promised:
+        promised = discreet(promised, new.listed.marks, new.listed.predictions.scores)
     return Advised(verdict, classification, regression, model, new, tested, promised)
 
 
@@ -160,6 +164,7 @@ def _record(checked: Checked, advised: Advised) -> RunResult:
     return RunResult(
         revision=REVISION,
         name=settings.name,
+        job=job_of(settings),
         title=settings.report.title,
         created=datetime.now().astimezone().replace(microsecond=0),
         task=task,

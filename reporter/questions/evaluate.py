@@ -45,7 +45,11 @@ class Evaluate:
         self, inputs: Inputs, settings: Settings, history: History, progress: Progress
     ) -> None:
         data, checklist, model = settings.data, Checklist(), inputs.model
-        for option, value in (("test", data.test), ("save_model", data.save_model)):
+        for option, value in (
+            ("test", data.test),
+            ("save_model", data.save_model),
+            ("show", data.show),
+        ):
             if value:
                 raise InputError(
                     f"{option} needs models to fit, and this job evaluates. Leave it out."

@@ -81,7 +81,9 @@ class Fitted(PredictionSource):
                 f"No model is recommended, so scores for {source} could mislead.", own
             )
         progress.stage(f"Scoring {source}")
-        data = plan.settings.data.model_copy(update={"id": plan.dataset.ids})
+        data = plan.settings.data.model_copy(
+            update={"id": plan.dataset.ids, "show": plan.dataset.shown}
+        )
         settings = plan.settings.model_copy(update={"data": data})
         try:
             listed = make_list(model.get(workers), table, settings, blank if own else None)

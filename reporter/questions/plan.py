@@ -1,15 +1,17 @@
 """What every question settles, or refuses, before any work."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reporter.checks.catalogue import Checklist
 from reporter.config.settings import Settings
 from reporter.data.bands import is_ordered
 from reporter.data.dataset import Dataset
+from reporter.data.identifiers import MANY_VALUES
 from reporter.data.privacy import FEWEST_ROWS, Privacy
 from reporter.data.row_keys import identity, repeated_ids
+from reporter.data.subjects import people_in
 from reporter.data.table import Payload, Table, name_key
 from reporter.decision.policy import Policy
 from reporter.errors import InputError, suggestion
@@ -70,9 +72,10 @@ def make_plan(
     policy = Policy.of(settings, len(dataset.target.classes))
     policy.value_column(tested.table, tested.table.frame.index.isin(tested.dataset.frame.index))
     _check_floor(settings.evaluation.min_score, metric)
-    people = [table.column(data.group, "--group")] if data.group else []
+    groups, people = [table.column(data.group, "--group")] if data.group else [], people_in(dataset)
     privacy = Privacy.of(table.frame, table.kinds, [dataset.target.name, *shown])
-    privacy = privacy.hiding(dataset.ids, people=people)
+    few = [n for n in groups if n not in people and table.frame[n].nunique() < MANY_VALUES]
+    privacy = replace(privacy.hiding(dataset.ids, people=[*groups, *people]), few=frozenset(few))
     segments = [_segment(tested.table, name, privacy) for name in data.segment]
     use, key = _in_use(settings.evaluation.use, candidates), identity(table, dataset)
     checklist.findings += repeated_ids(table, key)

@@ -58,6 +58,8 @@ class Predict:
         self._new_rows = (
             _read_new_rows(inputs.new, table, dataset, settings) if inputs.new else None
         )
+        shown = tuple((self._new_rows or table).column(name, "--show") for name in data.show)
+        dataset = replace(dataset, shown=shown)
         candidates = {model.name: model.label for model in models if model.name != BASELINE}
         plan = make_plan(
             settings,
@@ -85,9 +87,14 @@ class Predict:
             return 0
         table = self._new_rows or plan.table.take(blank.to_numpy())
         rows = np.flatnonzero(~already_cases(table, target.name, target.classes))
-        qualifiers = [*filter(None, [plan.dataset.time]), *plan.dataset.series]
         return int(
-            np.sum(~repeats(table, list_key(table, plan.key, plan.dataset.ids, qualifiers), rows))
+            np.sum(
+                ~repeats(
+                    table,
+                    list_key(table, plan.key, plan.dataset.ids, plan.dataset.qualifiers),
+                    rows,
+                )
+            )
         )
 
     def workers(self) -> AbstractContextManager[Workers]:

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from reporter.checks.catalogue import by_importance
 from reporter.data.arrays import typical_rows
 from reporter.data.table import Table
+from reporter.decision.list_columns import lost_columns
 from reporter.evaluation.evaluation import Evaluation
 from reporter.history.reread import in_todays_terms
 from reporter.history.store import History
@@ -39,6 +41,8 @@ def compared_with_history(output: RunOutput, history: History) -> RunOutput:
         unreliable = [name for name in result.scoring.unreliable if name not in change.vouched]
         update["scoring"] = result.scoring.model_copy(update={"unreliable": unreliable})
         listed = replace(listed, scoring=update["scoring"])
+        lost = lost_columns(listed, checked.source.new_table or table, history)
+        update["findings"] = by_importance([*result.findings, *lost])
     return replace(output, result=result.model_copy(update=update), listed=listed, rows=index)
 
 

@@ -66,6 +66,7 @@ class Scoring(Record):
 
     source: str
     rows: int
+    carried: list[str] | None = None  # the table's own columns in it
     flagged: int | None = None  # rows whose `prediction` is the positive class
     own_rows: bool = False  # they are the table's own, whose outcome is blank
     already_cases: int = 0

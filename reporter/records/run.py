@@ -37,6 +37,7 @@ class RunSummary(Record):
     format: int = FORMAT
     revision: int = 0
     name: str
+    job: str | None = None  # its file, from the folder of its runs; "" where a release did not say
     title: str | None = None  # the job's, kept so that `render` alone gives the same report
     created: datetime  # local time, with its offset
     task: Task

@@ -1,6 +1,7 @@
 """Values that one row has are planted everywhere, and must reach nothing that is forwarded."""
 
 import re
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -73,12 +74,12 @@ def found_in(text, planted):
 def job(tmp_path, server):
     (tmp_path / "failing.py").write_text(FAILING_MODEL)
 
-    def write(evaluation=None, **data):
+    def write(evaluation=None, list_to=(), **data):
         email = {"to": "lead@example.com", "from": "me@example.com", "host": "127.0.0.1"}
         sections = {
             "data": {"source": "table.csv", **data},
             "evaluation": {"jobs": 1, **(evaluation or {})},
-            "email": email | {"port": server.port, "security": "none"},
+            "email": email | {"port": server.port, "security": "none", "list_to": list(list_to)},
         }
         (tmp_path / "job.toml").write_text(tomli_w.dumps(sections))
         return "job.toml"
@@ -123,6 +124,72 @@ def test_nothing_rare_is_in_an_evaluation(cli, tmp_path, server, job):
     frame.to_csv("table.csv", index=False)
     assert cli("run", job(truth="outcome", prediction="guess", segment="town")).exit_code == 0
     assert found_in(forwarded(tmp_path, server), planted) == set()
+
+
+def planted_people(seed, header):
+    """Twelve people by week, each with a trait, a level and a worth of their own."""
+    rng = np.random.default_rng(seed)
+    person, week = np.divmod(np.arange(12 * 30), 30)
+    names = np.array([f"{first} Zq{last}" for first in ("Ann", "Bo", "Cy") for last in "arvo"])
+    own = {
+        header: names,
+        "ward": np.array([f"Wardzq{n // 3}" for n in range(12)]),  # which three people share
+        "worth": rng.integers(10**6, 10**7, 12) * 10 + 7,
+    }
+    frame = pd.DataFrame({name: values[person] for name, values in own.items()})
+    contacts = ["zqjane@example.org", "+44 7700 900111"]
+    frame["referrer"] = rng.choice([*contacts, *"abcdefgh"], len(frame))
+    frame["ssn"] = [f"{n:03}-45-{rng.integers(1000, 9999)}" for n in range(len(frame))]
+    frame["diagnosis"] = rng.choice(["Zqpox", "Zqflu"], len(frame))
+    frame["day"], frame["dose"] = (
+        pd.Timestamp("2024-01-01") + pd.to_timedelta(7 * week, "D"),
+        rng.normal(size=len(frame)),
+    )
+    risk = 2 * frame["dose"] + 3 * frame["referrer"].isin(contacts) + (person - 6) / 3
+    frame["outcome"] = np.where(risk + rng.normal(size=len(frame)) > 0, "yes", "no")
+    frame["outcome"] = frame["outcome"].where(week < 28)
+    never = {*contacts, *frame["ssn"], "Zqpox", "Zqflu"}
+    return frame, never, {str(value) for values in own.values() for value in values}
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("patient", {}),
+        ("patient", {"time": "day"}),
+        ("who", {"time": "day"}),
+        ("who", {"keep": "who"}),
+        ("who", {"time": "day", "series": "who"}),
+    ],
+)
+def test_people_stay_private_however_they_are_found(cli, tmp_path, server, job, header, options):
+    frame, never, personal = planted_people(len(options), header)
+    frame.to_csv("table.csv", index=False)
+    path = job(
+        {"models": ["logistic", "tree"]},
+        ["calls@example.com"],
+        target="outcome",
+        ignore="diagnosis",
+        **options,
+    )
+    done = cli(
+        "run",
+        path,
+        "--value",
+        "worth",
+        "--action-cost",
+        1,
+        "--capacity",
+        1,
+        "--segment",
+        "referrer",
+    )
+    assert done.exit_code == 0, done.stderr
+    exact = {spelled(float(worth) - 1) for worth in frame["worth"]}
+    assert found_in(forwarded(tmp_path, server), never | personal | exact) == set()
+    (attachment,) = server.to("calls@example.com")[0].message.iter_attachments()
+    workbook = pd.read_excel(BytesIO(attachment.get_content()), engine="openpyxl")
+    assert len(workbook) and found_in(workbook.to_csv(), never) == set()
 
 
 def lose_header(frame):

@@ -108,6 +108,10 @@ def run(
     scores that one, into `result.scored`.
     """
     names, estimators = _sort_models(models)
+    if isinstance(models, Mapping) and isinstance(
+        meant := models.get(options.get("use") or ""), str
+    ):
+        options["use"] = meant
     inputs = Inputs(
         _payload(data, "the DataFrame"),
         None if predict is None else _payload(predict, "the new rows"),

@@ -13,6 +13,7 @@ from reporter.errors import InputError
 from reporter.modeling import encoders, estimators, predictor, scales, words
 from reporter.modeling.calibrator import Calibrator
 from reporter.modeling.domain import TrainingDomain
+from reporter.modeling.early_cases import EarlyCases
 from reporter.modeling.levels import SeriesLevels
 from reporter.modeling.prediction_intervals import PredictionIntervals, Spread
 from reporter.modeling.reasons import Background, Explainer
@@ -26,6 +27,7 @@ TAGS: dict[str, Any] = {
     "training_domain": TrainingDomain,
     "prediction_intervals": PredictionIntervals,
     "spread": Spread,
+    "early_cases": EarlyCases,
     "explainer": Explainer,
     "background": Background,
     "schema": Schema,

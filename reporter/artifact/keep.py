@@ -68,6 +68,7 @@ def training_profile(
 
 def keep(
     fitted: FittedModels,
+    table: Table,
     training: TrainingProfile,
     intervals: PredictionIntervals | None,
     workers: Workers,
@@ -81,7 +82,7 @@ def keep(
         name: column if name in scorer.schema.columns else replace(column, levels=())
         for name, column in dataset.schema.columns.items()
     }
-    return KeptModel(
+    kept = KeptModel(
         label=fitted.winner.model.label,
         target=target.name,
         classes=target.classes,
@@ -96,9 +97,12 @@ def keep(
         scorer=scorer,
         explainer=explainer,
         intervals=intervals,
+        early=None,
         domain=TrainingDomain.learn(dataset, leading_columns(fitted)),
         training=training,
     )
+    early = kept.early_cases_in(table)
+    return replace(kept, early=early and early.take(np.empty(0, dtype=np.int64)))
 
 
 def _as_written(label: str, dataset: Dataset) -> object:

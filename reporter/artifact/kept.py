@@ -16,8 +16,10 @@ from reporter.data.reading import read_table
 from reporter.data.row_keys import named_hashes
 from reporter.data.schema import Schema
 from reporter.data.table import Payload, Table, find_column, find_columns
+from reporter.data.target import already_cases
 from reporter.errors import InputError
 from reporter.modeling.domain import TrainingDomain
+from reporter.modeling.early_cases import EarlyCases
 from reporter.modeling.prediction_intervals import PredictionIntervals
 from reporter.modeling.predictor import Ensemble
 from reporter.modeling.reasons import Explainer
@@ -63,10 +65,9 @@ class TrainingProfile:
         table: Table,
         names: Sequence[str],
         people: tuple[str, ...] = (),
-        tested: Dataset | None = None,
+        target: str = "",
+        weight: str | None = None,
     ) -> tuple[TableSummary, list[Drift]]:
-        """Rows to score count once each, and tested ones by their weight."""
-        weight, target = (tested.weight, tested.target.name) if tested else (None, "")
         summary = summary_of(table, names, None, Privacy(table.frame, self.hidden, people), weight)
         reference = TableSummary(columns=self.columns, rows=self.rows, units=self.units)
         return summary, compare(reference, summary, target)
@@ -88,6 +89,7 @@ class KeptModel:
     scorer: Ensemble
     explainer: Explainer | None
     intervals: PredictionIntervals | None
+    early: EarlyCases | None  # in its own table
     domain: TrainingDomain
     training: TrainingProfile
 
@@ -103,7 +105,11 @@ class KeptModel:
     def read(self, payload: Payload, settings: Settings) -> Table:
         """New rows, read as the first table was."""
         value = find_columns([settings.decision.column or ""], list(self.schema.columns))
-        used = [*self.features, *value, *filter(None, [self.time, self.weight])]
+        used = [
+            *self.features,
+            *value,
+            *filter(None, [self.time, self.weight, self.early.clock if self.early else None]),
+        ]
         table = read_table(payload, settings.data, self.schema.using(used))
         require_columns(table, self.features)
         return table
@@ -118,14 +124,17 @@ class KeptModel:
 
     def compare(self, table: Table) -> list[Drift]:
         """Drift needs many rows to show. Values that were never seen show in a few."""
-        drift = {each.column: each for each in self.training.compare(table, self.features)[1]}
+        drift = {
+            each.column: each
+            for each in self.training.compare(table, self.features, weight=self.weight)[1]
+        }
         for name in self.features:
             rows = int(self.domain.out_of_domain(name, table.frame[name], self.schema).sum())
             if rows >= UNFAMILIAR_SHARE * len(table.frame):
                 text = f"{count(rows, 'row')} with values unlike any before."
                 drift.setdefault(name, Drift(column=name, text=text))
             # Years move on.
-            leads = name in self.domain.watched and name in self.domain.bounds
+            leads = name in self.domain.watched
             if (
                 leads
                 and not like_calendar(name)
@@ -133,6 +142,10 @@ class KeptModel:
             ):
                 drift[name] = drift[name].model_copy(update={"out_of_domain": True})
         return list(drift.values())
+
+    def early_cases_in(self, table: Table) -> EarlyCases | None:
+        cases = already_cases(table, self.target, self.classes)
+        return EarlyCases.learn(self.scorer, table, self.target, cases, self.time, self.weight)
 
     def features_of(self, table: Table) -> pd.DataFrame:
         return table.frame[self.features]

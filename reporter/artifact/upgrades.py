@@ -29,7 +29,7 @@ _ADDED_IN_2: dict[str, Contents] = {
         "leading": 8,
         "least": 0,
     },
-    "kept_model": {"time": None, "weight": None},
+    "kept_model": {"time": None, "weight": None, "early": None},
     "training_profile": {"units": None, "outcome": [], "named_by": [], "named_hashes": []},
     "number_encoder": {"largest": 1e18},
     "prediction_intervals": {"spreads": []},

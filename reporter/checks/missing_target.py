@@ -14,7 +14,7 @@ def check(dataset: Dataset) -> Reply:
     findings, harmless = [], 0
     for reason, rows in dataset.dropped.items():
         if reason == EARLY_OUTCOME:
-            findings.append(_early(dataset.target.name, rows))
+            findings.append(_early(dataset, rows))
             harmless += 1
             continue
         code, column, state = {
@@ -37,13 +37,16 @@ def check(dataset: Dataset) -> Reply:
     return Answer(findings, harmless=harmless == len(findings))
 
 
-def _early(target: str, rows: int) -> Finding:
+def _early(dataset: Dataset, rows: int) -> Finding:
+    target, allowed_for = dataset.target.name, dataset.target.task == "binary"
     return Finding(
         code="early_outcomes",
-        severity="info",
+        severity="info" if allowed_for else "warning",
         is_choice=True,
         columns=[target],
         title=f"{count(rows, 'early outcome was', 'early outcomes were')} left out.",
         text=f"{quote(target)} is still blank for many of the latest rows. Those of them that are "
-        "known already are no sample of the rest, so nothing was learned or tested there.",
+        "known already may be unlike the rest, so nothing was learned or tested there."
+        + " If they are, the pending ones differ the other way, which the list cannot allow for."
+        * (not allowed_for),
     )

@@ -32,7 +32,9 @@ def check(evaluation: Evaluation) -> Reply:
     if (measured := evaluation.calibration) is None:
         return Answer(not_applicable="There are too few rows to tell.")
     if total := _wrong_total(measured, evaluation.dataset.target.classes):
-        return _found("warning", total)
+        # Prices would cut them in the wrong place, and nothing here can mend a given column.
+        misled = evaluation.external and evaluation.terms.value is not None
+        return _found("critical" if misled else "warning", total)
     if measured.slope is None or not _is_off(measured.slope):
         return PASSED
     slope = measured.slope.value

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.config.settings import DataSettings
-from reporter.data.arrays import Ints, Numbers, Rows
+from reporter.data.arrays import Ints, Mask, Numbers, Rows
 from reporter.data.limits import MAX_CLASSES
 from reporter.data.table import Table, as_labels
 from reporter.data.values.answers import answer, are_answers
@@ -72,6 +72,8 @@ def read_target(
         raise InputError(
             f"The target {quote(name)} has {found} in {table.source.name}, so there is nothing "
             "to predict. Name another column with --target."
+            + " If its blanks mean the other class, fill them in."
+            * bool(distinct and table.frame[name].hasnans)
         )
     if kind == "date":
         raise InputError(
@@ -188,3 +190,11 @@ def _natural_order(label: str) -> tuple[float, str]:
         return float(np.nan_to_num(float(_plain(label)), nan=np.inf)), label
     except ValueError:
         return np.inf, label.casefold()
+
+
+def already_cases(table: Table, target: str, classes: tuple[str, ...]) -> Mask:
+    if len(classes) != 2 or target not in table.kinds:
+        return np.zeros(len(table.frame), dtype=bool)
+    outcomes = as_labels(table.frame[target])
+    found = [each for each in outcomes.cat.categories if find_class(each, classes) == classes[1]]
+    return outcomes.isin(found).to_numpy()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,16 +14,17 @@ from reporter.artifact.kept import KeptModel
 from reporter.checks.doubtful_reading import doubts
 from reporter.config.settings import Settings
 from reporter.data.arrays import Ints, Mask
-from reporter.data.row_keys import repeated_ids, repeats
-from reporter.data.table import Table, as_labels
-from reporter.data.target import find_class
-from reporter.decision.early_cases import EarlyCases
+from reporter.data.row_keys import name_hashes, repeated_ids, repeats
+from reporter.data.table import Table
+from reporter.data.target import already_cases
 from reporter.decision.list_columns import carried_columns
 from reporter.decision.output import MOST_SHEET_ROWS, ScoredList, class_columns, labels
 from reporter.decision.payoff import payoff_of
 from reporter.decision.policy import Marks, Policy
 from reporter.evaluation.predictions import Predictions
+from reporter.modeling.early_cases import EarlyCases
 from reporter.modeling.reasons import REASONS
+from reporter.modeling.scales import NO_LIMITS
 from reporter.monitoring.shift import rows_differ
 from reporter.records import Finding, Scoring
 from reporter.wording import count, quote
@@ -59,19 +61,34 @@ def make_list(
         Policy.of(settings, len(kept.classes)),
         already_cases(table, kept.target, kept.classes),
     )
-    early = EarlyCases.of(kept, table, cases)
-    if rows is not None:
-        table, cases, early = table.take(rows), cases[rows], early and early.take(rows)
     ids = [table.column(name, "--id") for name in settings.data.id]
+    key = list_key(table, kept.training.named_by, ids, kept.qualifiers)
+    if key and cases.any():  # one row of an ID is enough
+        names = name_hashes(table, key)
+        cases = cases | np.isin(names, names[cases & (names != 0)])
+    known = (
+        table.frame[kept.target].notna().to_numpy()
+        if kept.target in table.kinds
+        else np.zeros_like(cases)
+    )
+    # In a book with pending rows, a known outcome is final. Elsewhere "no" may be "not yet".
+    closed = cases | known if (early := kept.early_cases_in(table)) else cases
+    early = early or (kept.early.by_time(table, ~cases) if kept.early else None)
+    if rows is not None:
+        table, cases, closed, early = (
+            table.take(rows),
+            cases[rows],
+            closed[rows],
+            early and early.take(rows),
+        )
     asked = [*ids, *(table.column(name, "--show") for name in settings.data.show)]
-    asked += filter(None, [value_column := policy.value_column(table, ~cases)])
+    asked += filter(None, [value_column := policy.value_column(table, ~closed)])
     carried = carried_columns(kept, table, asked, has_id=bool(ids))
     predictions = predictions_for(kept, table, settings, early)
     mark = partial(policy.mark, predictions, policy.values(table.frame))
-    marks = mark(np.flatnonzero(~cases))
-    key = list_key(table, kept.training.named_by, ids, kept.qualifiers)
+    marks = mark(queue := _queue(kept, table, predictions, np.flatnonzero(~closed)))
     if (again := repeats(table, key, marks.order)).any():
-        marks = mark(np.sort(marks.order[~again]))
+        marks = mark(queue[np.isin(queue, marks.order[~again])])
     outputs, payoff = _scores(kept, predictions, table), None
     if predictions.task == "binary" or policy.terms.capacity:
         outputs["act"] = labels(marks.act.astype(int), ["no", "yes"])
@@ -119,6 +136,25 @@ def make_list(
     )
 
 
+def _queue(kept: KeptModel, table: Table, predictions: Predictions, rows: Ints) -> Ints:
+    """In the table's order; but numbers held alike by a limit go by what they would have been."""
+    if not (
+        kept.intervals
+        and (
+            held := np.isin(
+                np.round(np.asarray(predictions.scores)[rows], 9), kept.intervals.limits
+            )
+        ).any()
+    ):
+        return rows
+    free = replace(kept.scorer, members=[replace(m, limits=NO_LIMITS) for m in kept.scorer.members])
+    rows = rows.copy()
+    rows[held] = rows[held][
+        np.argsort(-free.output(kept.features_of(table).take(rows[held])), kind="stable")
+    ]
+    return rows
+
+
 def _filled(kept: KeptModel) -> list[str]:
     leading = kept.explainer.leading_columns[: kept.explainer.most] if kept.explainer else []
     return [c.name for c in kept.training.columns if c.name in leading and not c.missing]
@@ -157,14 +193,6 @@ def list_key(
     if named_by and table.kinds.keys() >= set(named_by):
         return named_by
     return [name for name in dict.fromkeys([*ids, *qualifiers]) if ids and name in table.kinds]
-
-
-def already_cases(table: Table, target: str, classes: tuple[str, ...]) -> Mask:
-    if len(classes) != 2 or target not in table.kinds:
-        return np.zeros(len(table.frame), dtype=bool)
-    outcomes = as_labels(table.frame[target])
-    found = [each for each in outcomes.cat.categories if find_class(each, classes) == classes[1]]
-    return outcomes.isin(found).to_numpy()
 
 
 def _cases_finding(kept: KeptModel, cases: Mask) -> list[Finding]:

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Ints, Numbers
-from reporter.decision.early_cases import EarlyCases
 from reporter.decision.policy import Marks
 from reporter.decision.status import of_rows
 from reporter.errors import InputError
 from reporter.evaluation.predictions import Predictions
 from reporter.files import replacing
 from reporter.history.store import is_in_a_run
+from reporter.modeling.early_cases import EarlyCases
 from reporter.records import Drift, Finding, Payoff, Scoring, StatusReason
 
 MOST_SHEET_ROWS = 100_000  # or all that are to be acted on

@@ -39,10 +39,11 @@ class Marks:
 
 @dataclass(frozen=True)
 class Policy:
-    """By the prices, up to the capacity; or the top of the capacity; or else by the cut-off."""
+    """By the prices or a cut-off, up to the capacity. A capacity alone takes the top."""
 
     terms: Terms
     among: int = 0  # the rows that the capacity is for; of other rows, it takes the same share
+    cut: bool = False  # a cut-off was given, so a capacity is only the most
 
     @classmethod
     def of(cls, settings: Settings, classes: int) -> Self:
@@ -56,7 +57,10 @@ class Policy:
             raise InputError(
                 f"--capacity needs two classes or a number, and this target {what}. Leave it out."
             )
-        return cls(Terms(**settings.decision.model_dump(exclude_none=True), example=settings.demo))
+        return cls(
+            Terms(**settings.decision.model_dump(exclude_none=True), example=settings.demo),
+            cut=bool(settings.cut_option),
+        )
 
     def value_column(self, table: Table, rows: Mask | None = None) -> str | None:
         """Refuses one that lacks an amount for any of these rows."""
@@ -80,7 +84,7 @@ class Policy:
             )
             merit = scores * worth - terms.action_cost
             wanted = merit > 0
-        elif two and not terms.capacity and predictions.labels is not None:
+        elif two and (self.cut or not terms.capacity) and predictions.labels is not None:
             wanted = predictions.labels == 1
         order = queue[np.lexsort((-scores[queue], -merit[queue]))]
         weights, most = predictions.counted, terms.capacity or math.inf
@@ -106,6 +110,10 @@ class Policy:
         if not (self.terms.asked and predictions.task == "binary"):
             return predictions
         marks, terms = self.on_tested(predictions, dataset, rows), self.terms
-        is_cut = isinstance(terms.value, float) and terms.action_cost and not marks.capped
-        threshold = predictions.threshold if is_cut else None
+        is_cut = (
+            self.cut
+            if terms.value is None
+            else isinstance(terms.value, float) and terms.action_cost
+        )
+        threshold = predictions.threshold if is_cut and not marks.capped else None
         return replace(predictions, labels=marks.act.astype(np.int64), threshold=threshold)

@@ -24,7 +24,9 @@ def reasons_for_doubt(
         if f.code in _FAILURES and f.severity == "critical"
     ]
     if broken := [each for each in change.broken if each.scope != "list"]:
-        reasons.append(_broken(broken))
+        reasons.append(
+            _broken(broken, result.scoring.unreliable if result.scoring and wants_list else [])
+        )
     if result.scoring and wants_list:
         reasons += of_rows(result.scoring)
     if change.status == "worse":
@@ -32,16 +34,22 @@ def reasons_for_doubt(
             f"{quote_all(change.fallen, 3) or 'the model'} {'have' if change.fallen[1:] else 'has'}"
         )
         headline = f"{NOT_YET} {fallen} got worse."
-        reasons.append(StatusReason(code="worse", headline=headline))
+        remedy = "To accept its new level, start a new history with another --name."
+        reasons.append(StatusReason(code="worse", headline=headline, remedy=remedy))
     elif previous and change.data_unchanged and previous.verdict.value == verdict.value:
         # A rerun finds the model steady, and has mended nothing.
-        reasons += [each for each in previous.verdict.doubts if each.code == "worse"]
+        found = {"text": "An earlier run on this same data found that."}
+        reasons += [
+            d.model_copy(update=found) for d in previous.verdict.doubts if d.code == "worse"
+        ]
     return reasons
 
 
-def _broken(broken: list[Drift]) -> StatusReason:
+def _broken(broken: list[Drift], unreliable: list[str]) -> StatusReason:
+    """--keep cannot vouch for a column that is gone, or that the model cannot score."""
     columns = [each.column for each in broken]
     present = [each.column for each in broken if each.moves[0].measure != "presence"]
+    present = [name for name in present if name not in unreliable]
     return StatusReason(
         code="broken",
         headline=f"{NOT_YET} {quote_all(columns, 3)} {'look' if columns[1:] else 'looks'} broken.",

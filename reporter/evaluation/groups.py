@@ -42,6 +42,7 @@ def segment_scores(evaluation: Evaluation) -> list[SegmentScores]:
     for column, parts in evaluation.segments.items():
         for level, rows in parts.items():
             part = evaluation.subset(np.flatnonzero(rows))
+            weights = evaluation.winner.counted[rows]
             metrics = {
                 name: {key: _estimate(part, name, known[key]) for key in _SHOWN[task]}
                 for name in part.candidates
@@ -49,8 +50,8 @@ def segment_scores(evaluation: Evaluation) -> list[SegmentScores]:
             scores = SegmentScores(
                 column=column,
                 level=level,
-                rows=len(part.rows),
-                cases=part.winner.truth.sum() if task == "binary" else None,
+                rows=round(weights.sum()),
+                cases=round(float(weights @ part.winner.truth)) if task == "binary" else None,
                 scores={name: part.score(name) for name in part.candidates},
                 metrics=metrics,
             )

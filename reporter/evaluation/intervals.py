@@ -65,7 +65,7 @@ class Intervals:
     def describe(self, draws: str) -> str:
         return (
             f"Intervals are 95%, from {draws}: each draw picks a winner, and the rows it left out "
-            "score every model. The headline is the best score less the luck of picking it."
+            "score every model. A winner's headline is its score less the luck of picking it."
         )
 
     def like(self, models: Mapping[str, Predictions], drawn: Weights | None) -> "Intervals":

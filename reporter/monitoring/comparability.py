@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reporter.data.target import Precedent
 from reporter.records import MetricInfo, RunSummary, Validation
-from reporter.wording import number, percent, quote
+from reporter.wording import number, percent, quote, quote_all
 
 _TASKS = {"binary": "two classes", "multiclass": "several classes", "regression": "a number"}
 
@@ -16,6 +16,8 @@ def difference(current: RunSummary, earlier: RunSummary) -> str | None:
         # An export that turns "Yes" into "YES" still means the same class.
         if then.get(term, value).casefold() != value.casefold():
             return f"The {term} changed from {then[term]} to {value}."
+    if ignored := [n for n in earlier.data.features if current.data.excluded.get(n) == "ignored"]:
+        return f"The models no longer use {quote_all(ignored, 3)}."
     classes, earlier_classes = current.data.classes or [], earlier.data.classes or []
     if len(classes) != len(earlier_classes):  # guessing scores differently, and so does a model
         return f"The number of classes changed from {len(earlier_classes)} to {len(classes)}."

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reporter.data.arrays import Floats, Mask
-from reporter.data.dataset import BLANK_TARGET, Dataset
+from reporter.data.arrays import Floats, Mask, typical_rows
+from reporter.data.dataset import BLANK_TARGET, Dataset, weights_in
 from reporter.data.privacy import Privacy
 from reporter.data.profile import summary_of
 from reporter.data.table import Table, find_column
@@ -59,7 +59,7 @@ class News:
                 d.model_copy(update={"broken": False}) if d.column in vouched else d for d in drift
             ]
         drift += _among(
-            [d for d in of_list if d.broken and d.column not in vouched],
+            [each for each in of_list if each.broken],
             "list",
             "the rows to score",
         )
@@ -143,7 +143,12 @@ class News:
             drift += [each for each in outcomes if each.broken]
         if scores:
             people = self.table.frame[self._people][new].nunique() if self._people else new.sum()
-            moved = _score_drift(scores[0], scores[1][new[~labelled]], people)
+            own, weights = (
+                scores[1][new[~labelled]],
+                weights_in(self.table, dataset.weight)[new & ~labelled],
+            )
+            own = own[typical_rows(weights, len(own) + 1)] if weights.any() else own
+            moved = _score_drift(scores[0], own, people)
             drift += _among(moved, "new", f"the {count(int(new.sum()), noun)}")
         return drift
 

@@ -64,7 +64,7 @@ class Fitted(PredictionSource):
     ) -> ModelOnDemand | None:
         if not self.evaluation.selection.has_signal:
             return None
-        return ModelOnDemand(partial(keep, self.models, training, intervals))
+        return ModelOnDemand(partial(keep, self.models, self.plan.table, training, intervals))
 
     def new_rows(
         self, model: ModelOnDemand | None, workers: Workers, progress: Progress

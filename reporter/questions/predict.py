@@ -16,8 +16,8 @@ from reporter.data.reading import read_table
 from reporter.data.row_keys import repeats
 from reporter.data.splits import SplitPlan
 from reporter.data.table import Payload, Table, find_columns
-from reporter.data.target import Precedent
-from reporter.decision.listing import already_cases, list_key
+from reporter.data.target import Precedent, already_cases
+from reporter.decision.listing import list_key
 from reporter.decision.policy import Policy
 from reporter.errors import InputError
 from reporter.evaluation.design import design_of, groups_span_time
@@ -173,7 +173,8 @@ def _read_like(
 
 
 def _read_new_rows(payload: Payload, table: Table, dataset: Dataset, settings: Settings) -> Table:
-    new = _read_like(payload, table, dataset, settings, [settings.decision.column or ""])
+    needed = [settings.decision.column or "", dataset.weight or ""]
+    new = _read_like(payload, table, dataset, settings, needed)
     if absent := [name for name in dataset.ids if name not in new.kinds]:
         raise InputError(f"--predict: {payload.name} lacks the --id {quote_all(absent)}. Add it.")
     return new

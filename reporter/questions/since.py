@@ -28,7 +28,6 @@ def compared_with_history(output: RunOutput, history: History) -> RunOutput:
             update={"added_rows": _added_rows(checked.evaluation, table, cohorts)}
         )
     winner, pending = checked.evaluation.winner, checked.source.pending_scores(listed)
-    # Rows to score count once each, as the tested ones then do.
     tested = winner.take(typical_rows(winner.counted, len(winner.truth) + 1)).scores
     change = News(result, table, dataset, plan.labelled, checked.privacy, history, cohorts).change(
         listed.drift if listed and settings.wants_list else [],
@@ -37,13 +36,10 @@ def compared_with_history(output: RunOutput, history: History) -> RunOutput:
     index = cohorts.remembered(reported=change.outcome_moved)
     grades = follow_up(result, table, plan.labelled, plan.key, history)
     update: dict[str, Any] = {"change": change, "follow_up": grades}
-    if listed and result.scoring:
-        unreliable = [name for name in result.scoring.unreliable if name not in change.vouched]
-        update["scoring"] = result.scoring.model_copy(update={"unreliable": unreliable})
-        listed = replace(listed, scoring=update["scoring"])
+    if listed:
         lost = lost_columns(listed, checked.source.new_table or table, history)
         update["findings"] = by_importance([*result.findings, *lost])
-    return replace(output, result=result.model_copy(update=update), listed=listed, rows=index)
+    return replace(output, result=result.model_copy(update=update), rows=index)
 
 
 def _added_rows(evaluation: Evaluation, table: Table, cohorts: Cohorts) -> AddedRows | None:

@@ -89,7 +89,7 @@ class PredictionSource:
         table, dataset = self.plan.tested.table, self.plan.tested.dataset
         names = [c.name for c in training.columns if table.kinds.get(c.name) == c.kind]
         people = tuple(name for name in privacy.people if name in table.kinds)
-        summary, drift = training.compare(table, names, people, dataset)
+        summary, drift = training.compare(table, names, people, dataset.target.name, dataset.weight)
         title = "The tested rows differ from the training rows."
         return (
             summary,

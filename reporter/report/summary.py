@@ -84,7 +84,7 @@ def flagging_rule(result: RunResult) -> str:
     """Under prices or a capacity, what the tested rows' rates describe."""
     if (tested := result.tested_payoff) is None:
         return ""
-    text = f"Flagged are the {tested.acted:,} tested rows that the recommended rule would act on."
+    text = f"Flagged are the {tested.acted:,} tested rows that the prices or capacity pick."
     scaled = " The capacity takes the same share of them as of the list."
     return text + scaled * bool(tested.capped and result.list_payoff)
 

@@ -66,7 +66,11 @@ def _word_suspect(evaluation: Evaluation, finding: Finding) -> Wording:
     headline = f"Do not rely on this score yet: {doubt.reason}."
     if other is None or other.score.value is None:
         sentences = [f"{best}.", "No second score can be given." if other else finding.brief]
-        return Wording(headline, sentences, f"Run again with {doubt.options}.")
+        return Wording(
+            headline,
+            sentences,
+            finding.remedy if other is None else f"Run again with {doubt.options}.",
+        )
     if other.usual:
         best += f", and that of {other.stand_in}, which was tested again, is {score(other.usual)}"
     sentences = [

@@ -75,6 +75,8 @@ def _of_tested(result: RunResult, payoff: Payoff) -> Wording | None:
     assert result.terms and payoff.cases
     act, rows, cases = payoff.acted, payoff.rows, number(payoff.cases.value, 0)
     tested, top = f"Of the {nouns(rows, result.noun)} tested", nouns(act, result.noun)
+    if payoff.net is None and not act:
+        return None
     if payoff.net is None:
         record = (
             f"{tested}, the top {act:,} held {cases} that were {_case(result)}; as many picked at "

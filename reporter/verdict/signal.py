@@ -35,7 +35,7 @@ def word_signal(
         evaluation.selection,
         evaluation.candidates[evaluation.selection.winner].phrase,
     )
-    subject = "The data" if evaluation.held_out else capitalised(winner)
+    subject = "The data" if evaluation.held_out and not selection.named else capitalised(winner)
     headline = f"{subject} predicts {quote(evaluation.dataset.target.name)} {_grade(evaluation)}."
 
     sentences = [f"{_where(evaluation)}, {_in_practice(evaluation, classification, unit)}."]

@@ -1,6 +1,7 @@
 """Advice where two features meet, on tables whose truth is known."""
 
 import re
+from io import StringIO
 
 import numpy as np
 import pandas as pd
@@ -29,14 +30,19 @@ def loans(rows=6000, seed=0):
     return frame.assign(day=day, bad=truth.where(known)), truth
 
 
-@pytest.mark.parametrize("how", ["time", "shuffled", "no dates"])
+@pytest.mark.parametrize("how", ["time", "shuffled", "no dates", "months", "age"])
 def test_outcomes_that_came_early_teach_nothing_and_lower_the_promise(how):
     frame, truth = loans()
-    if how == "shuffled":
+    if how in ("shuffled", "months", "age"):
         frame = frame.sample(frac=1, random_state=0)
     frame, truth = frame.reset_index(drop=True), truth[frame.index].to_numpy()
-    late = (frame["day"] > "2025-07-10").to_numpy()
+    late = (frame["day"] > "2025-07-31").to_numpy()
     frame = frame.drop(columns="day") if how == "no dates" else frame
+    if how in ("months", "age"):
+        day = frame.pop("day")
+        frame["x"] = (
+            day.dt.year * 100 + day.dt.month if how == "months" else (day.max() - day).dt.days
+        )
     result = run(frame, "bad", models="logistic", time="day" if how == "time" else None, **PRICES)
     assert not late[result.predictions["row"] - 1].any()
     assert finding(result, "early_outcomes")
@@ -51,9 +57,47 @@ def test_a_kept_model_allows_for_early_cases_as_its_run_did(cli):
     cli(
         "run", "loans.csv", "--time", "day", "--models", "logistic", "--save-model", "m", "--no-pdf"
     )
-    cli("predict", "m", "loans.csv", "--output", "all.csv")
-    own = pd.read_csv("output/loans/latest/scored.csv", index_col="row")
-    assert pd.read_csv("all.csv", index_col="row")["score"][own.index].equals(own["score"])
+    own = pd.read_csv("output/loans/latest/scored.csv")
+    loans()[0].query("bad != bad").drop(columns="bad").to_csv("pending.csv", index=False)
+    whole, pending = (
+        pd.read_csv(StringIO(cli("predict", "m", name).stdout))
+        for name in ("loans.csv", "pending.csv")
+    )
+    assert pending[["score", "act"]].equals(own[["score", "act"]])
+    assert whole.query("act == 'yes'")["row"].tolist() == own.query("act == 'yes'")["row"].tolist()
+
+
+def test_an_id_that_is_a_case_in_another_row_is_not_listed():
+    frame = customers(600)
+    again = frame.query("outcome == 'yes'")[:20].assign(outcome=None)
+    new = customers(700)[600:].assign(outcome=None)
+    scored = run(
+        pd.concat([frame, again, new], ignore_index=True), "outcome", id="id", capacity=60
+    ).scored
+    assert set(scored.query("act == 'yes'")["id"]) <= set(new["id"])
+
+
+def test_a_cut_off_and_a_capacity_both_hold():
+    frame = two_columns()
+    flagged = [
+        reporter.evaluate(
+            frame, "bad", "challenger", threshold=0.7, capacity=most
+        ).tested_payoff.acted
+        for most in (20, 1000)
+    ]
+    assert flagged == [20, (frame["challenger"] > 0.7).sum()]
+
+
+def test_prices_are_not_laid_on_given_probabilities_that_are_off():
+    frame = two_columns().eval("challenger = challenger ** 0.4")
+    verdict = reporter.evaluate(frame, "bad", "challenger", **PRICES).verdict
+    assert [each.code for each in verdict.doubts] == ["biased"]
+
+
+def test_rows_held_at_a_limit_keep_their_order():
+    frame = tables.regression(400).assign(outcome=lambda rows: rows["outcome"].clip(upper=60))
+    new = frame[:30].assign(width=np.linspace(5, 6, 30), height=0, noise=0, region="East")
+    assert run(frame, predict=new, capacity=5).scored["act"].tolist() == ["no"] * 25 + ["yes"] * 5
 
 
 @pytest.mark.parametrize("blank", [0.1, 0.45, 0.7])
@@ -327,6 +371,8 @@ def test_drift_goes_by_the_weights(cli):
     everyone = amounts(2000, 1).assign(w=1)
     result = run(oversampled(4000, 0), "outcome", weight="w", predict=everyone, test=everyone)
     assert not finding(result, "new_rows_differ")
+    alike = run(oversampled(4000, 0), "outcome", weight="w", predict=oversampled(4000, 2))
+    assert not finding(alike, "new_rows_differ")
     for frame in (oversampled(4000, 0), everyone):
         frame.to_csv("week.csv", index=False)
         cli(

@@ -178,9 +178,30 @@ def test_keep_vouches_for_a_break_but_hides_none_that_nobody_has_seen(weekly):
     weekly(export(1), keep="width")
     _, result = weekly(in_cents(export(2), 800), keep="width")
     assert broken_in(result) == ["width"]
-    assert "--keep width" in result.verdict.text and "--keep" not in result.verdict.brief
     later = [weekly(in_cents(export(weeks), 800), keep="width")[1] for weeks in (2, 3)]
-    assert [{each.code for each in run.verdict.doubts} - {"worse"} for run in later] == [set()] * 2
+    assert [each.code for each in later[0].verdict.doubts] == ["unreliable_rows"]
+    assert "broken" not in {each.code for each in later[1].verdict.doubts}
+
+
+def test_the_advice_to_vouch_works_when_followed(weekly):
+    weekly(export(1))
+    verdict = weekly(in_cents(export(1), 0))[1].verdict
+    assert "--keep width" in verdict.text and "--keep" not in verdict.brief
+    assert weekly(in_cents(export(1), 0), keep="width")[0].exit_code == 0
+
+
+def test_leaving_out_a_leak_as_advised_raises_no_new_doubt(weekly):
+    assert weekly(with_leak(export(1)))[0].exit_code == 3
+    assert weekly(with_leak(export(1)), ignore="refund")[0].exit_code == 0
+
+
+def test_a_leading_column_that_is_recoded_puts_the_list_in_doubt():
+    frame = export(1).assign(width=lambda rows: np.where(rows["width"] > 10, "wide", "slim"))
+    new = frame[-200:].assign(width=lambda rows: rows["width"].str[0])
+    verdict = reporter.run(frame, "outcome", models="logistic", predict=new).verdict
+    assert [(each.code, each.columns) for each in verdict.doubts] == [
+        ("unreliable_rows", ["width"])
+    ]
 
 
 def test_a_model_whose_values_are_mostly_bias_is_in_doubt(cli):

@@ -11,11 +11,11 @@ from typing import Self
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from reporter.artifact.kept import KeptModel
 from reporter.data.arrays import Floats, Ints, Mask, Numbers, Rows
 from reporter.data.dataset import weights_in
 from reporter.data.table import Table
-from reporter.monitoring.pending import pending_stretch
+from reporter.modeling.predictor import Scorer
+from reporter.monitoring.pending import moments, pending_stretch
 from reporter.monitoring.significance import Z_95, Gap, real
 
 CASES_PER_BAND, MOST_BANDS = 30, 12
@@ -28,6 +28,8 @@ class EarlyCases:
     """Bayes' rule, on the share of each class that is known so far in each band of time."""
 
     shown: int
+    clock: str | None  # the column of time, unless it is the order of the rows
+    edges: Floats  # on that clock: the first moment of all, then the last of each band
     band: Ints  # of each row; one that is not pending is in the last, which changes nothing
     odds: Floats  # the factor, by band
     # Its relative change with one deviation in the cases shown, with the level of all the
@@ -37,21 +39,30 @@ class EarlyCases:
     by_period: Floats
 
     @classmethod
-    def of(cls, kept: KeptModel, table: Table, cases: Mask) -> Self | None:
-        if kept.scorer.kind != "probability" or not cases.any():
+    def learn(
+        cls,
+        model: Scorer,
+        table: Table,
+        target: str,
+        cases: Mask,
+        time: str | None,
+        weight: str | None,
+    ) -> Self | None:
+        if model.kind != "probability" or not cases.any():
             return None
-        time = kept.time if kept.time in table.kinds else None
-        if (stretch := pending_stretch(table, kept.target, time)) is None:
+        if (
+            stretch := pending_stretch(table, target, time if time in table.kinds else None)
+        ) is None:
             return None
-        late, blank = stretch.rows, table.frame[kept.target].isna().to_numpy()
-        stated, chances = _with_and_without_time(kept, table, late)
-        weights, known, cases = weights_in(table, kept.weight)[late], ~blank[late], cases[late]
+        late, blank = stretch.rows, table.frame[target].isna().to_numpy()
+        stated, chances = _with_and_without_time(model, table, late, stretch.clock)
+        weights, known, cases = weights_in(table, weight)[late], ~blank[late], cases[late]
         surprise, variance = weights * (cases - chances), weights**2 * chances * (1 - chances)
         if not real(Gap.of(surprise[known].sum(), math.sqrt(variance @ known)), level=CHANCE):
             return None
         times, bands = stretch.times[late], np.clip(chances.sum() // CASES_PER_BAND, 1, MOST_BANDS)
-        edges = np.quantile(times, np.arange(1, bands) / bands)
-        band = np.unique(np.searchsorted(edges, times), return_inverse=True)[1]
+        ends = np.unique(np.quantile(times, np.arange(1, bands + 1) / bands, method="lower"))
+        band = np.searchsorted(ends, times)
 
         def total(values: Numbers) -> Floats:
             return np.maximum(np.bincount(band, weights * values), 1e-9)
@@ -68,8 +79,22 @@ class EarlyCases:
         changes = (np.sqrt(total(weights * cases)) / expected, shown, total(stated) / expected - 1)
         odds = np.append(timeless * to_come / to_clear, 1)
         return cls(
-            int(cases.sum()), every, odds, *(np.append(each / to_come, 0) for each in changes)
+            int(cases.sum()),
+            stretch.clock,
+            np.append(times.min(), ends),
+            every,
+            odds,
+            *(np.append(each / to_come, 0) for each in changes),
         )
+
+    def by_time(self, table: Table, pending: Mask) -> Self | None:
+        """For another table's rows of the same periods, which have lasted at least as long."""
+        if table.kinds.get(self.clock or "") not in ("date", "number"):
+            return None
+        times = moments(table.frame[str(self.clock)])
+        inside = pending & (self.edges[0] <= times) & (times <= self.edges[-1])
+        band = np.where(inside, np.searchsorted(self.edges[1:], times), len(self.odds) - 1)
+        return replace(self, band=band) if inside.any() else None
 
     def take(self, rows: Rows) -> Self:
         return replace(self, band=self.band[rows])
@@ -85,10 +110,12 @@ class EarlyCases:
         return float(variance), float(moves @ self.by_level)
 
 
-def _with_and_without_time(kept: KeptModel, table: Table, late: Mask) -> tuple[Floats, Floats]:
+def _with_and_without_time(
+    model: Scorer, table: Table, late: Mask, clock: str | None
+) -> tuple[Floats, Floats]:
     """The late rows' chances as they are, and with the dates of earlier rows."""
-    features = kept.features_of(table)
+    features = table.frame[list(model.schema.columns)]
     earlier = np.random.default_rng(0).choice(np.flatnonzero(~late), late.sum())
-    clocks = [name for name in features if name == kept.time or table.kinds[str(name)] == "date"]
+    clocks = [name for name in features if name == clock or table.kinds[str(name)] == "date"]
     undated = features[late].assign(**{str(n): features[n].to_numpy()[earlier] for n in clocks})
-    return kept.scorer.output(features[late]), kept.scorer.output(undated)
+    return model.output(features[late]), model.output(undated)

@@ -87,7 +87,8 @@ def analyse(
             output.model.get(workers)
     output = compared_with_history(output, history)
     doubts = reasons_for_doubt(output.result, history.previous, wants_list=settings.wants_list)
-    output = replace(output, result=concluded(output.result, doubts, output.checked.evaluation))
+    result = concluded(output.result, doubts, output.checked.evaluation, history.previous)
+    output = replace(output, result=result)
     if output.model:
         output.model.doubts = doubts
     for source in filter(None, (inputs.data, inputs.new, inputs.test)):

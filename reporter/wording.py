@@ -12,6 +12,27 @@ from reporter.records import Estimate
 UNDEFINED = "–"
 LONGEST_NAME = 80
 LONGEST_HINT = 400
+SHORT_LISTING = 100  # characters
+_IRREGULAR = {"people": "person", "children": "child", "women": "woman", "men": "man"}
+# Each plural ending with its singular. The first that fits is used.
+_ENDINGS = (
+    (r"(series|species|ss)$", r"\1"),
+    (
+        r"(\b[ptl]ie|movie|cookie|calorie|rookie|selfie|smoothie|cache|niche|\bache|headache)s$",
+        r"\1",
+    ),
+    (r"(analy|diagno|progno|the|cri)ses$", r"\1sis"),
+    (r"(\bbus|status|campus|virus|bonus|census|\bgas|lens|hero|tomato|potato|cargo)es$", r"\1"),
+    (r"(shel|hal|cal|wol|loa|\blea|thie)ves$", r"\1f"),
+    (r"(\bli|wi|kni)ves$", r"\1fe"),
+    (r"(ss|sh|ch|x|zz)es$", r"\1"),
+    (r"ies$", "y"),
+    (r"s$", ""),
+)
+# "An order", "an hour" and "an SKU", but "a user".
+_VOWEL_SOUND = re.compile(
+    r"[FHLMNRSX][A-Z]|(?!U[A-Z])(?i:hour|heir|(?!eu|one\b|uni[^nm]|u[^aeioun][aeiou])[aeiou])"
+)
 _OPTION_SENTENCE = re.compile(
     r"(?:^|(?<=[.?] ))(?:“[^”]*”|[^.?“]|\.(?! ))*? --[a-z].*?(?:\.$|\. (?=[A-Z“]))"
 )
@@ -86,8 +107,8 @@ def shell_word(value: str) -> str:
 
 
 def listing(items: Sequence[str], most: int = 5) -> str:
-    """'a, b and c', or 'a, b and 7 more'."""
-    if len(items) > most:
+    """'a, b and c', or 'a, b and 7 more'. A few more that are short are named too."""
+    if len(items) > (2 * most if sum(map(len, items)) <= SHORT_LISTING else most):
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
@@ -105,18 +126,30 @@ def nouns(amount: int, noun: str | None) -> str:
     return count(amount, _singular(noun or "rows"), printable(noun or "rows"))
 
 
+def top(amount: int, noun: str | None) -> str:
+    """'top 20 orders', or 'top order'."""
+    return f"top {nouns(amount, noun).removeprefix('1 ')}"
+
+
 def _singular(noun: str) -> str:
-    irregular = {"people": "person", "children": "child", "women": "woman", "men": "man"}
-    regular = re.sub("(?:(?<=ss|sh|ch)es|(?<!s)s)$", "", re.sub("ies$", "y", noun))
-    return printable(irregular.get(noun, regular))
+    """Of "sales leads", the last word changes, and of "bills of lading" the first."""
+    head, *rest = re.split("(?= (?:of|in|on|for|with|at) )", printable(noun), maxsplit=1)
+    for plural, singular in (*((f"{p}$", s) for p, s in _IRREGULAR.items()), *_ENDINGS):
+        if re.search(plural, head):
+            return re.sub(plural, singular, head) + "".join(rest)
+    return printable(noun)
 
 
 def with_noun(text: str, noun: str | None) -> str:
     """Calls rows by their name, but not inside a quotation."""
     if not noun:
         return text
-    words = {"rows": printable(noun), "row": _singular(noun), "Rows": capitalised(printable(noun))}
-    return re.sub(r"“[^”]*”|\b(?:rows?|Rows)\b", lambda found: words.get(found[0], found[0]), text)
+    one, many = _singular(noun), printable(noun)
+    words = {"rows": many, "row": one, "Rows": capitalised(many)}
+    words |= {f"{a} row": f"{a}{'n' * bool(_VOWEL_SOUND.match(one))} {one}" for a in "aA"}
+    return re.sub(
+        r"“[^”]*”|\b(?:[aA] row|rows?|Rows)\b", lambda found: words.get(found[0], found[0]), text
+    )
 
 
 def with_unit(figure: str, unit: str | None) -> str:
@@ -130,8 +163,8 @@ def with_unit(figure: str, unit: str | None) -> str:
 
 
 def money(amount: float, unit: str | None, digits: int = 2) -> str:
-    """An estimate, to so many significant digits."""
-    return with_unit(number(float(f"{amount:.{digits}g}")), unit)
+    """An estimate, to two significant digits; or with three, as `number` gives it elsewhere."""
+    return with_unit(number(float(f"{amount:.{digits}g}") if digits < 3 else amount), unit)
 
 
 def span(low: str, high: str, unit: str | None) -> str:
@@ -157,12 +190,13 @@ def remedy_in(text: str) -> str:
 
 def percent(share: float) -> str:
     """Never rounds a small share to 0% or a large one to 100%."""
-    for digits in range(4):
-        text = f"{share:.{digits}%}"
-        near_an_end = not 0.095 <= abs(share) < 0.995 and share not in (0, 1)
-        if not near_an_end or (digits and float(text[:-1]) not in (0, 100)):
-            break
-    return text.replace(".0%", "%")
+    share = round(share, 12) + 0.0  # a sum of weights can miss an end by a hair
+    if 0.095 <= abs(share) < 0.995 or share == 0 or abs(share) >= 1:
+        return f"{share:,.0%}"
+    for digits in (1, 2, 3):
+        if abs(round(100 * share, digits)) not in (0, 100):
+            return f"{share:.{digits}%}".replace(".0%", "%")
+    return "<0.001%" if abs(share) < 0.5 else ">99.999%"
 
 
 def per_hundred(share: float) -> str:
@@ -174,20 +208,31 @@ def long_date(moment: datetime) -> str:
 
 
 def number(value: float | None, places: int | None = None) -> str:
-    """To so many decimal places (negative for tens and hundreds), or three significant digits."""
+    """To so many decimal places (negative for tens and hundreds).
+
+    Or else to three significant digits, and four in the thousands, where rounding saves no room.
+    """
     if value is None or not math.isfinite(value):
         return UNDEFINED
     if value and not 1e-5 <= abs(value) < 1e13 and (places is None or abs(places) > 7):
         return f"{value:.3g}"
     if places is None:
-        text = number(value, max(0, 2 - _magnitude(value)))
+        text = number(value, 0 if _magnitude(value) == 3 else 2 - _magnitude(value))
         return text.rstrip("0").rstrip(".") if "." in text else text
     return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
 
 
-def exactly(value: float) -> str:
-    """A value of the table, with all its digits. A year has no thousands separator."""
-    return f"{value:.0f}" if value % 1 == 0 and 1800 <= value <= 2200 else f"{value:,.10g}"
+def numbers_apart(first: float, second: float) -> tuple[str, str]:
+    """With more than three digits only where those would read alike."""
+    if first == second or number(first) != number(second):
+        return number(first), number(second)
+    places = -_magnitude(second - first)
+    return number(first, places), number(second, places)
+
+
+def exactly(value: float, *, separated: bool = True) -> str:
+    """A value of the table, with all its digits."""
+    return f"{value:,.10g}" if separated else f"{value:.10g}"
 
 
 def places_for(estimate: Estimate) -> int:

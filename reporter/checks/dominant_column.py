@@ -25,7 +25,7 @@ def check(refitter: Refitter) -> list[Nomination] | Answer:
 
 
 def _carries_much(retest: Retest) -> bool:
-    return retest.share_lost > SHARE_LOST and retest.clearly_lower
+    return retest.share_lost > SHARE_LOST and retest.clearly_lower and retest.reads_otherwise
 
 
 def _finding(refitter: Refitter, nomination: Nomination, retest: Retest) -> Finding:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from reporter.checks.check import Answer, Reply, declare
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import Note
+from reporter.data.values.context import AS_LABELS
 from reporter.records import Finding
 from reporter.wording import quote, quote_all, shell_word
 
@@ -39,6 +40,8 @@ def doubts(
 def _finding(choices: list[tuple[str, Note]], source: str) -> Finding:
     (name, note), columns = choices[0], list(dict.fromkeys(name for name, _ in choices))
     text = note.public
+    # A second table's columns have the kinds that the model learned them in.
+    remedy = note.remedy.replace(AS_LABELS, "").strip() if source else note.remedy
     if columns[1:]:
         text += f" The like was done in {quote_all(columns[1:], 4)}: see reporter inspect."
     return Finding(
@@ -49,5 +52,5 @@ def _finding(choices: list[tuple[str, Note]], source: str) -> Finding:
         columns=columns,
         title=f"Check how {quote(name)} was read{f' in {source}' if source else ''}.",
         text=text,
-        remedy=note.remedy.replace("{column}", shell_word(name)),
+        remedy=remedy.replace("{column}", shell_word(name)),
     )

@@ -49,6 +49,11 @@ class Retest:
         return self.shortfall_growth >= SHORTFALL_GROWS and self.share_lost >= SMALLEST_LOSS
 
     @property
+    def reads_otherwise(self) -> bool:
+        """Where a few extreme rows rule the metric, a loss of skill may not show in it."""
+        return score(self.score) != score(self.usual_score)
+
+    @property
     def notable(self) -> bool:
         return (
             self.share_lost >= NOTABLE_LOSS

@@ -75,7 +75,8 @@ DECISION: Group = {
     "unit": _text("UNIT", "The unit of money, or of a numeric target, such as '$'."),
 }
 LISTING: Group = {key: SCORING[key] for key in ("id", "cost_ratio", "jobs")} | {
-    "threshold": _value(float, "X", "A score above this is positive. Default: the model's own.")
+    "threshold": _value(float, "X", "A score above this is positive. Default: the model's own."),
+    "keep": _texts("COL", "Take a column's values as they stand. Repeatable."),
 }
 RESULTS: Group = {
     "name": Annotated[

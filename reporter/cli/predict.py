@@ -25,13 +25,17 @@ def predict(
     from reporter.data.sources import fetch
     from reporter.decision.listing import make_list
     from reporter.decision.output import check_destination, write_csv, write_list
+    from reporter.report.summary import unnamed
     from reporter.wording import money, nouns, number
 
     settings = settings_from_options({"source": new, **options})
     if output:
         check_destination(output)
     kept, payload = load_model(model), fetch(settings.data)
-    listed = make_list(kept, kept.read(payload, settings), settings)
+    table = kept.read(payload, settings)
+    for name in settings.data.keep:
+        table.column(name, "--keep")  # refuses a name that it lacks
+    listed = make_list(kept, table, settings)
     payload.confirm()
     if output:
         write_list(listed, output)
@@ -55,4 +59,4 @@ def predict(
             words.append(f"The net gain should be about {money(scoring.net.value, report.unit)}.")
     say(" ".join(words))
     for finding in listed.findings:
-        say(f"- {finding.title} {finding.text} [{finding.code}]")
+        say(f"- {finding.title} {finding.text}{unnamed(finding)} [{finding.code}]")

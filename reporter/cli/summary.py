@@ -12,7 +12,8 @@ from reporter.errors import STRICT_FAILURE, InputError
 from reporter.history.store import RESULT_FILE, SavedRun
 from reporter.records import RunResult
 from reporter.report.news import news
-from reporter.report.summary import assumption, question, shown_profiles, status_of
+from reporter.report.scores import luck_note, score_of
+from reporter.report.summary import assumption, question, shown_profiles, status_of, unnamed
 from reporter.wording import (
     capitalised,
     interval,
@@ -22,7 +23,6 @@ from reporter.wording import (
     places_for,
     quote,
     quote_all,
-    score,
     shorten,
 )
 
@@ -58,7 +58,7 @@ def print_run(run: SavedRun, *, as_json: bool) -> None:
         say(fill(f"- {asked.title} {asked.text}", WIDTH, subsequent_indent="  "))
     for finding in result.findings:
         if finding.severity != "info" or finding.is_choice:
-            text = f"- {finding.title} {finding.text} [{finding.code}]"
+            text = f"- {finding.title} {finding.text}{unnamed(finding)} [{finding.code}]"
             say(
                 fill(
                     text,
@@ -87,12 +87,12 @@ def _print_scores(result: RunResult) -> None:
     metric, second = result.verdict.metric, _SECOND_METRIC[result.task]
     if second == metric:
         second = "rmse" if result.task == "regression" else "balanced_accuracy"
-    best = result.models[result.verdict.model].metrics
+    best = {key: score_of(result, result.verdict.model, key) for key in (metric, second)}
     rows = [
         [
             model.label + (" *" if name == result.verdict.model else ""),
-            number(model.metrics[metric].value, places_for(best[metric])),
-            interval(model.metrics[metric], places_for(best[metric])),
+            number(score_of(result, name).value, places_for(best[metric])),
+            interval(score_of(result, name), places_for(best[metric])),
             number(model.metrics[second].value, places_for(best[second])),
         ]
         for name, model in result.models.items()
@@ -103,7 +103,7 @@ def _print_scores(result: RunResult) -> None:
         say("* In use")
     elif not result.validation.external and len(rows) > 2:
         best_by = f"Best by {result.verdict.chosen_by}" if result.verdict.chosen_by else "Best"
-        say(f"* {best_by}. Allowing for the luck of winning: {score(result.verdict.estimate)}")
+        say(f"* {best_by}.{luck_note(result)}")
     for naive in result.naive_forecasts:
         figure = number(naive.score.value, places_for(best[metric]))
         say(f"Without a model, by {naive.label}: {figure}")

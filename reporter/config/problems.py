@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from reporter.config.settings import JOB_ONLY, known_keys
 from reporter.errors import suggestion
-from reporter.wording import number, quote
+from reporter.wording import exactly, quote
 
 _REQUIREMENTS = {
     "greater_than": "above {gt}",
@@ -84,7 +84,7 @@ class Origin:
 def _requirement(error: ErrorDetails) -> str | None:
     template = _REQUIREMENTS.get(error["type"]) or _REQUIREMENTS.get(error["type"].split("_")[0])
     limits = {
-        name: number(limit) if isinstance(limit, int | float) else limit
+        name: exactly(limit) if isinstance(limit, int | float) else limit
         for name, limit in error.get("ctx", {}).items()
     }
     return template and template.format(**limits)

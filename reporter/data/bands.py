@@ -2,18 +2,20 @@
 
 import calendar
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from reporter import wording
 from reporter.data import names
 from reporter.data.arrays import Mask
 from reporter.data.privacy import Privacy, rounded
 from reporter.data.table import as_labels
-from reporter.wording import count, exactly
 
 BLANK = "(blank)"
+MOST_CODES = 100  # that are compared one by one
 _SCALES = (
     "none|never|very low|tiny|xs|low|small|s|mild|poor|bad|rarely|fair|medium|mid|middle|m|moderate"
     "|average|sometimes|good|high|large|l|severe|often|very good|very high|xl|excellent|always",
@@ -45,9 +47,19 @@ def evident_order(labels: Sequence[str]) -> list[str] | None:
 
 def is_ordered(values: pd.Series, most: int) -> bool:
     """Whether it has so many dates or amounts that only bands make sense."""
-    if values.dtype == "category" or values.nunique() <= most:
-        return False
-    return not names.like_id(str(values.name)) and not names.like_subject(str(values.name))
+    return values.dtype != "category" and values.nunique() > most and not is_coded(values)
+
+
+def is_coded(values: pd.Series) -> bool:
+    """Whether its numbers are names, as a store's is."""
+    named = values.dtype == float and names.like_code(str(values.name))
+    return named and not (values % 1 > 0).any()
+
+
+def spelling(values: pd.Series) -> Callable[[float], str]:
+    """One for a whole column: years and codes have no thousands separator."""
+    years = names.holds_years(str(values.name), values.min(), values.max())
+    return partial(wording.exactly, separated=not (years or is_coded(values)))
 
 
 def parts_of(values: pd.Series, privacy: Privacy, most: int, order: Sequence[str] = ()) -> Parts:
@@ -67,7 +79,7 @@ def parts_of(values: pd.Series, privacy: Privacy, most: int, order: Sequence[str
     order = order if set(named) <= set(order) else evident_order(named) or named
     parts = {label: (labels == label).to_numpy() for label in order if label in named}
     if others := len(rows) - len(named):
-        pooled = count(others, "other" if named else "pooled value")
+        pooled = wording.count(others, "other" if named else "pooled value")
         parts[f"({pooled})"] = ~blank & ~labels.isin(named).to_numpy()
     return parts | ({BLANK: blank} if blank.any() else {})
 
@@ -87,6 +99,7 @@ def bands(values: pd.Series, privacy: Privacy, most: int) -> Parts:
     cuts = privacy.numbers(str(values.name), exact)
     cuts = np.unique(np.where([len(f"{cut % 1:.10g}") > 6 for cut in cuts], rounded(cuts), cuts))
     cuts = cuts[(cuts >= lowest) & (cuts < known.max())].tolist()
+    exactly = spelling(values)
     whole, parts = not np.any(known % 1) and not np.any(np.array(cuts) % 1), {}
     for low, high in zip([None, *cuts], [*cuts, None], strict=True):
         if low is None:

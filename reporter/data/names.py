@@ -49,6 +49,10 @@ _DURATION = re.compile(
     "|years|dur|duration|follow(up)?|surv(ival)?"
 )
 _OF_FOLLOW_UP = re.compile("up|fu|to|in|of|last|obs|observed|overall|free|os|[dpr]fs|len|length|")
+_CODED = re.compile(
+    "store|shop|branch|outlet|dept|department|site|plant|warehouse|station|school|clinic|hospital"
+    f"|team|product|item|sku|vendor|supplier|route|zone|ward|{_PLACE.pattern}"
+)
 _AFTERWARDS = {"date", "time", "timestamp", "at", "on", "reason", "cause", "code", "type", "flag"}
 _CALENDAR = re.compile(r"(?<![a-z])(?<!per.)(?<!last.)(year|yr|quarter|month|week|date|timestamp)$")
 
@@ -139,3 +143,15 @@ def extends(name: str, other: str) -> bool:
 def describes_outcome(name: str, target: str) -> bool:
     """ "churn_date" and "churn_reason" for "churn", but not "churn_last_year"."""
     return extends(name, target) and set(words_of(name)) - set(words_of(target)) <= _AFTERWARDS
+
+
+def like_code(name: str) -> bool:
+    """Its numbers name things, and measure nothing: "Store", but not "store_size"."""
+    return like_id(name) or like_subject(name) or bool(_CODED.fullmatch(" ".join(words_of(name))))
+
+
+def holds_years(name: str, low: float, high: float) -> bool:
+    """Of a column with those ends. Under a year's name, the lowest may be a 0 for none."""
+    words = set(words_of(name))
+    named = bool(words & {"year", "yr"}) and "per" not in words and 1000 <= high <= 2300
+    return low % 1 == high % 1 == 0 and (named or 1800 <= low <= high <= 2200)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from reporter.config.settings import Settings
 from reporter.data.arrays import Floats, quantile
+from reporter.data.bands import spelling
 from reporter.data.privacy import FEWEST_ROWS, Privacy, rounded
 from reporter.evaluation import curves
 from reporter.evaluation.evaluation import Evaluation
@@ -19,15 +20,15 @@ from reporter.records import (
     Classification,
     ClassScores,
     Curve,
+    Estimate,
     Gain,
     ModelResult,
     Payoff,
     Regression,
     Stretch,
 )
-from reporter.wording import exactly
 
-RARE_POSITIVES = 0.2
+RARE, CLEARLY_RARER = 0.2, 0.4  # shares of the rows
 SCATTER_POINTS = 600
 MOST_STRETCHES = 80
 CLASSES_WITH_CURVES = 8
@@ -95,8 +96,11 @@ def classification(
     if winner.task == "multiclass":
         tenths = curves.tenths(winner) if winner.kind == "probability" else []
         return Classification(per_class=_per_class(evaluation), tenths=tenths, **calibration)
+    # Prices, a capacity and the cost of a miss are all about the positive class.
+    asked = evaluation.terms.asked or settings.evaluation.cost_ratio is not None
+    negatives = bool(winner.class_shares()[0] < CLEARLY_RARER and not asked)
     if winner.scores is None or not _ranks_both_classes(winner):
-        return Classification()
+        return Classification(speaks_of_negatives=negatives)
 
     cuts, miss, cost, gains = (
         _cuts(winner, winner.scores),
@@ -111,7 +115,7 @@ def classification(
         gains = [
             Gain(share=s, found=evaluation.intervals.estimate(name, gain_at(s))) for s in shares
         ]
-    rare = winner.class_shares()[1] < RARE_POSITIVES
+    rare = winner.class_shares()[0 if negatives else 1] < RARE
     return Classification(
         **calibration,
         thresholds=curves.thresholds(winner, cuts),
@@ -120,8 +124,24 @@ def classification(
         tenths=curves.tenths(winner),
         steps=payoff.steps if payoff else [],
         speaks_of_ranking=bool(rare and not settings.cut_option),
+        speaks_of_negatives=negatives,
+        negative_gains=_from_the_bottom(gains, winner.class_shares()[1]) if negatives else [],
         cost=cost,
     )
+
+
+def _from_the_bottom(gains: list[Gain], positives: float) -> list[Gain]:
+    """The lowest-scored rows hold the positives that the rest do not, and otherwise negatives."""
+    above = [*(gain.found.value or 0 for gain in gains[-2::-1]), 0]
+    return [
+        Gain(
+            share=gain.share,
+            found=Estimate(
+                value=np.clip((gain.share - positives * (1 - rest)) / (1 - positives), 0, 1)
+            ),
+        )
+        for gain, rest in zip(gains, above, strict=False)
+    ]
 
 
 def _cuts(winner: Predictions, scores: Floats) -> Floats:
@@ -205,6 +225,8 @@ def _over_time(evaluation: Evaluation, privacy: Privacy) -> list[Stretch]:
             if times.dtype.kind == "M":
                 start = privacy.date(dataset.time, first)
             else:
-                start = exactly(privacy.numbers(dataset.time, [first])[0])
+                start = spelling(dataset.frame[dataset.time])(
+                    privacy.numbers(dataset.time, [first])[0]
+                )
             stretches.append(Stretch(start=start, actual=means[0], predicted=means[1]))
     return stretches

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Ints
+from reporter.data.bands import spelling
 from reporter.data.privacy import FEWEST_ROWS, rounded
 from reporter.data.table import Table
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.groups import OBSERVED_TO_EXPECTED
 from reporter.records import Estimate, Period
-from reporter.wording import exactly
 
 FEWEST_PERIODS, MOST_PERIODS = 6, 48
 BANDS = 12  # of a time that is a number with too many values to be periods
@@ -68,6 +68,7 @@ def _dates(times: pd.Series) -> tuple[Ints, list[str], bool]:
 
 def _numbers(times: pd.Series) -> tuple[Ints, list[str], bool]:
     codes, values = pd.factorize(times, sort=True)
+    exactly = spelling(times)
     if len(times) >= 4 * FEWEST_ROWS * len(values):
         return codes, [exactly(value) for value in values], True
     starts = np.unique(rounded(times.quantile(np.arange(BANDS) / BANDS, "lower"), np.floor))

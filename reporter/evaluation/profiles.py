@@ -8,9 +8,19 @@ import pandas as pd
 from scipy.stats.contingency import association, crosstab
 
 from reporter.data.arrays import Floats
-from reporter.data.bands import BLANK, Parts, bands, evident_order, is_ordered, parts_of
+from reporter.data.bands import (
+    BLANK,
+    MOST_CODES,
+    Parts,
+    bands,
+    evident_order,
+    is_coded,
+    is_ordered,
+    parts_of,
+)
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import FEWEST_ROWS, Privacy
+from reporter.data.table import as_labels
 from reporter.records import Level, Profile
 
 MOST_COLUMNS, MOST_TRIED = 3, 10
@@ -35,7 +45,7 @@ def profiles(
         partition = np.select(list(parts.values()), range(len(parts)), len(parts))
         twins = (association(crosstab(partition, each).count) >= TWINS for each in partitions)
         if not any(twins) and not any(_move_together(dataset, name, each.column) for each in found):
-            ordered = bool(orders.get(name)) or is_text or dataset.kinds[name] != "category"
+            ordered = bool(orders.get(name)) or dataset.kinds[name] != "category"
             found.append(_profile(dataset, name, parts, ordered=ordered, of_length=is_text))
             partitions.append(partition)
         if len(found) == MOST_COLUMNS:
@@ -56,11 +66,10 @@ def _parts(values: pd.Series, privacy: Privacy, order: Sequence[str], *, is_text
             replace(privacy, frame=lengths.to_frame(), hidden=frozenset(), people=()),
             BANDS,
         )
-    if values.dtype == "category":
-        parts = parts_of(values, privacy, MOST_COMPARED, order)
-        return {
-            label: rows for label, rows in parts.items() if label in (BLANK, *values.cat.categories)
-        }
+    if (coded := is_coded(values)) or values.dtype == "category":
+        parts = parts_of(values, privacy, MOST_CODES if coded else MOST_COMPARED, order)
+        unpooled = {BLANK, *as_labels(values).cat.categories}
+        return {label: rows for label, rows in parts.items() if label in unpooled}
     if values.dtype == float and is_ordered(values, MOST_LEVELS):
         return bands(values, privacy, BANDS) | {BLANK: values.isna().to_numpy()}
     return parts_of(values, privacy, MOST_LEVELS)

@@ -8,12 +8,13 @@ import pandas as pd
 from scipy import stats
 
 from reporter.data.arrays import Floats, Ints, Mask
+from reporter.data.bands import MOST_CODES, is_coded, spelling
 from reporter.data.privacy import Privacy
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.predictions import Predictions
 from reporter.monitoring.significance import Gap, real
 from reporter.records import WeakSegment
-from reporter.wording import exactly, quote
+from reporter.wording import quote
 
 FEWEST_UNITS = 30
 SMALLEST_RATIO = 1.5
@@ -54,9 +55,9 @@ def weak_segments(evaluation: Evaluation, names: list[str], privacy: Privacy) ->
             for part in (inside, ~inside)
         )
         if error > SMALLEST_RATIO * max(elsewhere, _error_of_peers(errors, band, inside)):
-            shown = (
-                "" if value is None else quote(value) if isinstance(value, str) else exactly(value)
-            )
+            shown = "" if value is None else quote(str(value))
+            if isinstance(value, float):
+                shown = spelling(columns[name])(value)
             segment = WeakSegment(
                 column=name,
                 condition=f"{relation} {shown}".strip(),
@@ -111,7 +112,7 @@ def _segments(values: "pd.Series[float]", privacy: Privacy) -> Iterator[tuple[Co
     elif values.dtype == float and not blank.all():
         numbers = values.to_numpy()
         distinct = np.unique(numbers[~blank])
-        if len(distinct) <= 8:
+        if len(distinct) <= (MOST_CODES if is_coded(values) else 8):
             for value in distinct[privacy.shares(name, distinct)]:
                 yield ("is", value), numbers == value
             return

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from reporter.data.arrays import Floats, Ints, typical_rows
+from reporter.data.bands import is_coded
 from reporter.data.dataset import Dataset
 from reporter.data.privacy import FEWEST_ROWS, Privacy
+from reporter.data.table import as_labels
 from reporter.data.target import Target
 from reporter.modeling.importance import PermutationImportance
 from reporter.modeling.predictor import Scorer
@@ -35,8 +37,9 @@ def _with_effect(
 ) -> Importance:
     """Adds the partial dependence (Friedman, 2001), as points and as a sentence."""
     values = features[column := entry.column]
-    categorical = isinstance(values.dtype, pd.CategoricalDtype)
-    bands = _common_levels(values, privacy) if categorical else _bands(values)
+    categorical = values.dtype == "category" or is_coded(values)
+    shown = as_labels(values) if categorical else values
+    bands = _common_levels(shown, privacy) if categorical else _bands(values)
     if len(bands) < 2 or model.kind == "label":
         return entry
     rows = np.arange(0, len(features), 1 + len(features) // MOST_ROWS)
@@ -49,12 +52,17 @@ def _with_effect(
     path = means[:, moved]
     if not np.ptp(path):
         return entry
-    places = [_place(values.iloc[band], privacy) for band in bands]
+    places = [_place(shown.iloc[band], privacy) for band in bands]
     label = (target.positive or target.classes[moved]) if target.classes else None
     outcome = "the prediction" if label is None else f"the chance of {quote(label)}"
     if categorical:
         high, low = (_level(places[place]) for place in (path.argmax(), path.argmin()))
-        text = f"{capitalised(outcome)} is highest for {high} and lowest for {low}."
+        # A level and a class are often both “Yes”, so each is named with its column.
+        which = (
+            outcome if label is None else f"the chance that {quote(target.name)} is {quote(label)}"
+        )
+        text = f"{capitalised(which)} is highest where {quote(column)} is {high}, "
+        text += f"and lowest where it is {low}."
     else:
         text = _trend(path, "Later dates" if values.dtype.kind == "M" else "Higher values", outcome)
     points = [EffectPoint(at=at, prediction=mean) for at, mean in zip(places, path, strict=True)]
@@ -76,7 +84,8 @@ def _common_levels(values: "pd.Series[str]", privacy: Privacy) -> list[Ints]:
     codes = values.cat.codes.to_numpy()
     rows = pd.Series(codes).value_counts()
     common = rows.index[rows >= max(FEWEST_ROWS, len(codes) // 100)][:MOST_LEVELS].to_numpy()
-    shown = (common < 0) | privacy.shares(str(values.name), values.cat.categories[common])
+    name, labels = str(values.name), values.cat.categories[common]
+    shown = (common < 0) | privacy.shares(name, labels, as_labels(privacy.frame[name]))
     return [np.flatnonzero(codes == code) for code in common[shown]]
 
 
@@ -87,7 +96,7 @@ def _bands(values: "pd.Series[float]") -> list[Ints]:
 
 
 def _level(value: object) -> str:
-    return quote(value) if isinstance(value, str) else "a blank"
+    return quote(value) if isinstance(value, str) else "blank"
 
 
 def _trend(path: Floats, subject: str, outcome: str) -> str:

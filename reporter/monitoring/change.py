@@ -1,7 +1,7 @@
 """Whether a run is better or worse than those before it, by more than noise."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Self
@@ -87,8 +87,10 @@ class _Judgement:
     than: str = ""  # what it is better or worse than
 
 
-def describe_change(current: RunSummary, earlier: Sequence[RunSummary]) -> Change:
-    """`earlier` is oldest first."""
+def describe_change(
+    current: RunSummary, earlier: Sequence[RunSummary], renamed: Mapping[str, str] = {}
+) -> Change:
+    """`earlier` is oldest first, and `renamed` gives columns' new names by their old."""
     comparable = [run for run in earlier if difference(current, run) is None]
     trend = [
         TrendPoint(created=run.created, score=run.verdict.estimate)
@@ -116,7 +118,7 @@ def describe_change(current: RunSummary, earlier: Sequence[RunSummary]) -> Chang
     if rows_fell := now < FAR_FEWER_ROWS * before:
         sentences.append(f"Rows fell from {before:,} to {now:,}: check that the data is complete.")
     if judgement.status in ("better", "worse"):
-        sentences += _other_columns(current, comparable[-1])
+        sentences += _other_columns(current, comparable[-1], renamed)
     return Change(
         status=judgement.status,
         headline=judgement.headline,
@@ -261,9 +263,9 @@ def _latest_period(current: RunSummary) -> _Judgement | None:
     return _Judgement("worse", found[0].title, text, found[0].columns)
 
 
-def _other_columns(current: RunSummary, last: RunSummary) -> list[str]:
+def _other_columns(current: RunSummary, last: RunSummary, renamed: Mapping[str, str]) -> list[str]:
     """The likeliest cause of a change, where there is one."""
-    now, then = set(current.data.features), set(last.data.features)
+    now, then = set(current.data.features), {renamed.get(n, n) for n in last.data.features}
     sentences = []
     if lost := sorted(then - now):
         sentences.append(f"The models no longer use {quote_all(lost, 3)}.")

@@ -1,6 +1,7 @@
 """What has moved in the rows since the last run: the columns and the outcome."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,7 +15,7 @@ from reporter.monitoring.breakage import is_unmended, with_symptom
 from reporter.monitoring.change import describe_change
 from reporter.monitoring.cohorts import FEWEST_ROWS, Cohorts
 from reporter.monitoring.outcome import outcome_change
-from reporter.monitoring.shift import FEWEST_TO_BREAK, compare, drift_of
+from reporter.monitoring.shift import FEWEST_TO_BREAK, compare, drift_of, renamed
 from reporter.monitoring.significance import Gap, real
 from reporter.records import (
     Change,
@@ -45,12 +46,13 @@ class News:
     def change(self, of_list: list[Drift], scores: tuple[Floats, Floats] | None) -> Change:
         """`scores` are the model's for the tested rows, and for those whose outcome is blank."""
         previous, target = self.history.previous, self.run.data.target
-        change, outcome = describe_change(self.run, self.history.runs), None
+        names = new_names(previous, self.run) if previous else {}
+        change, outcome = describe_change(self.run, self.history.runs, names), None
         drift, vouched = self._among_new_rows(scores), list[str]()
         if previous and change.data_unchanged:  # a rerun must not lose the news
             outcome = previous.change.outcome if previous.data.target == target else None
         elif previous:
-            drift += self._since(previous)
+            drift += self._since(previous, names)
             outcome = self._outcome(previous)
         if previous:
             drift = [*self._still_broken(previous, rerun=change.data_unchanged), *drift]
@@ -72,7 +74,10 @@ class News:
         news = {
             "drift": list(by_column.values()),
             "drifted": [
-                n for n, d in by_column.items() if d.broken or d.scope == "table" or n not in usual
+                n
+                for n, d in by_column.items()
+                if d.broken or d.scope == "table" or n not in usual
+                if not d.renamed_from
             ],
             "broken": broken,
             "vouched": vouched,
@@ -85,13 +90,13 @@ class News:
     def _people(self) -> str | None:
         return next(iter(self.privacy.people), None)
 
-    def _since(self, previous: RunResult) -> list[Drift]:
+    def _since(self, previous: RunResult, names: Mapping[str, str]) -> list[Drift]:
         """A column that was broken differs from then, however it was mended."""
         before = {column.name: column for column in previous.data.columns}
         broken = {each.column for each in previous.change.broken if each.scope != "list"}
         return [
             with_symptom(each, self.table, before[each.column]) if each.broken else each
-            for each in table_drift(previous, self.run, self._people)
+            for each in table_drift(previous, self.run, self._people, names)
             if each.column not in self.history.reread | broken
         ]
 
@@ -159,7 +164,18 @@ class News:
         return _among(drift, "new", f"the {count(int(new.sum()), noun)}")
 
 
-def table_drift(then: RunResult, now: RunResult, people: str | None = None) -> list[Drift]:
+def new_names(then: RunResult, now: RunResult) -> dict[str, str]:
+    """By old name. A new name does not mend a column that was broken."""
+    before, after = (
+        TableSummary(columns=r.data.columns, rows=r.data.rows_read) for r in (then, now)
+    )
+    broken = {each.column for each in then.change.broken}
+    return {old: new for old, new in renamed(before, after).items() if old not in broken}
+
+
+def table_drift(
+    then: RunResult, now: RunResult, people: str | None = None, names: Mapping[str, str] = {}
+) -> list[Drift]:
     """The whole table against the last run's, the target first."""
     runs, target = (then, now), now.data.target
     old, new = ([column.name for column in run.data.columns] for run in runs)
@@ -170,7 +186,10 @@ def table_drift(then: RunResult, now: RunResult, people: str | None = None) -> l
             broken=name in then.data.features and not find_column(name, new),
         )
         for name in dict.fromkeys([*old, *new])
-        if (name in old) != (name in new)
+        if (name in old) != (name in new) and name not in (*names, *names.values())
+    ]
+    drift += [
+        drift_of(name, [Move(measure="name", before=was, now=name)]) for was, name in names.items()
     ]
     labels = {n for run in runs for n in (run.validation.group, run.validation.time) if n}
     labels |= {n for run in runs for n, why in run.data.excluded.items() if why == "identifier"}

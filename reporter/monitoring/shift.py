@@ -1,6 +1,7 @@
 """Columns in which some rows differ from others, by more than chance and enough to matter."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -18,13 +19,14 @@ from reporter.records import (
     Move,
     TableSummary,
 )
-from reporter.wording import listing, number, percent, quote
+from reporter.wording import exactly, listing, numbers_apart, percent, quote
 
 FALSE_DISCOVERY_RATE = 0.01
 SMALLEST_EFFECT = 0.2
 SMALLEST_GAP = 0.02
 TARGET_SCALE = 0.5  # of those two
 FEWEST_TO_BREAK = 20
+MOST_PAIRS = 400  # of an old and a new name, that are tried for a column that also moved
 TENFOLD = 0.87  # as a logarithm, less what chance may take off it
 
 HOLDS = {"number": "numbers", "date": "dates", "category": "text", "text": "text"}
@@ -58,6 +60,15 @@ class _Pair:
         units = (min(n, table.units or n) for n, table in zip(rows, self.tables, strict=True))
         return Shares(before, after, *units)
 
+    def gap_among_filled(self, shares: Shares, p_value: float, move: Move) -> Gap:
+        """A share that moved only because other values turned blank, or were filled in, is none."""
+        before, after = (filled / rows for filled, rows in zip(self.filled, self.rows, strict=True))
+        in_all_rows = abs(shares.after * after - shares.before * before)
+        if not self.is_target and in_all_rows < shares.gap * min(before, after) / 2:
+            return Gap(1, 0, (self.after.name, move))
+        blanks = move.measure != "mean" and min(before, after) < 1
+        return self.gap(shares, p_value, move.model_copy(update={"of_filled": blanks}))
+
     def gap(self, shares: Shares, p_value: float, move: Move) -> Gap:
         scale = TARGET_SCALE if self.is_target else 1
         size = (shares.gap >= SMALLEST_GAP * scale) * shares.effect / (SMALLEST_EFFECT * scale)
@@ -90,6 +101,32 @@ def compare(
         if (move := _breakage(pair, alone=moves.keys() <= {pair.after.name, target}))
     }
     return [*broken.values(), *(drift_of(n, each) for n, each in moves.items() if n not in broken)]
+
+
+def renamed(reference: TableSummary, rows: TableSummary) -> dict[str, str]:
+    """New names by old. A column that came holds what one that went did, and no other does."""
+    old, new = ({c.name: c for c in table.columns} for table in (reference, rows))
+    gone, come = ([n for n in own if n not in other] for own, other in ((old, new), (new, old)))
+
+    def alike(before: ColumnSummary, after: ColumnSummary) -> bool:
+        pair = _Pair(before, after, (reference, rows), is_target=False)
+        gaps = [_of_blanks(pair), *_of_contents(pair)]
+        return before.kind == after.kind and not real(*gaps, level=FALSE_DISCOVERY_RATE)
+
+    # Of as many that went as came, each may have taken the place of one.
+    places = dict(zip(gone, come, strict=True)) if len(gone) == len(come) else {}
+    found = {}
+    for name in gone:
+        in_place = name in places and list(old).index(name) == list(new).index(places[name])
+        if in_place and alike(old[name], new[places[name]]):
+            found[name] = places[name]
+        elif (old[name].cdf or old[name].levels) and len(gone) * len(come) <= MOST_PAIRS:
+            matches = [
+                n for n in come if (new[n].cdf or new[n].levels) and alike(old[name], new[n])
+            ]
+            found |= {name: matches[0]} if len(matches) == 1 else {}
+    claims = Counter(found.values())
+    return {name: now for name, now in found.items() if claims[now] == 1}
 
 
 def drift_of(column: str, moves: list[Move], *, broken: bool = False) -> Drift:
@@ -140,19 +177,22 @@ def _breakage(pair: _Pair, *, alone: bool) -> Move | None:
 
 
 def _sentence(move: Move) -> str:
+    if move.measure == "name":
+        return f"Renamed from {quote(str(move.before))}."
     if isinstance(move.before, str) or isinstance(move.now, str):
         return f"Held {move.before}, and now holds {move.now}."
     went = "rose" if move.now > move.before else "fell"
     if move.measure == "presence":
         return "New in the data." if move.now else "No longer in the data."
-    if move.measure == "scale":
-        return f"Its typical size {went} from {number(move.before)} to {number(move.now)}."
-    if move.measure == "mean":
-        return f"Mean {went} from {number(move.before)} to {number(move.now)}."
-    what = "Blanks"
-    if move.at is not None:
-        what = quote(move.at) if isinstance(move.at, str) else f"Values above {number(move.at)}"
-    return f"{what} {went} from {percent(move.before)} to {percent(move.now)} of rows."
+    if move.measure in ("scale", "mean"):
+        before, now = numbers_apart(move.before, move.now)
+        what = "Mean" if move.measure == "mean" else "Its typical size"
+        return f"{what} {went} from {before} to {now}."
+    what = "Blanks" if move.at is None else quote(str(move.at))
+    if isinstance(move.at, float):
+        what = f"Values above {exactly(move.at)}"
+    rows = "the rows that have a value" if move.of_filled else "rows"
+    return f"{what} {went} from {percent(move.before)} to {percent(move.now)} of {rows}."
 
 
 def _of_blanks(pair: _Pair) -> Gap:
@@ -199,9 +239,9 @@ def _of_numbers(pair: _Pair) -> Iterator[Gap]:
     above = pair.shares(1 - share_before, 1 - share_after, pair.filled)
     move = Move(measure="share_above", at=value, before=above.before, now=above.after)
     old, new = before.mean or 0, after.mean or 0
-    if number(old) != number(new) and abs(new - old) >= 0.2 * (before.sd or 0):
+    if old != new and abs(new - old) >= 0.2 * (before.sd or 0):
         move = Move(measure="mean", before=old, now=new)
-    yield pair.gap(above, above.p_value_of_widest(), move)
+    yield pair.gap_among_filled(above, above.p_value_of_widest(), move)
 
 
 def _of_levels(pair: _Pair) -> Iterator[Gap]:
@@ -221,7 +261,7 @@ def _of_levels(pair: _Pair) -> Iterator[Gap]:
             rows,
         )
         move = Move(measure="share_of_level", at=level, before=shares.before, now=shares.after)
-        tests.append(pair.gap(shares, min(1.0, looks * shares.p_value()), move))
+        tests.append(pair.gap_among_filled(shares, min(1.0, looks * shares.p_value()), move))
     # Of two classes, the one of interest is listed last.
     yield min(reversed(tests), key=lambda test: (test.size < 1, float(f"{test.p_value:.6g}")))
 

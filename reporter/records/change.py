@@ -18,10 +18,13 @@ class AddedRows(Record):
 
 
 class Move(Record):
-    measure: Literal["presence", "kind", "blanks", "mean", "share_above", "share_of_level", "scale"]
+    measure: Literal[
+        "presence", "name", "kind", "blanks", "mean", "share_above", "share_of_level", "scale"
+    ]
     at: float | str | None = None  # the cut or the level
     before: float | str
     now: float | str
+    of_filled: bool = False  # the shares leave out rows that are blank
 
     @property
     def midway(self) -> float:
@@ -57,6 +60,10 @@ class Drift(Record):
     @property
     def unreliable(self) -> bool:
         return self.broken or self.out_of_domain
+
+    @property
+    def renamed_from(self) -> str | None:
+        return next((str(move.before) for move in self.moves if move.measure == "name"), None)
 
 
 class OutcomeChange(Record):

@@ -62,6 +62,17 @@ class Classification(ClassificationOutline):
     tenths: list[Tenth] = []  # highest first
     steps: list[Step] = []  # on the tested rows, with --capacity or prices
     speaks_of_ranking: bool = False  # page one gives top_tenth rather than the confusion matrix
+    speaks_of_negatives: bool = False  # they are clearly the rarer, so page one speaks of them
+    negative_gains: list[Gain] = []  # if so: their share among the lowest-scored rows
+
+    @property
+    def spoken_gains(self) -> list[Gain]:
+        return self.negative_gains if self.speaks_of_negatives else self.gains
+
+    @property
+    def spoken_end(self) -> str:
+        """Of the ranking."""
+        return "bottom" if self.speaks_of_negatives else "top"
 
 
 class Band(Record):

@@ -95,6 +95,10 @@ class Verdict(Worded):
     recommends: bool = False  # the headline is an action
     floor: float | None = None  # by --min-score; for an error it is a ceiling
     metric_reliable: bool = True  # False where a few extreme rows rule the metric
+    grade: int | None = None  # the place of the headline's "well" among its fellows, best first
+    # Where the metric is unreliable: the MAE of the best blind guess, and what leads if that wins.
+    error_of_guess: float | None = None
+    rank_correlation: Estimate | None = None
     # The one status that the headline, sheet, mail, kept model and --strict read. Gravest first.
     doubts: list[StatusReason] = []
 

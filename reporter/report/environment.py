@@ -14,6 +14,7 @@ from markupsafe import Markup
 from reporter import wording
 from reporter.errors import InputError
 from reporter.report.news import in_full
+from reporter.report.summary import unnamed
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the templates inside the package; a checkout holds them beside it.
@@ -62,7 +63,9 @@ def _environment(folders: list[Path]) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.filters.update(prose=_prose, in_full=in_full, thousands="{:,}".format)
+    environment.filters.update(
+        prose=_prose, in_full=in_full, unnamed=unnamed, thousands="{:,}".format
+    )
     return environment
 
 

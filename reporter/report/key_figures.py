@@ -6,6 +6,7 @@ from reporter import wording
 from reporter.records import (
     FEWEST_OF_A_CLASS,
     Estimate,
+    MetricInfo,
     RunResult,
 )
 from reporter.report.summary import (
@@ -13,7 +14,7 @@ from reporter.report.summary import (
     page_one_findings,
     rounded,
     short_quote,
-    tested_positives,
+    spoken_class,
     too_few,
 )
 
@@ -90,22 +91,36 @@ def _headline(result: RunResult) -> KeyFigure:
         label += ", in doubt"
     if verdict.value is None:
         return KeyFigure(label, wording.UNDEFINED, "", f"{TOO_FEW} to give a score.")
-    estimate, compared = verdict.estimate, verdict.status == "signal"
-    if not verdict.metric_reliable and compared and "mae" in result.metrics:
-        # A few extreme rows rule the headline, and not this.
-        metric, estimate, compared = (
-            result.metrics["mae"],
-            result.models[verdict.model].metrics["mae"],
-            False,
-        )
-        label = metric.caption or metric.label
+    if verdict.status == "signal" and (rank := verdict.rank_correlation):
+        note = f"{_likely(result, rank, None)} Guessing scores 0, and a perfect order 1."
+        return KeyFigure("Order (rank correlation)", wording.score(rank), "", note)
+    if verdict.status == "signal" and not verdict.metric_reliable and "mae" in result.metrics:
+        return _average_error(result)  # a few extreme rows rule the headline, and not this
+    compared = verdict.baseline is not None and verdict.status == "signal"
+    guess = f"{baseline_name(result)} scores {_baseline_score(result)}." * compared
+    return _score(result, label, metric, verdict.estimate, guess)
+
+
+def _average_error(result: RunResult) -> KeyFigure:
+    verdict, metric = result.verdict, result.metrics["mae"]
+    error, guess = result.models[verdict.model].metrics["mae"], ""
+    if verdict.error_of_guess is not None:
+        figure = wording.number(verdict.error_of_guess, wording.places_for(error))
+        rival = wording.capitalised(verdict.rival or "guessing the median")
+        guess = f"{rival} scores {wording.with_unit(figure, result.unit)}."
+    return _score(result, metric.caption or metric.label, metric, error, guess)
+
+
+def _score(
+    result: RunResult, label: str, metric: MetricInfo, score: Estimate, guess: str
+) -> KeyFigure:
     unit = result.unit if metric.in_target_units else None
-    notes = [_likely(result, estimate, unit)]
-    if verdict.baseline is not None and compared:
-        notes.append(f"{baseline_name(result)} scores {_baseline_score(result)}.")
+    notes = [_likely(result, score, unit), guess]
     if metric.in_target_units and not result.unit:
         notes.append(f"In units of {short_quote(result.data.target)}.")
-    return KeyFigure(label, wording.with_unit(wording.score(estimate), unit), "", " ".join(notes))
+    return KeyFigure(
+        label, wording.with_unit(wording.score(score), unit), "", " ".join(filter(None, notes))
+    )
 
 
 def _unit(result: RunResult) -> str | None:
@@ -144,7 +159,8 @@ def _alternatives(result: RunResult) -> list[KeyFigure]:
 
 def _in_practice(result: RunResult) -> list[KeyFigure]:
     if result.task == "regression":
-        return _error_sizes(result)
+        sizes = _error_sizes(result)
+        return [_average_error(result), *sizes[1:]] if result.verdict.rank_correlation else sizes
     if result.task == "multiclass":
         return _right_answers(result)
     ranking, flagging = _top_tenth(result), _found_and_flagged(result)
@@ -158,11 +174,11 @@ def _error_sizes(result: RunResult) -> list[KeyFigure]:
         return []
     labels = ("Half the rows are within", "Nine in ten are within")
     errors, shares = (detail.median_error, detail.error_of_nine_in_ten), detail.relative_errors
-    notes = (
-        [f" In per cent: within {wording.percent(share)}." for share in shares]
-        if shares
-        else ["", ""]
-    )
+    # An error as large as the value itself comes of values near zero, and says nothing.
+    notes = [
+        f" In per cent: within {wording.percent(share)}." * (share < 1)
+        for share in shares or (1, 1)
+    ]
     return [
         KeyFigure(
             label,
@@ -193,6 +209,12 @@ def _found_and_flagged(result: RunResult) -> list[KeyFigure]:
         return []
     (passed, false_alarms), (missed, found) = confusion
     negative, positive = (_rows_of(result, label) for label in result.data.classes or [])
+    if result.classification and result.classification.speaks_of_negatives:
+        label = short_quote(spoken_class(result)[0])
+        return [
+            _rate(f"{label} found", passed, passed + false_alarms, negative),
+            _rate(f"Wrongly taken for {label}", missed, found + missed, positive),
+        ]
     return [
         _rate("Cases found", found, found + missed, positive),
         _rate("False alarms", false_alarms, false_alarms + passed, negative),
@@ -200,20 +222,26 @@ def _found_and_flagged(result: RunResult) -> list[KeyFigure]:
 
 
 def _top_tenth(result: RunResult) -> list[KeyFigure]:
-    detail = result.classification
-    if not detail or detail.top_tenth is None:
+    if not (detail := result.classification) or detail.top_tenth is None:
         return []
-    label, cases = "Found in the top tenth", _rows_of(result, result.data.positive or "")
-    positives, rows = tested_positives(result)
-    if positives < FEWEST_OF_A_CLASS:
-        return [_rate(label, 0, positives, cases)]
-    found = wording.per_hundred(detail.top_tenth)
-    hit_rate = wording.per_hundred(min(1.0, detail.top_tenth * positives / (rows / 10)))
-    share = wording.per_hundred(positives / rows)
-    overall = f"The tenth of rows scored highest. Among all rows: {share} of 100."
+    (name, cases, rows), end = spoken_class(result), detail.spoken_end
+    label, which = f"Found in the {end} tenth", _rows_of(result, name)
+    if cases < FEWEST_OF_A_CLASS:
+        return [_rate(label, 0, cases, which)]
+    found, extreme = detail.top_tenth, "highest"
+    if detail.speaks_of_negatives:
+        found, extreme = detail.negative_gains[0].found.value or 0, "lowest"
+    hit_rate = wording.per_hundred(min(1.0, found * cases / (rows / 10)))
+    share = wording.per_hundred(cases / rows)
+    overall = f"The tenth of rows scored {extreme}. Among all rows: {share} of 100."
     return [
-        KeyFigure(label, found, "of 100", f"Of {cases}. A random tenth would hold 10."),
-        KeyFigure("Hit rate in the top tenth", hit_rate, "of 100", overall),
+        KeyFigure(
+            label,
+            wording.per_hundred(found),
+            "of 100",
+            f"Of {which}. A random tenth would hold 10.",
+        ),
+        KeyFigure(f"Hit rate in the {end} tenth", hit_rate, "of 100", overall),
     ]
 
 

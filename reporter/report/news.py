@@ -37,6 +37,13 @@ def news(result: RunResult) -> list[Item]:
         first = next((each for each in change.drift if each.column == shifted[0]), None)
         text = f"{wording.quote(first.column)}: {in_full(first)}" if first else ""
         items.append(Item("quiet", f"The data shifted in {wording.quote_all(shifted, 3)}.", text))
+    if renamed := [
+        f"{wording.quote(old)} is now {wording.quote(each.column)}"
+        for each in change.drift
+        if (old := each.renamed_from)
+    ]:
+        title = f"{'Columns were' if renamed[1:] else 'A column was'} renamed."
+        items.append(Item("quiet", title, f"{wording.listing(renamed, 3)}."))
     items += [_of_list(result, grade) for grade in result.follow_up[:1]]
     return [
         replace(

@@ -16,7 +16,22 @@ def ranked_models(result: RunResult) -> list[str]:
 
 
 def score_of(result: RunResult, model: str, metric: str | None = None) -> Estimate:
-    return result.models[model].metrics.get(metric or result.verdict.metric, Estimate(value=None))
+    """The winner's in the verdict's metric is the headline, so that a report gives it one way."""
+    verdict = result.verdict
+    if model == verdict.model and metric in (None, verdict.metric):
+        return verdict.estimate
+    return result.models[model].metrics.get(metric or verdict.metric, Estimate(value=None))
+
+
+def luck_note(result: RunResult) -> str:
+    """A sentence to end a caption with, where the winner's own predictions score otherwise."""
+    verdict = result.verdict
+    plain = result.models[verdict.model].metrics.get(verdict.metric, verdict.estimate)
+    figure = wording.number(plain.value, wording.places_for(verdict.estimate))
+    if figure == wording.score(verdict.estimate):
+        return ""
+    label = result.metrics[verdict.metric].label
+    return f" The winner's {label} allows for the luck of winning; before that it was {figure}."
 
 
 def shared_places(estimates: list[Estimate]) -> int:

@@ -18,6 +18,7 @@ MOST_FINDINGS = 2
 _ALWAYS_SHOWN = ("below_floor", "unequal_errors")
 LEADING_COLUMNS = 3
 LONGEST_TITLE = 160
+MOST_NAMED = 30
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,15 @@ def page_one_findings(result: RunResult) -> list[Finding]:
     shown = firsts[: 2 * MOST_FINDINGS]
     shown += [each for each in serious if each not in firsts][: max(MOST_FINDINGS - len(shown), 0)]
     return [each.model_copy(update={"text": each.brief}) for each in serious if each in shown]
+
+
+def unnamed(finding: Finding) -> str:
+    """A sentence with the columns that its words had no room for."""
+    said = f"{finding.title} {finding.text}"
+    rest = [name for name in finding.columns if wording.quote(name) not in said]
+    if not rest or len(finding.columns) <= LEADING_COLUMNS:
+        return ""
+    return f" This also concerns {wording.quote_all(rest, MOST_NAMED)}."
 
 
 def shown_profiles(result: RunResult) -> list[Profile]:
@@ -155,6 +165,14 @@ def tested_positives(result: RunResult) -> tuple[int, int]:
             return sum(confusion[1]), sum(map(sum, confusion))
     rows = result.data.class_rows or [0, 0]
     return rows[1], sum(rows)
+
+
+def spoken_class(result: RunResult) -> tuple[str, int, int]:
+    """The class of two that page one speaks of, its tested rows, and all tested rows."""
+    positives, rows = tested_positives(result)
+    if result.classification and result.classification.speaks_of_negatives:
+        return (result.data.classes or [""])[0], rows - positives, rows
+    return result.data.positive or "", positives, rows
 
 
 def rounded(error: float) -> str:

@@ -7,7 +7,7 @@ from reporter.evaluation.evaluation import Evaluation
 from reporter.records import Classification, Finding, Status, Verdict
 from reporter.verdict.no_signal import word_no_signal
 from reporter.verdict.phrases import Wording, limits_of_test, rival_name
-from reporter.verdict.signal import word_signal
+from reporter.verdict.signal import error_of_guess, grade, leading_rank, word_signal
 from reporter.wording import capitalised, quote_all, score
 
 
@@ -36,6 +36,7 @@ def reach_verdict(
         if status == "no_signal":
             headline = f"Without {names}, {headline[0].lower()}{headline[1:]}"
     baseline = evaluation.intervals.value(selection.rival, selection.metric)
+    reliable = not selection.heavy_tail or selection.metric.median_guesses_best
     return Verdict(
         status=status,
         model=selection.winner,
@@ -54,7 +55,10 @@ def reach_verdict(
         headline=headline,
         text=" ".join(filter(None, sentences)),
         remedy=remedy,
-        metric_reliable=not selection.heavy_tail or selection.metric.median_guesses_best,
+        metric_reliable=reliable,
+        grade=grade(evaluation) if status == "signal" else None,
+        error_of_guess=None if reliable else error_of_guess(evaluation),
+        rank_correlation=leading_rank(evaluation) if status == "signal" else None,
     )
 
 

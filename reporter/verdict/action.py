@@ -1,8 +1,9 @@
 """With prices, a capacity or a list, a sound verdict leads with what to do."""
 
 from reporter.evaluation.evaluation import Evaluation
-from reporter.records import Payoff, RunResult, StatusReason, Terms
+from reporter.records import Payoff, RunResult, RunSummary, StatusReason, Terms
 from reporter.verdict.phrases import Wording, limits_of_test
+from reporter.verdict.signal import steadied
 from reporter.wording import (
     count,
     money,
@@ -11,6 +12,7 @@ from reporter.wording import (
     per_hundred,
     percent,
     quote,
+    top,
     with_noun,
     with_unit,
 )
@@ -18,13 +20,22 @@ from reporter.wording import (
 ONE_ROW_RULES = 0.5
 
 
-def concluded(result: RunResult, doubts: list[StatusReason], evaluation: Evaluation) -> RunResult:
+def concluded(
+    result: RunResult,
+    doubts: list[StatusReason],
+    evaluation: Evaluation,
+    previous: RunSummary | None,
+) -> RunResult:
     """The gravest doubt leads; or without any, the action."""
     verdict, payoff = result.verdict, result.leading_payoff
+    if previous and result.change.status == "steady":
+        verdict = steadied(verdict, previous.verdict, evaluation)
     headline, text, remedy, leads = verdict.headline, verdict.text, verdict.remedy, False
     if doubts and verdict.status == "signal":
         headline, remedy = doubts[0].headline, doubts[0].remedy
         text = " ".join(filter(None, [doubts[0].text, verdict.headline, text, remedy]))
+    elif not doubts and payoff and not result.terms:
+        text = " ".join([text, *_above_the_cut(result, payoff), *_early_cases(result)])
     elif (
         not doubts
         and payoff
@@ -41,54 +52,63 @@ def concluded(result: RunResult, doubts: list[StatusReason], evaluation: Evaluat
     )
 
 
+def _above_the_cut(result: RunResult, payoff: Payoff) -> list[str]:
+    """Without prices or a capacity, nobody has asked what to do."""
+    if payoff.rows == 1:
+        return [f"The one row on the list is {'' if payoff.acted else 'not '}above the cut-off."]
+    above = count(payoff.acted, "is", "are") if payoff.acted else "none is"
+    listed = f"Of the {payoff.rows:,} rows on the list, {above} above the cut-off."
+    return [listed, *_expected_cases(result, payoff)]
+
+
+def _expected_cases(result: RunResult, payoff: Payoff) -> list[str]:
+    if not (payoff.cases and payoff.acted > 1):
+        return []
+    cases = number(payoff.cases.value, 0)
+    return [f"Of the {payoff.acted:,}, about {cases} should be {_case(result)}."]
+
+
 def _of_list(result: RunResult, payoff: Payoff) -> Wording:
     act, rows, terms = payoff.acted, nouns(payoff.rows, result.noun), result.terms
     priced = terms and payoff.net and _assumptions(result, terms, pays=act > 0)
-    if not act and priced:
-        return Wording(
-            f"None of the {rows} is worth acting on at these prices.",
-            [priced, *_early_cases(result)],
-        )
     if not act:
-        sentences = ["The list still puts the likeliest first."]
-        return Wording(f"None of the {rows} scored is above the cut-off.", sentences)
-    top = f"the top {nouns(act, result.noun)}" if act > 1 else "the top row"
-    top, some = f"all {rows}" if act == payoff.rows > 1 else top, act < payoff.rows
+        none = f"None of the {rows} is" if payoff.rows > 1 else "The one row scored is not"
+        headline = f"{none} worth acting on{' at these prices' * bool(priced)}."
+        return Wording(headline, [priced or "", *_early_cases(result)])
+    which, some = f"the {top(act, result.noun)}", act < payoff.rows
+    if not some:
+        which = f"all {rows}" if act > 1 else "the one row scored"
     sentences = [] if result.data.positive else ["The list starts with the highest predictions."]
-    if payoff.cases and act > 1:
-        cases = number(payoff.cases.value, 0)
-        sentences.append(f"Of the {act:,}, about {cases} should be {_case(result)}.")
-    sentences += _early_cases(result)
+    sentences += [*_expected_cases(result, payoff), *_early_cases(result)]
     if not (priced and payoff.net):
         if payoff.steps and some:
             sentences.append(f"As many picked at random would hold {_by_chance(payoff)}.")
-        return Wording(f"Act on {top}{f' of the {payoff.rows:,} scored' * some}.", sentences)
+        return Wording(f"Act on {which}{f' of the {payoff.rows:,} scored' * some}.", sentences)
     if (least := payoff.net.low or 0) < 0:
         sentences.append(f"It could also lose {_size(result, least)}.")
     if act > 1 and (share := payoff.largest_share or 0) >= ONE_ROW_RULES:
         sentences.append(f"One row alone accounts for {percent(share)} of the gain.")
-    headline = f"Act on {top}, for a gain of about {_size(result, payoff.net.value)}."
+    headline = f"Act on {which}, for a gain of about {_size(result, payoff.net.value)}."
     return Wording(headline, [*sentences, priced, _everyone(result, payoff)])
 
 
 def _of_tested(result: RunResult, payoff: Payoff) -> Wording | None:
     assert result.terms and payoff.cases
     act, rows, cases = payoff.acted, payoff.rows, number(payoff.cases.value, 0)
-    tested, top = f"Of the {nouns(rows, result.noun)} tested", nouns(act, result.noun)
+    tested, best = f"Of the {nouns(rows, result.noun)} tested", top(act, result.noun)
     if payoff.net is None:
         record = (
             f"{tested}, the top {act:,} held {cases} that were {_case(result)}; as many picked at "
             f"random would hold {_by_chance(payoff)}."
         )
+        highest = f"{nouns(act, result.noun)} with the highest scores" if act > 1 else best
         # A capacity for every row leaves nothing to choose.
-        return (
-            Wording(f"Act on the {top} with the highest scores.", [record]) if act < rows else None
-        )
+        return Wording(f"Act on the {highest}.", [record]) if act < rows else None
     net, gain = payoff.net.value or 0, _size(result, payoff.net.value)
     assumptions = _assumptions(result, result.terms, pays=net > 0)
     if not act:
         return Wording("No row is worth acting on at these prices.", [assumptions])
-    which = f"the top {top}" if payoff.capped else f"the top {per_hundred(act / rows)} in 100 rows"
+    which = f"the {best}" if payoff.capped else f"the top {per_hundred(act / rows)} in 100 rows"
     headline = (
         f"Act on {'every row' if act == rows else which}: here that would have gained about {gain}."
     )

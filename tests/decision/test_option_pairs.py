@@ -179,11 +179,14 @@ def test_the_advice_follows_from_the_files(cli, seed):
     leading = check_tested(result, case, "capacity" in case and capacity)
     if listed is not None:
         promised = check_list(result, listed, case)
-        leading = promised if leading or "predict" in case else None
+        if not leading and "predict" in case:
+            assert {promised[0], round(promised[1])} <= set(figures_in(result["verdict"]["text"]))
+        leading = leading and promised
     if leading:
         assert_said(result["verdict"], *leading)
     else:
         assert not result["verdict"]["recommends"]
+        assert not result["verdict"]["headline"].startswith("Act on")
 
     if "kept" in case and listed is not None:
         if "predict" not in case:

@@ -6,13 +6,14 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from reporter.data.arrays import Floats, Ints, Numbers
+from reporter.data.bands import spelling
 from reporter.data.privacy import Privacy, rounded
 from reporter.modeling.encoders import Term
 from reporter.modeling.model import Fits, Model, Training, Tuned, usual_kind
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.modeling.scales import TargetScale
 from reporter.records import Curve, Insides, Tree, TreeNode
-from reporter.wording import exactly, number, percent, quote
+from reporter.wording import number, percent, quote
 
 MOST_DEPTH, DRAWN_DEPTH = 12, 3
 # Penalties per leaf, as shares of the root's impurity, from the smallest tree to the largest.
@@ -169,7 +170,7 @@ def _question(term: Term, threshold: float, privacy: Privacy) -> str:
     below = values[values <= cut].max()
     shown = below if privacy.shows(term.column, below) else rounded(cut).item()
     close = shown == below or abs(shown - cut) <= term.scale / 10
-    return f"{name} ≤ {exactly(shown)}" if close else unnamed
+    return f"{name} ≤ {spelling(values)(shown)}" if close else unnamed
 
 
 TREE = Model(

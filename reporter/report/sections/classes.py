@@ -112,7 +112,8 @@ def _found_and_missed(result: RunResult, matrix: list[list[int]]) -> tuple[str, 
         f"{max(map(sum, matrix)):,}."
     )
     if (cut := result.models[result.verdict.model].threshold) is not None:
-        caption += f" A row is flagged as {positive} when its score is above {wording.number(cut)}."
+        above = wording.number(cut) if abs(cut) < 1 else wording.exactly(cut)
+        caption += f" A row is flagged as {positive} when its score is above {above}."
     elif result.tested_payoff:
         caption += f" {flagging_rule(result)}"
     return heading, caption

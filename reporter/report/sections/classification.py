@@ -9,7 +9,7 @@ from reporter.report.drawing.palette import INK, Palette
 from reporter.report.drawing.plot import Line, Plot, dots, reference
 from reporter.report.drawing.rows import left_over
 from reporter.report.drawing.scale import scale_for, share_scale
-from reporter.report.scores import ranked_models
+from reporter.report.scores import ranked_models, score_of
 from reporter.report.summary import short_quote, tested_positives
 
 MOST_CURVES, MOST_MODELS = 7, 4
@@ -38,7 +38,7 @@ def roc(result: RunResult, palette: Palette) -> Plot | None:
         heading = f"With {alarms} false alarms, it finds {found}"
         subject = f"{_positive(result)} rows found as more false alarms are allowed"
     else:
-        heading = _class_heading(series, "AUC")
+        heading = _class_heading(result, "roc_auc", "AUC")
         subject = "each class against the rest"
     caption = f"ROC curves, with AUC in the key: {subject}. Nearer the top left is better.{rest}"
     x, y = share_scale("False alarms (false positive rate)"), share_scale("Found (recall)")
@@ -59,7 +59,7 @@ def precision_recall(result: RunResult, palette: Palette) -> Plot | None:
         heading = f"When it finds {found}, {right} of flags are right"
         reading = f"Flags at random would be right {wording.percent(share)} of the time."
     else:
-        heading = _class_heading(series, "Average precision")
+        heading = _class_heading(result, "average_precision", "Average precision")
         reading = "Nearer the top right is better."
     caption = f"Precision against recall, with average precision in the key. {reading}{rest}"
     x, y = share_scale("Found (recall)"), share_scale("Flags that are right (precision)")
@@ -152,16 +152,17 @@ def _series(
         owners, nouns = [result.models[name] for name in names], "models"
         colours = [palette.models[name] for name in names]
     elif result.task == "multiclass" and result.classification:
-        classes = [
-            each for each in result.classification.per_class if each.rows >= FEWEST_OF_A_CLASS
-        ]
+        classes = result.classification.per_class
         owners, nouns = [*sorted(classes, key=lambda each: -each.rows)], "classes"
         colours = [palette.lead, *palette.others]
     else:
         return [], ""
+    areas = [owner.metrics.get(area, Estimate(value=None)) for owner in owners]
+    if result.task == "binary":
+        areas = [score_of(result, name, area) for name in names]
     series = [
-        _Series(owner.label, curve, owner.metrics.get(area, Estimate(value=None)), colour)
-        for owner, colour in zip(owners, colours, strict=False)
+        _Series(owner.label, curve, score, colour)
+        for owner, score, colour in zip(owners, areas, colours, strict=False)
         if (curve := getattr(owner, kind)) and curve.x
     ][: MOST_MODELS if result.task == "binary" else MOST_CURVES]
     return series, left_over(len(series), len(owners), nouns)
@@ -183,8 +184,11 @@ def _lines(result: RunResult, series: list[_Series], *, steps: bool = False) -> 
     ]
 
 
-def _class_heading(series: list[_Series], measure: str) -> str:
-    areas = [each.area.value for each in series if each.area.value is not None]
+def _class_heading(result: RunResult, metric: str, measure: str) -> str:
+    """Over all the classes that can be scored, though only the largest are drawn."""
+    classes = result.classification.per_class if result.classification else []
+    scores = (each.metrics.get(metric) for each in classes if each.rows >= FEWEST_OF_A_CLASS)
+    areas = [score.value for score in scores if score and score.value is not None]
     low, high = (wording.number(end(areas, default=None), 2) for end in (min, max))
     return f"{measure} is {low} for each" if low == high else f"{measure} runs from {low} to {high}"
 

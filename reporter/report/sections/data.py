@@ -1,7 +1,8 @@
 """The target and the columns."""
 
 from reporter import wording
-from reporter.records import ColumnSummary, RunResult
+from reporter.data.names import holds_years
+from reporter.records import ColumnSummary, Estimate, RunResult
 from reporter.report.drawing.palette import Palette, tint
 from reporter.report.drawing.plot import Plot, histogram
 from reporter.report.drawing.rows import Bars, Row, left_over
@@ -28,8 +29,8 @@ def target(result: RunResult, palette: Palette) -> Bars | Plot | None:
         column = next((each for each in data.columns if each.name == data.target), None)
         heading, caption = f"How {name} is spread", "Rows at each value of the target."
         if column and isinstance(column.min, float) and isinstance(column.max, float):
-            low, high, mean = map(wording.number, (column.min, column.max, column.mean))
-            heading = f"{name} runs from about {low} to {high}"
+            ends, mean = _range_and_mean(column, column.min, column.max)
+            heading = f"{name} runs from about {ends}"
             caption = f"Its mean is {mean}, and its standard deviation {wording.number(column.sd)}."
         return histogram(heading, caption, name, bins, palette.legible_accent)
     if not data.classes or not data.class_rows:
@@ -144,16 +145,28 @@ def _values(column: ColumnSummary) -> str:
     if isinstance(column.min, str) and isinstance(column.max, str):
         return f"{column.min[:10]} to {column.max[:10]}"
     if isinstance(column.min, float) and isinstance(column.max, float):
-        return _range_and_mean(column.min, column.max, column.mean or 0)
+        return ", mean ".join(_range_and_mean(column, column.min, column.max))
     if column.levels and column.kind == "category":
         level = max(column.levels, key=column.levels.__getitem__)
         return f"Commonest: {short_quote(level, list(column.levels))} ({column.levels[level]:,})"
     return "Not shown" if column.distinct else "All blank"
 
 
-def _range_and_mean(low: float, high: float, mean: float) -> str:
-    if all(end.is_integer() and 1800 <= end <= 2200 for end in (low, high)):  # years
-        return f"{low:.0f} to {high:.0f}, mean {mean:.0f}"
+def is_of_years(column: ColumnSummary) -> bool:
+    low, high = column.min, column.max
+    numbers = isinstance(low, float) and isinstance(high, float)
+    return numbers and holds_years(column.name, float(low or 0), float(high or 0))
+
+
+def _range_and_mean(column: ColumnSummary, low: float, high: float) -> tuple[str, str]:
+    mean = column.mean or 0
+    if is_of_years(column):
+        return f"{low:.0f} to {high:.0f}", f"{mean:.0f}"
     if abs(mean) < (high - low) * 1e-6 and low < 0:  # what rounding leaves of a centred column
         mean = 0
-    return f"{wording.number(low)} to {wording.number(high)}, mean {wording.number(mean)}"
+    places = None
+    if 0 < high - low < abs(mean) / 50:  # three digits would leave little of the range
+        places = wording.places_for(Estimate(value=mean, low=low, high=high))
+    return " to ".join(wording.number(end, places) for end in (low, high)), wording.number(
+        mean, places
+    )

@@ -32,9 +32,12 @@ def outcomes(result: RunResult, _: Palette) -> Table | None:
     ]
     if not rows:
         return None
+    heading, marked = "What acting brings", "Acted on"
+    if not result.terms:
+        heading, marked = "What the cut-off marks", "Marked"
     columns = [
         words("", 28),
-        *map(Column, ("Rows", "Acted on", "Cases among them")),
+        *map(Column, ("Rows", marked, "Cases among them")),
         Column("Net gain", 24),
     ]
     caption = "Small figures are 95% intervals."
@@ -47,7 +50,7 @@ def outcomes(result: RunResult, _: Palette) -> Table | None:
         columns, rows = columns[:-1], [row[:-1] for row in rows]
     if result.tested_payoff and result.tested_payoff.capped and result.list_payoff:
         caption += " The capacity takes the same share of the tested rows as of the list."
-    return Table("What acting brings", caption, columns, rows)
+    return Table(heading, caption, columns, rows)
 
 
 def tenths(result: RunResult, _: Palette) -> Table | None:

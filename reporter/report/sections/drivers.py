@@ -1,12 +1,13 @@
 """What the model leans on, and where it does worse."""
 
 from reporter import wording
-from reporter.records import Importance, RunResult
+from reporter.records import ColumnSummary, Importance, RunResult
 from reporter.report.drawing.palette import GREY, Palette, tint
 from reporter.report.drawing.plot import Line, Plot, dots
 from reporter.report.drawing.rows import Bars, Row, left_over, places_of_largest
 from reporter.report.drawing.scale import scale_for, share_scale
 from reporter.report.drawing.table import Column, Table, cells, words
+from reporter.report.sections.data import is_of_years
 from reporter.report.summary import short_quote
 
 MOST_COLUMNS = 10
@@ -104,8 +105,12 @@ def _effect(result: RunResult, entry: Importance, column: str, palette: Palette)
         ordered = points if _is_date(result, entry) else sorted(points, key=lambda p: -p.prediction)
         colour, half = tint(palette.lead, 0.75), MOST_BARS // 2
         shown = ordered if len(ordered) <= MOST_BARS else [*ordered[:half], *ordered[-half:]]
-        rows = [Row(_level(p.at), p.prediction, show(p.prediction), colour) for p in shown]
-        return Bars(heading, caption + left_over(len(rows), len(points), "values"), rows)
+        summary = next((each for each in result.data.columns if each.name == entry.column), None)
+        rows = [Row(_level(p.at, summary), p.prediction, show(p.prediction), colour) for p in shown]
+        values = len(points)
+        if summary and not places and summary.kind != "date":  # only the commonest have points
+            values = summary.distinct + bool(summary.missing)
+        return Bars(heading, caption + left_over(len(rows), values, "values"), rows)
     x = scale_for(places, column.strip("“”"), most=4)
     y = share_scale(outcome, max(heights)) if chances else scale_for(heights, outcome, most=4)
     lines = [
@@ -115,8 +120,10 @@ def _effect(result: RunResult, entry: Importance, column: str, palette: Palette)
     return Plot(heading, caption, x, y, lines)
 
 
-def _level(at: float | str | None) -> str:
-    return wording.exactly(at) if isinstance(at, float) else at or "(blank)"
+def _level(at: float | str | None, column: ColumnSummary | None) -> str:
+    if not isinstance(at, float):
+        return at or "(blank)"
+    return wording.exactly(at, separated=not (column and is_of_years(column)))
 
 
 def _is_date(result: RunResult, entry: Importance) -> bool:

@@ -10,7 +10,7 @@ from reporter.report.drawing.rows import Bars, Row, left_over
 from reporter.report.drawing.scale import Scale, scale_for, share_scale
 from reporter.report.drawing.table import Cell, Column, Table, cells, words
 from reporter.report.sections.regression import predicted_against_actual
-from reporter.report.summary import tested_positives
+from reporter.report.summary import short_quote, spoken_class
 
 SHARES = (0.1, 0.2, 0.3, 0.5)
 MOST_CLASSES = 6
@@ -35,36 +35,42 @@ def buys_table(result: RunResult, palette: Palette) -> Table | None:
 
 
 def gains(result: RunResult, palette: Palette) -> Plot | None:
-    if not (result.classification and (found := result.classification.gains)):
+    if not ((detail := result.classification) and (found := detail.spoken_gains)):
         return None
     shares, cases = [0, *(g.share for g in found)], [0, *(g.found.value or 0 for g in found)]
-    x, y = share_scale(_noun(result, "Rows, highest scores first")), share_scale("Cases found")
+    label, tested = spoken_class(result)[0], wording.count(result.validation.rows_tested, "row")
+    which, title, first = "cases", "Cases found", "highest"
+    caption = f"A case is a row that is {wording.quote(label)}. Observed on the {tested} tested."
+    if detail.speaks_of_negatives:  # elsewhere, a case is one of the other class
+        which, title, first = f"{short_quote(label)} rows", f"{short_quote(label)} found", "lowest"
+        caption = f"{short_quote(label)} is the rarer answer. Observed on the {tested} tested."
+    x, y = share_scale(_noun(result, f"Rows, {first} scores first")), share_scale(title)
     lines = [
         dots(shares[2:3], cases[2:3], x, palette.lead, 6),
         Line(shares, cases, palette.lead, "By the model", 1.8),
         reference([0, 1], [0, 1], "At random"),
     ]
-    heading = f"The top fifth of rows holds {wording.percent(cases[2])} of the cases"
-    positive = wording.quote(result.data.positive or "")
-    tested = wording.count(result.validation.rows_tested, "row")
-    caption = f"A case is a row that is {positive}. Observed on the {tested} tested."
+    heading = (
+        f"The {detail.spoken_end} fifth of rows holds {wording.percent(cases[2])} of the {which}"
+    )
     return Plot(_noun(result, heading), _noun(result, caption), x, y, lines)
 
 
 def _gains_table(result: RunResult) -> Table | None:
-    if not (result.classification and result.classification.gains):
+    if not ((detail := result.classification) and detail.spoken_gains):
         return None
-    found = {gain.share: gain.found.value or 0 for gain in result.classification.gains}
-    cases, rows = tested_positives(result)
+    found = {gain.share: gain.found.value or 0 for gain in detail.spoken_gains}
+    label, cases, rows = spoken_class(result)
     lines = [
         cells(
-            f"Top {share:.0%}",
+            f"{detail.spoken_end.capitalize()} {share:.0%}",
             *map(wording.percent, (found[share], min(found[share] * cases / rows / share, 1))),
         )
         for share in SHARES
     ]
     lines.append(cells("All", "100%", wording.percent(cases / rows)))
-    columns = [words("By score"), Column("Of all cases"), Column("Hit rate")]
+    which = short_quote(label) if detail.speaks_of_negatives else "cases"
+    columns = [words("By score"), Column(f"Of all {which}"), Column("Hit rate")]
     return Table("", "", columns, lines, strong_row=1)
 
 
@@ -93,18 +99,21 @@ def payoff(result: RunResult, palette: Palette) -> Plot | None:
         if priced
         else reference([0, last.rows], [0, last.cases]),
     ]
-    top = wording.nouns(acted, result.noun)
-    heading = f"The top {top} hold about {chosen.cases:,.0f} of the {last.cases:,.0f} cases"
+    rows_acted, top = wording.nouns(acted, result.noun), wording.top(acted, result.noun)
+    holds = "holds" if acted == 1 else "hold"
+    heading = f"The {top} {holds} about {chosen.cases:,.0f} of the {last.cases:,.0f} cases"
     if priced:
         heading = (
-            f"The gain peaks at {top}" if advice.expected else f"Acting pays for the top {top}"
+            f"The gain peaks at {rows_acted}" if advice.expected else f"Acting pays for the {top}"
         )
-        heading = f"The capacity stops it at {top}" if advice.capped else heading
-        heading = f"Acting on the top {top} loses money" if height < 0 else heading
+        heading = f"The capacity stops it at {rows_acted}" if advice.capped else heading
+        heading = f"Acting on the {top} loses money" if height < 0 else heading
     if not acted:
         heading = "Even the best rows would not repay the cost" if priced else "No row is marked"
     source = "Expected of the" if advice.expected else "Observed on the"
-    caption = f"{source} {last.rows:,} rows {'scored' if advice.expected else 'tested'}."
+    caption = (
+        f"{source} {wording.count(last.rows, 'row')} {'scored' if advice.expected else 'tested'}."
+    )
     if advice.expected and result.scoring and result.scoring.already_cases:
         caption = f"{source} {last.rows:,} rows scored that are not cases yet."
     caption += " The line goes on falling." * (len(inside) < len(rows))

@@ -58,19 +58,19 @@ def _table(result: RunResult, levels: list[SegmentScores], name: str) -> Table:
     caption += "".join(f" {check.detail}" for check in unsure)
     columns = [words(wording.shorten(levels[0].column, 30), 16), Column("Rows", 7)]
     columns += [*[Column("Cases", 7)] * cases, *map(Column, titles)]
-    heading = _heading(result, levels[0].column, figures, keys)
+    heading = _heading(result, levels[0].column, figures, places)
     return Table(heading, caption + dash_note(rows), columns, rows)
 
 
 def _heading(
-    result: RunResult, column: str, figures: list[dict[str, Estimate]], keys: list[str]
+    result: RunResult, column: str, figures: list[dict[str, Estimate]], places: dict[str, int]
 ) -> str:
     """Only groups that are large enough for an interval count."""
     key = next(
         (
             k
-            for k in ("false_positive_rate", "mae", "accuracy", *keys)
-            if k in keys and k in result.metrics
+            for k in ("false_positive_rate", "mae", "accuracy", *places)
+            if k in places and k in result.metrics
         ),
         None,
     )
@@ -81,7 +81,8 @@ def _heading(
     ]
     if key is None or len(known) < 2:
         return f"Scores by {short_quote(column)}"
-    low, high = (
-        wording.number(end(known), None if result.task == "regression" else 2) for end in (min, max)
-    )
-    return f"By {short_quote(column)}, {result.metrics[key].label} runs from {low} to {high}"
+    low, high = (wording.number(end(known), places[key]) for end in (min, max))
+    shown = (value for each in figures if (value := each[key].value) is not None)
+    which = " in the larger groups" * any(not min(known) <= v <= max(known) for v in shown)
+    spread = f"is {low}" if low == high else f"runs from {low} to {high}"
+    return f"By {short_quote(column)}, {result.metrics[key].label} {spread}{which}"

@@ -5,7 +5,14 @@ from reporter.records import BASELINE, Estimate, MetricInfo, RunResult
 from reporter.report.drawing.palette import DOUBT, GREY, Palette, tint
 from reporter.report.drawing.rows import Dots, Row, left_over
 from reporter.report.drawing.scale import Scale, scale_for
-from reporter.report.scores import direction, ranked_models, score_of, shared_places, span_of
+from reporter.report.scores import (
+    direction,
+    luck_note,
+    ranked_models,
+    score_of,
+    shared_places,
+    span_of,
+)
 from reporter.report.summary import baseline_name, in_mid_sentence, page_one_findings
 
 MOST_MODELS = 10
@@ -153,9 +160,7 @@ def _leaderboard_caption(result: RunResult, rows: list[Row], models: int) -> str
     caption = f"{_definition(metric)} Measured on {where}{intervals}; {direction(result)}."
     if not verdict.metric_reliable:
         caption += " A few extreme rows make these figures unreliable."
-    places = wording.places_for(verdict.estimate)
-    if rows and wording.number(rows[0].value, places) != wording.score(verdict.estimate):
-        caption += " The headline differs as it allows for the luck of picking a winner."
+    caption += luck_note(result)
     if len(rows) > models:
         caption += " Orange is the score when tested another way."
     return caption

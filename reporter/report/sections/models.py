@@ -5,7 +5,7 @@ from reporter.records import BASELINE, RunResult
 from reporter.report.drawing.palette import Palette
 from reporter.report.drawing.rows import left_over
 from reporter.report.drawing.table import Cell, Column, Table, cells, dash_note, score_cell, words
-from reporter.report.scores import ranked_models, score_of, shared_places
+from reporter.report.scores import luck_note, ranked_models, score_of, shared_places
 from reporter.report.summary import short_quote, too_few
 
 MOST_METRICS = 5
@@ -40,7 +40,7 @@ def models(result: RunResult, _: Palette) -> Table:
     if not verdict.metric_reliable:
         label = wording.capitalised(result.metrics[verdict.metric].label)
         caption += f" {label} is unreliable here: a few extreme rows rule it."
-    caption += dash_note(rows) + left_over(MOST_MODELS, len(ranked), "models")
+    caption += luck_note(result) + dash_note(rows) + left_over(MOST_MODELS, len(ranked), "models")
     columns = [
         words("Model", 25),
         *(Column(wording.capitalised(result.metrics[m].label)) for m in shown),
@@ -83,7 +83,7 @@ def comparisons(result: RunResult, _: Palette) -> Table | None:
         for pair in pairs[:MOST_PAIRS]
     ]
     clear = sum(pair.p_value is not None and pair.p_value < 0.05 for pair in pairs)
-    heading = f"{clear} of the {len(pairs)} pairs differ by more than chance"
+    heading = f"{clear} of the {len(pairs)} pairs differ{'s' * (clear == 1)} by more than chance"
     if len(pairs) == 1 or not clear:
         heading = "The models differ by more than chance" if clear else "The gaps may be chance"
     if all(pair.p_value is None for pair in pairs):
@@ -118,6 +118,7 @@ def metrics(result: RunResult, _: Palette) -> Table | None:
     if missing:
         reason = " ".join(winner.omitted) or "They are undefined, or rest on too few rows."
         caption += f"Not given: {wording.listing(missing, 20)}. {reason}"
+    caption = (caption.strip() + luck_note(result)).strip()
     score, interval = (max(len(row[at].text) for row in rows) for at in (1, 2))
     columns = [
         words("Measure", 18),

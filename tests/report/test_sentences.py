@@ -37,8 +37,8 @@ def test_an_error_that_the_median_beats_does_not_lead(seed):
     assert guess < own
     lead, error, _ = key_figures(result)
     assert float(lead.value) == pytest.approx(stats.spearmanr(truth, predicted)[0], abs=0.06)
-    assert float(error.value) == pytest.approx(own, abs=0.06)
-    assert figure(error.note, "median scores #") == pytest.approx(guess, abs=0.06)
+    assert float(error.value) == round(own)
+    assert figure(error.note, "median scores #") == round(guess)
     page = Page(result).summary
     assert not re.search(r"from ([\d.]+) to \1\.? ", page)
     assert not re.search(r"within [\d,]{3,}%", page)
@@ -259,6 +259,6 @@ def test_a_share_does_not_rise_because_the_other_values_turned_blank(weekly):
     assert not any("100%" in each.text for each in drift.values())
     # Too few blanks to be broken, and only one level has them.
     test = frame.assign(plan=frame["plan"].mask((frame["plan"] == "basic") & (frame.index < 600)))
-    (moved,) = run(frame, test=test.eval("width = -width")).other_table.drift
+    (moved,) = run(frame, test=test).other_table.drift
     assert "gold" not in moved.text
     assert "Blanks rose from 0% to 47% of rows" in moved.text

@@ -75,7 +75,7 @@ def _gains_table(result: RunResult) -> Table | None:
 
 
 def payoff(result: RunResult, palette: Palette) -> Plot | None:
-    if not (advice := result.advice) or len(advice.steps) < 2:
+    if not (advice := result.advice) or len(advice.steps) < 2 or advice.rows < 2:
         return None
     steps, acted = advice.steps, advice.acted
     chosen, last, priced = (
@@ -111,9 +111,7 @@ def payoff(result: RunResult, palette: Palette) -> Plot | None:
     if not acted:
         heading = "Even the best rows would not repay the cost" if priced else "No row is marked"
     source = "Expected of the" if advice.expected else "Observed on the"
-    caption = (
-        f"{source} {wording.count(last.rows, 'row')} {'scored' if advice.expected else 'tested'}."
-    )
+    caption = f"{source} {last.rows:,} rows {'scored' if advice.expected else 'tested'}."
     if advice.expected and result.scoring and result.scoring.already_cases:
         caption = f"{source} {last.rows:,} rows scored that are not cases yet."
     caption += " The line goes on falling." * (len(inside) < len(rows))
@@ -122,7 +120,7 @@ def payoff(result: RunResult, palette: Palette) -> Plot | None:
 
 
 def _payoff_table(result: RunResult) -> Table | None:
-    if not (advice := result.advice) or len(advice.steps) < 2:
+    if not (advice := result.advice) or len(advice.steps) < 2 or advice.rows < 2:
         return None
     steps, acted = advice.steps, advice.acted
     last = steps[-1].rows

@@ -25,7 +25,7 @@ def check(refitter: Refitter) -> list[Nomination] | Answer:
 
 
 def _carries_much(retest: Retest) -> bool:
-    return retest.share_lost > SHARE_LOST and retest.clearly_lower and retest.reads_otherwise
+    return retest.share_lost > SHARE_LOST and retest.clearly_lower
 
 
 def _finding(refitter: Refitter, nomination: Nomination, retest: Retest) -> Finding:
@@ -39,5 +39,5 @@ def _finding(refitter: Refitter, nomination: Nomination, retest: Retest) -> Find
         text=f"{capitalised(refitter.both_scores(retest, 'with it', 'without'))}. "
         f"Is it known when the prediction is needed?",
         remedy=f"If not, add {option('--ignore', name)}.",
-        alternative=alternative(f"Without {column}", retest),
+        alternative=alternative(f"Without {column}", retest) if retest.reads_otherwise else None,
     )

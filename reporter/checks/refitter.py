@@ -16,7 +16,7 @@ from reporter.modeling.final import FittedModels
 from reporter.modeling.model import Model
 from reporter.modeling.stacking import calibrated
 from reporter.records import Alternative, Estimate, Finding
-from reporter.wording import number, score
+from reporter.wording import numbers_apart, score
 
 MOST_ROWS = 20_000
 NOTABLE_LOSS = 0.1  # as a share of the skill
@@ -179,9 +179,11 @@ class Refitter(FittedModels):
     def both_scores(self, retest: Retest, usual: str, changed: str) -> str:
         """'AUC is 0.99 with it and 0.87 without'."""
         before, after = score(retest.usual_score), score(retest.score)
-        if before == after:
-            before, after = number(retest.usual_score.value), number(retest.score.value)
-        label = self.evaluation.selection.metric.label
+        label, skill = self.evaluation.selection.metric.label, self.evaluation.selection.skill
+        if not retest.reads_otherwise:  # the loss was judged by the skill, so it shows there
+            skills = (retest.usual_skill, retest.skill)
+            before, after = numbers_apart(*(skill.chance + s * (1 - skill.chance) for s in skills))
+            label = skill.metric.label
         label = f"for {retest.stand_in}, {label}" if retest.stand_in else label
         return f"{label} is {before} {usual} and {after} {changed}"
 

@@ -68,12 +68,21 @@ def unnamed(finding: Finding) -> str:
 def shown_profiles(result: RunResult) -> list[Profile]:
     """A text's length is shown only where it says something."""
     profiles = [_in_words(result, each) for each in result.drivers.profiles]
+    if result.classification and result.classification.speaks_of_negatives:
+        profiles = [_of_other_class(each, spoken_class(result)[0]) for each in profiles]
     return [
         each
         for each in profiles
         if not each.of_length
         or any(abs(level.outcome - each.overall) > abs(each.overall) / 2 for level in each.levels)
     ]
+
+
+def _of_other_class(profile: Profile, label: str) -> Profile:
+    levels = [each.model_copy(update={"outcome": 1 - each.outcome}) for each in profile.levels]
+    return profile.model_copy(
+        update={"levels": levels, "label": label, "overall": 1 - profile.overall}
+    )
 
 
 def _in_words(result: RunResult, profile: Profile) -> Profile:

@@ -39,6 +39,10 @@ def test_an_error_that_the_median_beats_does_not_lead(seed):
     assert float(lead.value) == pytest.approx(stats.spearmanr(truth, predicted)[0], abs=0.06)
     assert float(error.value) == round(own)
     assert figure(error.note, "median scores #") == round(guess)
+    rests = finding(result, "dominant_column").text
+    assert (
+        figure(rests, "correlation is # with") > 0.3 > float(re.search(r"(\S+) without", rests)[1])
+    )
     page = Page(result).summary
     assert not re.search(r"from ([\d.]+) to \1\.? ", page)
     assert not re.search(r"within [\d,]{3,}%", page)
@@ -60,6 +64,9 @@ def test_a_rare_negative_class_is_looked_for_at_the_bottom():
     _, found, hit_rate = key_figures(result)
     assert float(found.value) == held
     assert float(hit_rate.value) == pytest.approx(100 * no[:200].mean(), abs=2)
+    assert figure(page, "is “no”, as observed. For all rows it is #%") == pytest.approx(
+        100 * no.mean(), abs=0.1
+    )
     fifth = figure(page, "bottom fifth of rows holds #% of the “no” rows")
     assert fifth == pytest.approx(100 * no[:400].sum() / no.sum(), abs=2)
 

@@ -67,9 +67,9 @@ def test_no_signal_recommends_nothing():
 
 
 def test_an_unreliable_metric_gives_way_to_a_reliable_one():
-    result = run(tables.lognormal())
+    result = run(tables.lognormal(), models="spline")
     assert not result.verdict.metric_reliable
-    error = result.models["linear"].metrics["mae"].value
+    error = result.models["spline"].metrics["mae"].value
     assert float(key_figures(result)[0].value) == pytest.approx(error, rel=0.05)
 
 

@@ -43,7 +43,7 @@ def gains(result: RunResult, palette: Palette) -> Plot | None:
     caption = f"A case is a row that is {wording.quote(label)}. Observed on the {tested} tested."
     if detail.speaks_of_negatives:  # elsewhere, a case is one of the other class
         which, title, first = f"{short_quote(label)} rows", f"{short_quote(label)} found", "lowest"
-        caption = f"{short_quote(label)} is the rarer answer. Observed on the {tested} tested."
+        caption = f"The rarer answer is {short_quote(label)}. Observed on the {tested} tested."
     x, y = share_scale(_noun(result, f"Rows, {first} scores first")), share_scale(title)
     lines = [
         dots(shares[2:3], cases[2:3], x, palette.lead, 6),

@@ -16,7 +16,7 @@ from reporter.modeling.final import FittedModels
 from reporter.modeling.model import Model
 from reporter.modeling.stacking import calibrated
 from reporter.records import Alternative, Estimate, Finding
-from reporter.wording import numbers_apart, score
+from reporter.wording import number, places_apart, score
 
 MOST_ROWS = 20_000
 NOTABLE_LOSS = 0.1  # as a share of the skill
@@ -182,7 +182,9 @@ class Refitter(FittedModels):
         label, skill = self.evaluation.selection.metric.label, self.evaluation.selection.skill
         if not retest.reads_otherwise:  # the loss was judged by the skill, so it shows there
             skills = (retest.usual_skill, retest.skill)
-            before, after = numbers_apart(*(skill.chance + s * (1 - skill.chance) for s in skills))
+            first, second = (skill.chance + each * (1 - skill.chance) for each in skills)
+            places = places_apart(Estimate(value=1), first, second)
+            before, after = number(first, places), number(second, places)
             label = skill.metric.label
         label = f"for {retest.stand_in}, {label}" if retest.stand_in else label
         return f"{label} is {before} {usual} and {after} {changed}"

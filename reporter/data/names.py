@@ -145,6 +145,25 @@ def describes_outcome(name: str, target: str) -> bool:
     return extends(name, target) and set(words_of(name)) - set(words_of(target)) <= _AFTERWARDS
 
 
+_NATIONAL = re.compile(
+    rf"{_CONTACT}|national|social|security|insurance|tax|taxpayer|licen[cs]e|nino?|ni|nhs|sin|tin"
+    "|tfn|bsn|pesel|aadhaar|cpf|dni|nif|nric|curp|personnummer|whatsapp"
+)
+_THING = re.compile(
+    "store|shop|branch|site|outlet|product|item|sku|brand|model|country|state|team|role|title|job"
+    "|department|channel|route|station|segment|market|plan"
+)
+
+
+def like_national_number(name: str) -> bool:
+    """Or a means of contact."""
+    return _has(name, _NATIONAL)
+
+
+def like_thing(name: str) -> bool:
+    return like_kind(name) or like_place(name) or _has(name, _THING)
+
+
 def like_code(name: str) -> bool:
     """Its numbers name things, and measure nothing: "Store", but not "store_size"."""
     return like_id(name) or like_subject(name) or bool(_CODED.fullmatch(" ".join(words_of(name))))

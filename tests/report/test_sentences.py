@@ -26,7 +26,7 @@ def claims(seed):
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame({"lawyer": rng.integers(2, size=1200), "age": rng.normal(size=1200)})
     loss = np.exp(1.5 * frame["lawyer"] + 1.3 * rng.normal(size=1200)).round(3)
-    return frame.assign(outcome=loss.mask(frame.index == 7, 1500))
+    return (100 * frame + 1000).assign(outcome=loss.mask(frame.index == 7, 1500))
 
 
 @pytest.mark.parametrize("seed", [0, 1])

@@ -39,5 +39,5 @@ def _finding(refitter: Refitter, nomination: Nomination, retest: Retest) -> Find
         text=f"{capitalised(refitter.both_scores(retest, 'with it', 'without'))}. "
         f"Is it known when the prediction is needed?",
         remedy=f"If not, add {option('--ignore', name)}.",
-        alternative=alternative(f"Without {column}", retest),
+        alternative=alternative(f"Without {column}", retest) if retest.reads_otherwise else None,
     )

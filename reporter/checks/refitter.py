@@ -16,7 +16,7 @@ from reporter.modeling.final import FittedModels
 from reporter.modeling.model import Model
 from reporter.modeling.stacking import calibrated
 from reporter.records import Alternative, Estimate, Finding
-from reporter.wording import number, score
+from reporter.wording import number, places_apart, score
 
 MOST_ROWS = 20_000
 NOTABLE_LOSS = 0.1  # as a share of the skill
@@ -47,6 +47,11 @@ class Retest:
     @property
     def errors_multiply(self) -> bool:
         return self.shortfall_growth >= SHORTFALL_GROWS and self.share_lost >= SMALLEST_LOSS
+
+    @property
+    def reads_otherwise(self) -> bool:
+        """Where a few extreme rows rule the metric, a loss of skill may not show in it."""
+        return score(self.score) != score(self.usual_score)
 
     @property
     def notable(self) -> bool:
@@ -174,9 +179,13 @@ class Refitter(FittedModels):
     def both_scores(self, retest: Retest, usual: str, changed: str) -> str:
         """'AUC is 0.99 with it and 0.87 without'."""
         before, after = score(retest.usual_score), score(retest.score)
-        if before == after:
-            before, after = number(retest.usual_score.value), number(retest.score.value)
-        label = self.evaluation.selection.metric.label
+        label, skill = self.evaluation.selection.metric.label, self.evaluation.selection.skill
+        if not retest.reads_otherwise:  # the loss was judged by the skill, so it shows there
+            skills = (retest.usual_skill, retest.skill)
+            first, second = (skill.chance + each * (1 - skill.chance) for each in skills)
+            places = places_apart(Estimate(value=1), first, second)
+            before, after = number(first, places), number(second, places)
+            label = skill.metric.label
         label = f"for {retest.stand_in}, {label}" if retest.stand_in else label
         return f"{label} is {before} {usual} and {after} {changed}"
 

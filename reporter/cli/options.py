@@ -78,6 +78,7 @@ DECISION: Group = {
 LISTING: Group = {key: SCORING[key] for key in ("id", "cost_ratio", "jobs")} | {
     "show": FITTING["show"],
     "threshold": _value(float, "X", "A score above this is positive. Default: the model's own."),
+    "keep": _texts("COL", "Take a column's values as they stand. Repeatable."),
 }
 RESULTS: Group = {
     "name": Annotated[

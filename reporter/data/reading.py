@@ -51,6 +51,7 @@ def _read(payload: Payload, options: DataSettings, schema: Schema | None) -> Tab
             content, notes = unpack(payload.content)
             grid = _read_file(content, options, schema)
         grid, sha256 = replace(grid, notes=notes + grid.notes), digest.result().hexdigest()
+    payload.check_rows(len(grid.columns[0]) if grid.columns else 0)
     # Results are joined back to a DataFrame by position, so its rows keep their places.
     grid = tidy_rows(grid, keep_empty=isinstance(payload.content, pd.DataFrame))
     grid, names = tidy_columns(grid, schema)

@@ -96,3 +96,4 @@ class Payload:
     location: str  # path or URL, without credentials
     modified: datetime | None = None  # with its offset; None where the source has no date
     confirm: Callable[[], None] = lambda: None  # refuses a source that has gone on changing
+    check_rows: Callable[[int], None] = lambda rows: None  # refuses fewer than the source has

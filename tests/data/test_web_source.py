@@ -1,4 +1,5 @@
 import gzip
+import json
 import ssl
 import threading
 import traceback
@@ -12,6 +13,7 @@ import urllib3
 
 from reporter.config.settings import DataSettings
 from reporter.data import limits
+from reporter.data.reading import read_table
 from reporter.data.sources import fetch, web
 from reporter.errors import InputError, ReporterError
 from tests import tables
@@ -199,7 +201,6 @@ def test_a_packed_answer_that_is_cut_short_is_retried_and_refused(serve):
     [
         (200, "Link", '</t?page=2>; rel="next"', '</next>; rel="license"'),
         (206, "Content-Range", "items 0-24/300", "items 0-24/25"),
-        (200, "X-Total-Count", "120", "1"),
         (200, "X-Total-Pages", "2", "1"),
         (200, "Content-Range", "0-999/*", "0-24/*"),
     ],
@@ -223,3 +224,57 @@ def test_a_token_arrives_unchanged(serve, monkeypatch, query, sent):
     monkeypatch.setenv("TOKEN", "a+b&c=1")
     get(f"{(server := serve(OK)).url}?{query}", token_env="TOKEN")
     assert server.seen[0][0] == f"/t.csv?{sent}"
+
+
+RECORDS = [{"id": n, "note": "two\nlines", "place": {"x": n / 2}} for n in range(20)]
+QUOTED = b"id,note\n" + b"".join(b'%d,"two\nlines"\n' % n for n in range(20))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [json.dumps(RECORDS, indent=2).encode(), QUOTED, gzip.compress(QUOTED)],
+    ids=["indented JSON", "line breaks in cells", "packed"],
+)
+def test_the_servers_total_is_held_against_the_rows_that_were_read(serve, body):
+    def read(total):
+        return read_table(get(serve((200, {"X-Total-Count": total}, body)).url), DataSettings())
+
+    assert len(read(20).frame) == 20
+    with pytest.raises(InputError, match=r"one page.*X-Total-Count"):
+        read(21)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "follows"),
+    [
+        ("https://t.invalid", "https://t.invalid:443", True),
+        ("https://t.invalid:443", "https://T.invalid", True),
+        ("https://t.invalid", "https://t.invalid:8443", False),
+        ("https://t.invalid", "http://t.invalid:443", False),
+    ],
+)
+def test_the_usual_port_is_the_same_server(monkeypatch, first, second, follows):
+    logins = []
+
+    def answer(pool, request, location):
+        logins.append(request.has_header("Authorization"))
+        status = 302 if len(logins) == 1 else 200
+        return urllib3.HTTPResponse(status=status, headers={"Location": f"{second}/b"}), TABLE
+
+    monkeypatch.setattr(web, "_get", answer)
+    get(f"{first}/a", token_command="echo t0ken-value")
+    assert logins == [True, follows]
+
+
+@pytest.mark.parametrize(
+    ("sent", "asked"),
+    [
+        ("/Å b.csv?q=à".encode(), "/%C3%85%20b.csv?q=%C3%A0"),
+        (b"/caf\xe9.csv", "/caf%E9.csv"),
+        (b"/caf%C3%A9.csv?a=b%2Fc&d=1", "/caf%C3%A9.csv?a=b%2Fc&d=1"),
+    ],
+)
+def test_a_redirect_is_escaped_once(serve, sent, asked):
+    server = serve((302, {"Location": sent.decode("latin-1")}, b""), OK)
+    get(server.url)
+    assert server.seen[1][0] == asked

@@ -2,11 +2,13 @@
 
 import gzip
 import re
+import string
 import time
 import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import partial
 from http.client import responses
 from http.cookiejar import CookieJar
 from pathlib import Path
@@ -15,6 +17,7 @@ from urllib.request import Request, getproxies, proxy_bypass
 
 import urllib3
 from urllib3 import exceptions
+from urllib3.connection import port_by_scheme
 from urllib3.util import Url, make_headers, parse_url
 
 from reporter.config.locations import (
@@ -63,10 +66,13 @@ def download(source: str, data: DataSettings, folder: Path | None) -> Payload:
     headers = make_headers(accept_encoding="gzip", user_agent="model-reporter")
     headers |= _authorization(url, "" if TOKEN_PLACE in source else token, data, folder)
     try:
-        content, modified = _follow(url._replace(auth=None), headers, location)
+        response, content = _follow(url._replace(auth=None), headers, location)
     except exceptions.HTTPError as error:
         raise _failure(error, location) from None
-    return Payload(content, source_name(source), location, modified)
+    _refuse_pages(response, location)
+    check_rows = partial(_refuse_fewer, response.headers.get("X-Total-Count", "").strip())
+    modified = _last_modified(response)
+    return Payload(content, source_name(source), location, modified, check_rows=check_rows)
 
 
 def _with_token(source: str, token: str) -> str:
@@ -130,20 +136,27 @@ def _connections(url: Url) -> urllib3.PoolManager:
         ) from None
 
 
-def _follow(url: Url, headers: dict[str, str], location: str) -> tuple[bytes, datetime | None]:
+def _origin(url: Url) -> tuple[object, ...]:
+    return url.scheme, url.host, url.port or port_by_scheme.get(url.scheme or "")
+
+
+def _follow(
+    url: Url, headers: dict[str, str], location: str
+) -> tuple[urllib3.BaseHTTPResponse, bytes]:
     """urllib3 would follow redirects, but without the cookies that share links set on the way."""
-    cookies, origin = CookieJar(), (url.scheme, url.host, url.port)
+    cookies, origin = CookieJar(), _origin(url)
     for _ in range(MOST_REDIRECTS + 1):
-        if (url.scheme, url.host, url.port) != origin:
+        if _origin(url) != origin:
             headers.pop("Authorization", None)
         request = Request(url.url, headers=headers)
         cookies.add_cookie_header(request)
         with _connections(url) as pool:
             response, content = _get(pool, request, location)
         if not (onward := response.get_redirect_location()):
-            _refuse_pages(response, content, location)
-            return content, _last_modified(response)
+            return response, content
         cookies.extract_cookies(response, request)  # type: ignore[arg-type]
+        # http.client reads headers as Latin-1, so this escapes the bytes that were sent.
+        onward = quote(onward, safe=string.punctuation, encoding="latin-1")
         url = parse_url(urljoin(url.url, onward))._replace(auth=None)
     raise ReporterError(
         f"Cannot download {location}: it redirects without end. Check whether it needs a login."
@@ -200,26 +213,32 @@ def _body(response: urllib3.BaseHTTPResponse, location: str) -> bytes:
         raise exceptions.ProtocolError(error) from None
 
 
-def _refuse_pages(response: urllib3.BaseHTTPResponse, content: bytes, location: str) -> None:
+def _refuse_pages(response: urllib3.BaseHTTPResponse, location: str) -> None:
     headers = response.headers
     span = re.search(r"(\d+)-(\d+)/(\d+|\*)", headers.get("Content-Range", ""))
     rows = int(span[2]) + 1 if span else 0
-    total, is_text = headers.get("X-Total-Count", ""), b"\0" not in content[:1000]
-    most_rows = 1 + max(map(content.count, (b"\n", b"\r", b"{"))) if total else 0
     signs = {
         'Link: rel="next"': re.search(r'(?i)rel\s*=\s*"?[\w ]*\bnext\b', headers.get("Link", "")),
         **{name: headers.get(name, "").strip() not in ("", "null") for name in _NEXT_PAGE},
         **{name: headers.get(name, "").strip() not in ("", "0", "1") for name in _PAGES},
-        "X-Total-Count": total.isdecimal() and is_text and int(total) > most_rows,
         # Without a total, a round number of rows is the server's limit.
         "Content-Range": span
         and (int(span[1]) or (rows % 500 == 0 if span[3] == "*" else rows < int(span[3]))),
     }
     for header in filter(signs.get, signs):
-        raise InputError(
-            f"{location} gave only one page or part of the table, by its {header} header. Use the "
-            "service's export link, or raise the page size in the URL."
-        )
+        raise _one_page(location, header)
+
+
+def _refuse_fewer(total: str, rows: int) -> None:
+    if total.isdecimal() and float(total) > rows:
+        raise _one_page("the server", "X-Total-Count")
+
+
+def _one_page(who: str, header: str) -> InputError:
+    return InputError(
+        f"{who} gave only one page or part of the table, by its {header} header. Use the "
+        "service's export link, or raise the page size in the URL."
+    )
 
 
 def _check_status(status: int, location: str) -> None:

@@ -56,4 +56,6 @@ def crontab(tmp_path, monkeypatch):
     program.write_text(FAKE_CRONTAB)
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    system = program.with_name("environment")
+    monkeypatch.setattr("reporter.delivery.crontab.SYSTEM_ENVIRONMENT", system)
     return program.with_name("table")

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +18,9 @@ from reporter.errors import InputError, ReporterError
 from reporter.wording import quote
 
 _ASSIGNMENT = re.compile(r"""\s*(\w+)\s*=[ \t]*(["']?)(.*?)\2[ \t]*\n?""")
+SYSTEM_ENVIRONMENT = Path("/etc/environment")
+# As pam_env reads it: nothing is expanded, and # starts a comment even inside quotes.
+_SYSTEM_ASSIGNMENT = re.compile(r"(?m)^[ \t]*(?:export )?(\w+)=([^#\n]*)")
 LONGEST_COMMAND = 998
 # -P keeps the home folder, where cron starts a job, from shadowing installed modules.
 START_REPORTER = ("-P", "-m", "reporter")
@@ -66,7 +70,7 @@ def write_lines(lines: Sequence[bytes]) -> None:
 
 def environment_after(lines: Sequence[bytes]) -> dict[str, str]:
     """The variables that cron gives a job placed below these lines."""
-    environment = {
+    environment = _system_environment() | {
         "HOME": str(Path.home()),
         "LOGNAME": getpass.getuser(),
         "PATH": "/usr/bin:/bin",
@@ -74,6 +78,15 @@ def environment_after(lines: Sequence[bytes]) -> dict[str, str]:
     }
     assignments = (_ASSIGNMENT.fullmatch(os.fsdecode(line)) for line in lines)
     return environment | {found[1]: found[3] for found in assignments if found}
+
+
+def _system_environment() -> dict[str, str]:
+    """cron gets these through PAM, and its own, such as PATH, override them."""
+    with suppress(OSError):
+        text = os.fsdecode(SYSTEM_ENVIRONMENT.read_bytes()).replace("\\\n", "")
+        pairs = _SYSTEM_ASSIGNMENT.findall(text)
+        return {name: re.sub(r"""^["'](.*?)["']?$""", r"\1", value) for name, value in pairs}
+    return {}
 
 
 def _unescaped(listing: bytes) -> bytes:

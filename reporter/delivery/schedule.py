@@ -116,7 +116,10 @@ def _check_environment(
     line: CronLine, settings: Settings, environment: Mapping[str, str], progress: Progress
 ) -> None:
     """What works in the user's shell may not work with cron's few variables."""
-    where = "cron has none of your shell's variables, only those set in the crontab above the job"
+    where = (
+        f"cron has none of your shell's variables, only those in {crontab.SYSTEM_ENVIRONMENT} "
+        "and those set in the crontab above the job"
+    )
     try:
         _read_secrets(settings, environment)
     except InputError as error:

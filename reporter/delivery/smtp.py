@@ -28,6 +28,7 @@ UNREACHABLE_RETRIES = 3
 LAST_RETRY_SECONDS = 300  # since the first attempt began
 REPLY_SECONDS, ACCEPT_SECONDS = 300, 600  # RFC 5321, section 4.5.3.2
 _TOO_MANY_RECIPIENTS = (452, 552)  # section 4.5.3.1.10
+MOST_RECIPIENTS = 50  # Amazon SES refuses more, but only after the body
 Recorder = Callable[[Event, Sequence[str]], None]
 _LONGEST_COMMAND = 510
 # Headers are encoded here and left alone afterwards. Refolding them decodes "=?...?=" in a title,
@@ -107,6 +108,8 @@ def _attempt(
                     break
                 else:
                     outcomes[address] = _refusal(code, reply)
+                if len(accepted) == MOST_RECIPIENTS:
+                    break
             if accepted:
                 outcomes |= dict.fromkeys(accepted, _transmit(server, content, accepted, record))
     except OSError as error:  # smtplib's and ssl's errors are all of this kind

@@ -52,6 +52,7 @@ class MailServer:
         self.body_replies = []  # likewise; DROP takes the message and hangs up
         self.on_body = lambda: None
         self.most_recipients, self.too_many = 1000, "452 Too many recipients"
+        self.most_after_body = 1000
         self.drops_before_body = 0
         self.greeting_delay = 0
         self.size_limit = 30_000_000
@@ -122,6 +123,8 @@ class MailServer:
 
     async def handle_DATA(self, server, session, envelope):
         self.on_body()
+        if len(envelope.rcpt_tos) > self.most_after_body:
+            return "554 Transaction failed: Recipient count exceeds 50."
         reply = self.body_replies.pop(0) if self.body_replies else "250 OK"
         if reply in ("250 OK", DROP):
             encrypted = server.transport.get_extra_info("ssl_object") is not None

@@ -1,5 +1,6 @@
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -14,18 +15,22 @@ def monitor(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.server.calls.append(self.path)
-            self.send_response(self.server.status)
-            self.end_headers()
+            reply = b"HTTP/1.0 %d Fine\r\n\r\n%s" % (self.server.status, self.server.body)
+            for byte in reply:
+                self.wfile.write(bytes([byte]))
+                self.server.over.wait(self.server.pause)
 
         def log_message(self, *_):
             pass
 
     monkeypatch.setattr("reporter.delivery.heartbeat.RETRY_WAITS", (0, 0))
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.calls, server.status = [], 200
+        server.body, server.pause, server.over = b"OK", 0, threading.Event()
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         yield server
+        server.over.set()
         server.shutdown()
         thread.join()
 
@@ -55,3 +60,30 @@ def test_its_own_failure_fails_nothing_and_shows_no_secret(cli, monitor, job):
     assert "heartbeat" in done.stderr and KEY not in done.stderr
     files = [path for path in Path("output").rglob("*") if path.is_file()]
     assert [path for path in files if KEY.encode() in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "calls", "warning"),
+    [
+        (200, b"OK", 1, ""),
+        (200, b'{"ok": true}', 1, ""),
+        (200, b"OK (not found)", 1, "no such check"),
+        (200, b"OK (rate limited)", 2, "too many calls"),
+        (429, b"", 2, "answered 429"),
+    ],
+)
+def test_a_call_that_was_ignored_is_not_heard(
+    cli, runs, monitor, job, status, body, calls, warning
+):
+    monitor.status, monitor.body = status, body
+    done = cli("run", job)
+    assert (done.exit_code, len(monitor.calls)) == (0, calls)
+    assert warning in done.stderr and ("not heard" in done.stderr) == bool(warning)
+
+
+def test_a_reply_that_trickles_does_not_hold_the_job(cli, runs, monitor, job, monkeypatch):
+    monkeypatch.setattr("reporter.delivery.heartbeat.TIMEOUT_SECONDS", 1)
+    monitor.pause, monitor.body, start = 0.5, b"." * 60, time.monotonic()
+    done = cli("run", job)
+    assert done.exit_code == 0 and "did not answer in time" in done.stderr
+    assert time.monotonic() - start < 15

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter.delivery.crontab import CronLine, parse_line
+from reporter.delivery.crontab import CronLine, environment_after, parse_line
 from reporter.delivery.journal import Journal
 from reporter.delivery.schedule import last_outcome, scheduled_jobs
 
@@ -120,6 +120,25 @@ def test_secrets_must_be_there_for_cron(cli, table, server, write_job, monkeypat
     table.write_text('JOB_SECRET = "in the crontab"\n')
     assert cli("schedule", "add", job, MONDAYS).exit_code == 0
     assert "only-in-my-shell" not in table.read_text()
+
+
+def test_cron_also_gives_the_systems_variables(cli, table, server, write_job):
+    table.with_name("environment").write_text(
+        '# NOT=this\nPATH="/opt/bin"\nexport JOB_SECRET="a b"\n PLAIN=$HOME/`id`#remark\n'
+        "LONG='one\\\ntwo'\nBOTH=system\nnot a = variable\n"
+    )
+    given = environment_after([b"BOTH=crontab\n"])
+    assert given.keys() - {"HOME", "LOGNAME", "SHELL"} == {
+        "PATH",
+        "JOB_SECRET",
+        "PLAIN",
+        "LONG",
+        "BOTH",
+    }
+    assert (given["PATH"], given["BOTH"]) == ("/usr/bin:/bin", "crontab")
+    assert (given["JOB_SECRET"], given["PLAIN"], given["LONG"]) == ("a b", "$HOME/`id`", "onetwo")
+    job = write_job(server, data={"token_env": "JOB_SECRET"})
+    assert cli("schedule", "add", job, MONDAYS).exit_code == 0
 
 
 def test_a_python_that_cannot_start_under_cron_is_refused(cli, table, write_job):

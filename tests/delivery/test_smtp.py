@@ -180,10 +180,21 @@ def test_send_on_a_full_disk_mails_nobody_and_gives_the_remedy(
 
 @pytest.mark.parametrize("reply", ["452 Too many recipients", "552 Too many recipients"])
 def test_more_readers_than_the_server_takes_at_once(cli, server, write_job, reply):
-    server.most_recipients, server.too_many = 100, reply
+    server.most_recipients, server.too_many = 40, reply
     readers = [f"reader{number}@example.com" for number in range(150)]
     assert cli("run", write_job(server, bcc=readers, to=None)).exit_code == 0
     assert [address for each in server.inbox for address in each.recipients] == readers
+
+
+def test_a_server_that_counts_its_readers_only_after_the_body(cli, server, write_job):
+    server.most_after_body = 50
+    readers = [f"reader{number}@example.com" for number in range(120)]
+    assert cli("run", write_job(server, bcc=readers, to=None)).exit_code == 0
+    assert [each.recipients for each in server.inbox] == [
+        readers[:50],
+        readers[50:100],
+        readers[100:],
+    ]
 
 
 def test_a_drop_before_the_body_is_tried_again(cli, server, write_job):

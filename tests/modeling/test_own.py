@@ -2,10 +2,14 @@ import json
 
 import lightgbm
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier, StackingClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -113,3 +117,32 @@ def test_the_advice_for_a_model_that_gives_only_labels_works():
     assert (
         reporter.run(tables.binary(), models=[vote], metric="balanced_accuracy").verdict.low > 0.7
     )
+
+
+SCALED = make_pipeline(StandardScaler(), LogisticRegression())
+
+
+def weighted(model):
+    frame = tables.binary()
+    frame["weight"] = 1 + 9 * (frame["noise"] > 0)
+    return reporter.run(frame, target="outcome", weight="weight", models={"mine": model})
+
+
+def test_weights_reach_a_pipeline_inside_a_search():
+    searched, plain = weighted(GridSearchCV(SCALED, {}, cv=2)), weighted(SCALED)
+    assert searched.predictions["mine"].to_numpy() == pytest.approx(plain.predictions["mine"])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        GridSearchCV(KNeighborsClassifier(), {}),
+        VotingClassifier([("scaled", SCALED)]),
+        CalibratedClassifierCV(SCALED),
+        OneVsRestClassifier(LogisticRegression()),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_wrapper_that_cannot_hand_weights_on_is_refused(model):
+    with pytest.raises(reporter.InputError, match="--weight must count in fitting"):
+        weighted(model)

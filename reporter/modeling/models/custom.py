@@ -12,9 +12,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier, is_regressor
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import RFECV
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier, OutputCodeClassifier
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 from sklearn.utils.validation import check_is_fitted
@@ -37,6 +41,16 @@ _TAKE_ANY_COLUMN = (
     OrdinalEncoder,
     Pipeline,
     TargetEncoder,
+)
+_DRAW_BY_WEIGHT = (BaggingClassifier, BaggingRegressor)
+# Their `fit` refuses every keyword unless scikit-learn's metadata routing is on.
+_NEED_ROUTING = (
+    FixedThresholdClassifier,
+    OneVsOneClassifier,
+    OneVsRestClassifier,
+    OutputCodeClassifier,
+    RFECV,
+    TunedThresholdClassifierCV,
 )
 
 
@@ -110,17 +124,25 @@ def _has_frozen_part(estimator: Any) -> bool:
     return any(isinstance(part, FrozenEstimator) for part in parts)
 
 
+def _wrapped(estimator: Any) -> list[Any]:
+    """As in a grid search, or a vote among pipelines."""
+    inner = [getattr(estimator, "estimator", None)]
+    inner += [member for _, member in getattr(estimator, "estimators", [])]
+    return [each for each in inner if hasattr(each, "fit")]
+
+
 def _prepares_itself(estimator: Any, plain_numbers: bool) -> bool:
     """A Pipeline of scalers alone could not take text or blanks, so it gets prepared columns."""
     if not isinstance(estimator, Pipeline):
-        # As in a grid search, or a vote among pipelines.
-        inner = [getattr(estimator, "estimator", None)]
-        inner += [member for _, member in getattr(estimator, "estimators", [])]
-        return any(each is not None and _prepares_itself(each, plain_numbers) for each in inner)
+        return any(_prepares_itself(each, plain_numbers) for each in _wrapped(estimator))
     return plain_numbers or any(
-        isinstance(step, _TAKE_ANY_COLUMN) or not type(step).__module__.startswith("sklearn.")
+        isinstance(step, _TAKE_ANY_COLUMN) or not _is_sklearns(step)
         for _, step in estimator.steps[:-1]
     )
+
+
+def _is_sklearns(estimator: Any) -> bool:
+    return type(estimator).__module__.startswith("sklearn.")
 
 
 def _weight_keyword(estimator: Any) -> str:
@@ -128,11 +150,20 @@ def _weight_keyword(estimator: Any) -> str:
     if isinstance(estimator, Pipeline):
         name, last = estimator.steps[-1]
         return (inner := _weight_keyword(last)) and f"{name}__{inner}"
-    parameters = signature(estimator.fit).parameters.values()
-    takes = any(
-        each.name == "sample_weight" or each.kind is each.VAR_KEYWORD for each in parameters
-    )
-    return "sample_weight" if takes else ""
+    if isinstance(estimator, _NEED_ROUTING):
+        return ""
+    if isinstance(estimator, TransformedTargetRegressor) and estimator.regressor is not None:
+        return _weight_keyword(estimator.regressor)
+    parameters = signature(estimator.fit).parameters
+    named = "sample_weight" in parameters
+    if not (named or any(each.kind is each.VAR_KEYWORD for each in parameters.values())):
+        return ""
+    if isinstance(estimator, _DRAW_BY_WEIGHT) or not _is_sklearns(estimator):
+        return "sample_weight"
+    keywords = [_weight_keyword(each) for each in _wrapped(estimator)]
+    if keywords and not named and not hasattr(estimator, "estimators"):
+        return keywords[0]  # a search hands on any keyword, and a vote only the plain one
+    return "sample_weight" * all(each == "sample_weight" for each in keywords)
 
 
 def _fit(template: Any, training: Training) -> TrainedEstimator:

@@ -1,6 +1,5 @@
 """What can be set, and its defaults."""
 
-import math
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -16,6 +15,8 @@ from reporter.config.section import Section, without_none
 JOB_ONLY = frozenset(
     {"query", "max_age_days", "password_env", "password_command", "token_env", "token_command"}
 )
+# Beyond any price, and far enough inside a float's range that sums and squares stay finite.
+LARGEST = 1e18
 
 
 class DataSettings(Section):
@@ -75,7 +76,7 @@ class EvaluationSettings(Section):
     folds: int | None = Field(default=None, ge=2, le=100)
     holdout: float | None = Field(default=None, gt=0, lt=1)
     threshold: float | None = Field(default=None, allow_inf_nan=False)
-    cost_ratio: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    cost_ratio: float | None = Field(default=None, gt=0, le=LARGEST, allow_inf_nan=False)
     min_score: float | None = Field(default=None, allow_inf_nan=False)
     seed: int = Field(default=0, ge=0, lt=2**32)
     jobs: int | None = Field(default=None, ge=1)
@@ -91,9 +92,9 @@ class EvaluationSettings(Section):
 
 class DecisionSettings(Section):
     value: float | str | None = None  # an amount, or the column that has each row's
-    action_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    action_cost: float | None = Field(default=None, ge=0, le=LARGEST, allow_inf_nan=False)
     success_rate: float | None = Field(default=None, gt=0, le=1)
-    capacity: int | None = Field(default=None, ge=1)
+    capacity: int | None = Field(default=None, ge=1, le=int(LARGEST))
 
     @field_validator("value")
     @classmethod
@@ -104,8 +105,10 @@ class DecisionSettings(Section):
             if re.fullmatch(r"\W*\d[\d.,\s]*\W*", str(value)):
                 raise ValueError("write the amount as a plain number, such as 1200.5") from None
             return value
-        if not 0 < amount < math.inf:
-            raise ValueError("it must be an amount above zero, or the name of a column")
+        if not 0 < amount <= LARGEST:
+            raise ValueError(
+                f"it must be an amount above zero and at most {LARGEST:g}, or the name of a column"
+            )
         return amount
 
     @property
@@ -121,7 +124,7 @@ class DecisionSettings(Section):
         """The probability at which acting just pays, if it is the same for every row."""
         if not (isinstance(self.value, float) and self.action_cost):
             return None
-        return min(round(self.action_cost / (self.value * (self.success_rate or 1)), 12), 1)
+        return min(round(self.action_cost / self.value / (self.success_rate or 1), 12), 1)
 
 
 class ReportSettings(Section):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csgraph
 
-from reporter.config.settings import DataSettings
+from reporter.config.settings import LARGEST, DataSettings
 from reporter.data.arrays import Floats, Ints, Mask, quantile
 from reporter.data.privacy import Note
 from reporter.data.schema import Schema
@@ -203,12 +203,13 @@ def amounts(table: Table, name: str, option: str, rows: Mask) -> Floats:
     if table.kinds[name] != "number":
         raise InputError(f"{option} needs numbers, but {quote(name)} holds none. Name another.")
     values = table.frame[name].to_numpy(dtype=float)
-    for fault, wrong in (("blank", np.isnan(values)), ("negative", values < 0)):
+    faults = {"blank": np.isnan(values), "negative": values < 0, "too large": values > LARGEST}
+    for fault, wrong in faults.items():
         if len(places := table.frame.index[wrong & rows]):
             raise InputError(
                 f"{option} {quote(name)} is {fault} in {count(len(places), 'row')} of "
                 f"{table.source.name}, first in data row {places[0] + 1}. "
-                "Give each row zero or more."
+                f"Give each row a number from zero to {LARGEST:g}."
             )
     return values
 

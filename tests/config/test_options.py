@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from reporter.config.command import command_line
 from reporter.config.options import settings_from_options
 from reporter.errors import InputError
+from tests import tables
 
 JOB = '[data]\nsource = "exports/churn.csv"\ntarget = "Churn"\n[evaluation]\nfolds = 3\n'
 EMAIL = '[email]\nto = "a@example.com"\nfrom = "b@example.com"\nhost = "localhost"\n'
@@ -160,3 +161,20 @@ def test_the_command_line_quotes_and_hides():
 def test_a_jobs_command_line_sends_no_mail(load):
     expected = "reporter run weekly.toml --no-email --target Churn --folds 3 --seed 7"
     assert command_line(load(JOB + EMAIL, seed=7)) == expected
+
+
+@pytest.mark.parametrize("option", ["--value", "--action-cost", "--cost-ratio", "--capacity"])
+def test_a_number_that_would_overflow_is_refused(cli, option):
+    done = cli("run", "table.csv", option, 10**308)
+    assert done.exit_code == 2 and option in done.stderr and "at most" in done.stderr
+
+
+def test_prices_whose_product_is_too_small_for_a_float():
+    prices = {"value": 1e-320, "action_cost": 1, "success_rate": 1e-9}
+    assert settings_from_options({"source": "table.csv", **prices}).threshold == 1
+
+
+def test_a_column_of_values_that_would_overflow_is_refused(cli):
+    tables.binary().assign(spend=1e308).to_csv("table.csv", index=False)
+    done = cli("run", "table.csv", "--target", "outcome", "--value", "spend", "--no-pdf")
+    assert done.exit_code == 2 and "“spend” is too large" in done.stderr

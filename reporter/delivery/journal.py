@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -39,6 +39,17 @@ class Entry:
     text: str  # its first line
 
 
+def _append_lines(path: Path, text: str, *, durable: bool = False) -> None:
+    """A last line that was cut short must not swallow the next."""
+    with path.open("ab+") as file:
+        file.seek(max(file.tell() - 1, 0))
+        torn = file.read(1) not in (b"", b"\n")
+        file.write(b"\n" * torn + text.encode())
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
 class Journal:
     """The log is for people, and its dated lines also say how runs ended."""
 
@@ -49,14 +60,14 @@ class Journal:
     def write(self, kind: Kind, text: str) -> None:
         time = datetime.now().astimezone().isoformat(" ", "seconds")
         lines = "\n    ".join(map(printable, redact(text).splitlines()))
-        with self.log.open("a", encoding="utf-8") as file:
-            file.write(f"{time} {kind}: {lines}\n")
+        _append_lines(self.log, f"{time} {kind}: {lines}\n")
 
     def last(self, *kinds: Kind) -> Entry | None:
         text = self.log.read_text("utf-8", errors="replace") if self.log.exists() else ""
         for time, kind, message in reversed(_ENTRY.findall(text)):
             if kind in kinds:
-                return Entry(datetime.fromisoformat(time), kind, message)
+                with suppress(ValueError):  # a damaged date
+                    return Entry(datetime.fromisoformat(time), kind, message)
         return None
 
     def unfinished_run(self) -> Entry | None:
@@ -103,7 +114,6 @@ class Ledger:
         self._path = job_folder / "sent.jsonl"
         self._counts: Counter[tuple[str, str, Event]] = Counter()
         content = self._path.read_bytes() if self._path.exists() else b""
-        self._torn = bool(content) and not content.endswith(b"\n")
         # Whatever a damaged line said, it was written before the next whole one.
         self._damaged_until: datetime | None = None
         damaged = self._path.exists() and not content
@@ -140,15 +150,10 @@ class Ledger:
 
     def _append(self, run: str, event: Event, addresses: Iterable[str]) -> None:
         now = datetime.now().astimezone()
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write("\n" if self._torn else "")
-            self._torn = False
-            for address in addresses:
-                line = _Line(time=now, run=run, address=address, event=event)
-                file.write(line.model_dump_json() + "\n")
-                self._counts[run, address.lower(), event] += 1
-            file.flush()
-            os.fsync(file.fileno())
+        lines = [_Line(time=now, run=run, address=each, event=event) for each in addresses]
+        text = "".join(f"{line.model_dump_json()}\n" for line in lines)
+        _append_lines(self._path, text, durable=True)
+        self._counts.update((run, line.address.lower(), event) for line in lines)
 
     def _count(self, run: str, address: str, event: Event) -> int:
         return self._counts[run, address.lower(), event]

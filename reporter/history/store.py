@@ -7,8 +7,9 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from secrets import token_hex
 from typing import TypeVar
@@ -51,6 +52,21 @@ class History:
     folders: Sequence[Path] = ()
     rows: RowIndex | None = None  # of the last
     reread: frozenset[str] = frozenset()  # columns that the last run's release read otherwise
+    say: Callable[[str], None] = Progress().say
+
+    def with_rows(self, progress: Progress) -> "History":
+        """Without them, whole tables are compared."""
+        history = replace(self, say=cache(progress.say))  # each warning once
+        with history.skipping_damage():
+            return replace(history, rows=RowIndex.load(self.folders[-1]))
+        return history
+
+    @contextmanager
+    def skipping_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.say(f"Warning: skipped a file of an earlier run. {error}")
 
 
 class _Versioned(BaseModel):
@@ -111,8 +127,8 @@ def _load(run_folder: Path, form: type[Form]) -> Form:
         ) from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-    with suppress(ValidationError):
-        if (result := form.model_validate_json(content)).format <= FORMAT:
+    with suppress(ValueError, LookupError, TypeError):  # damage trips validators and migrations too
+        if (result := form.model_validate_json(content)).format <= FORMAT and _is_sound(result):
             return migrated(result)
     with suppress(ValidationError):
         if (version := _Versioned.model_validate_json(content).format) > FORMAT:
@@ -121,6 +137,18 @@ def _load(run_folder: Path, form: type[Form]) -> Form:
                 f"format {FORMAT}. Upgrade reporter."
             )
     raise InputError(f"{path} is damaged. Restore it from a backup, or move that run elsewhere.")
+
+
+def _is_sound(run: RunSummary) -> bool:
+    """What comparisons rely on, beyond each field's type."""
+    data = run.data
+    columns = run.data.columns if isinstance(run, RunResult) else []
+    return (
+        all(each.tzinfo for each in (run.created, data.source.modified) if each)
+        and data.rows_read > 0
+        and (not data.class_rows or len(data.class_rows) == len(data.classes or []))
+        and all(len(each.cdf.x) == len(each.cdf.y) for each in columns if each.cdf)
+    )
 
 
 def past_runs(job_folder: Path, progress: Progress) -> list[PastRun]:
@@ -139,7 +167,7 @@ def load_history(job_folder: Path, progress: Progress) -> History:
     while runs:
         try:
             results, folders = [run.result for run in runs], [run.folder for run in runs]
-            return History(results, load_result(folders[-1]), folders, RowIndex.load(folders[-1]))
+            return History(results, load_result(folders[-1]), folders).with_rows(progress)
         except InputError as error:
             progress.say(f"Warning: skipped an earlier run. {error}")
             runs.pop()
@@ -147,8 +175,8 @@ def load_history(job_folder: Path, progress: Progress) -> History:
 
 
 def is_in_a_run(path: Path) -> bool:
-    folder = path.resolve().parent
-    return bool(_RUN_NAME.fullmatch(folder.name)) and (folder / RESULT_FILE).exists()
+    folders = Path(os.path.realpath(path)).parents
+    return any(_RUN_NAME.fullmatch(each.name) and (each / RESULT_FILE).exists() for each in folders)
 
 
 def latest_run(job_folder: Path) -> SavedRun:
@@ -173,8 +201,8 @@ def _run_folders(job_folder: Path) -> list[Path]:
 def _staging(parent: Path) -> Iterator[Path]:
     # Not tempfile's, which only its owner may read.
     folder = parent / f"{_UNFINISHED}{token_hex(8)}"
-    folder.mkdir()
     try:
+        folder.mkdir()
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,6 +1,7 @@
 """How earlier lists turned out, by the outcomes in today's table."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from reporter.errors import InputError
 from reporter.history.row_index import RowIndex
 from reporter.history.store import History, load_result
 from reporter.monitoring.cohorts import ALL_BUT_KNOWN, MOST_KNOWN
-from reporter.records import Estimate, FollowUp, RunSummary
+from reporter.records import Estimate, FollowUp, RunSummary, Scoring
 
 GRADED_AGAIN, MOST_AWAITED, MOST_KEPT = 4, 26, 52  # lists, from the newest
 _FIGURES = ("score", "low", "high")
@@ -36,8 +37,9 @@ def follow_up(
     outcomes = outcomes[~outcomes.index.duplicated(keep=False)]
     for place, (folder, run) in enumerate(lists):
         if place < GRADED_AGAIN or folder.name not in grades:
-            grade = _grade(folder, run, identity, outcomes, dataset.target.classes)
-            grades |= {grade.run: grade} if grade else {}
+            with history.skipping_damage():
+                grade = _grade(folder, run, identity, outcomes, dataset.target.classes)
+                grades |= {grade.run: grade} if grade else {}
     return [grades[name] for name in sorted(grades, reverse=True)[:MOST_KEPT]]
 
 
@@ -58,6 +60,33 @@ def _lists(current: RunSummary, history: History) -> list[tuple[Path, RunSummary
     return found
 
 
+def _read_list(
+    path: Path, run: RunSummary, scoring: Scoring | None, identity: list[str]
+) -> pd.DataFrame:
+    """Part of a list, or one with gaps, would get a wrong grade."""
+    kinds = dict.fromkeys(_FIGURES, "float") | dict.fromkeys(["act", "prediction"], "category")
+    kinds |= dict.fromkeys(identity, "category")
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        listed = pd.read_csv(
+            path,
+            usecols=lambda name: name in kinds,
+            dtype=kinds,
+            keep_default_na=False,
+            na_values=[""],
+        )
+        chances = run.task == "binary" and run.models[run.verdict.model].output == "probability"
+        needed = ["prediction", *["low", "high"] * ("low" in listed or "high" in listed)]
+        acts = "act" in listed or (scoring and scoring.act is not None)
+        if (
+            (scoring is None or len(listed) == scoring.rows)
+            and listed[needed].notna().all(axis=None)
+            and (not acts or listed["act"].isin(["yes", "no"]).all())
+            and (not chances or listed["score"].between(0, 1).all())
+        ):
+            return listed
+    raise InputError(f"{path} is damaged or has been edited, so that list is not graded.")
+
+
 def _grade(
     folder: Path,
     run: RunSummary,
@@ -65,22 +94,11 @@ def _grade(
     outcomes: pd.Series,
     classes: tuple[str, ...],
 ) -> FollowUp | None:
-    kinds = dict.fromkeys(_FIGURES, "float") | dict.fromkeys(["act", "prediction"], "category")
-    kinds |= dict.fromkeys(identity, "category")
-    try:
-        listed = pd.read_csv(
-            folder / "scored.csv",
-            usecols=lambda name: name in kinds,
-            dtype=kinds,
-            keep_default_na=False,
-            na_values=[""],
-        )
-        keys = identity_hashes(pd.Categorical(listed[name]) for name in identity)
-        scoring = load_result(folder).scoring
-    except (OSError, ValueError, KeyError, InputError):  # damaged, or made without the identifier
+    scoring = load_result(folder).scoring
+    listed = _read_list(folder / "scored.csv", run, scoring, identity)
+    if not set(identity) <= set(listed):  # it was made without the identifier
         return None
-    if not {"prediction", "low"} & set(listed):
-        return None
+    keys = identity_hashes(pd.Categorical(listed[name]) for name in identity)
     order = (
         np.argsort((listed["act"] != "yes").to_numpy(), kind="stable")
         if "act" in listed

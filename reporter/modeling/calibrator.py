@@ -1,4 +1,4 @@
-"""Turns scores into probabilities that mean what they say, and keeps their order.
+"""Turns scores into probabilities that mean what they say.
 
 For two classes this is Platt's scaling, and for more, temperature scaling. A prior holds both near
 the model's own word where rows are few.

@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 import traceback
 import warnings
 from collections import deque
@@ -19,7 +20,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from reporter.errors import InputError, ReporterError, install
 
@@ -31,6 +32,7 @@ Task = Callable[[], Any]
 Workers = Callable[[Iterable[Task]], Iterator[Any]]
 
 CONNECT_SECONDS = 5
+TIDYING_SECONDS = 5
 FORKING_CELLS, MOST_FORKS = 150_000, 4
 _STOPS = {signal.SIGINT, signal.SIGTERM}
 # Calls that overlapped would put back each other's warning filters and thread limits.
@@ -44,6 +46,10 @@ def enter() -> None:
     _entered.set()
     if not sys.warnoptions:
         warnings.simplefilter("ignore")  # libraries' warnings are for developers
+    if sys.stdout:
+        # Unbuffered, as under PYTHONUNBUFFERED, it drops the rest of a write that a full disk cuts.
+        sys.stdout = os.fdopen(1, "w", buffering=1, encoding=sys.stdout.encoding, closefd=False)
+        atexit.register(_close, sys.stdout)
     # A terminal that cannot show a name should not stop the run.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
@@ -55,18 +61,32 @@ def enter() -> None:
     atexit.register(gc.freeze)
 
 
+def _close(output: TextIO) -> None:
+    """Python would try a failed write again as it ends, and change the exit status to 120."""
+    with suppress(OSError):
+        output.close()
+
+
 class Terminated(BaseException):
     """Not an Exception, or it would pass for the failure of one model."""
 
 
 @contextmanager
 def termination_raised() -> Iterator[None]:
+    deaf_until = 0.0
+
     def stop(*_: object) -> None:
-        raise Terminated("SIGTERM")
+        """A second signal, such as `timeout` sends, must not cut short the tidying up."""
+        nonlocal deaf_until
+        if time.monotonic() >= deaf_until:
+            deaf_until = time.monotonic() + TIDYING_SECONDS
+            raise Terminated("SIGTERM")
 
     def stop_again(lost: "sys.UnraisableHookArgs") -> None:
         """Python drops what is raised inside a finaliser."""
+        nonlocal deaf_until
         if lost.exc_type is Terminated:
+            deaf_until = 0.0
             threading.Timer(0.01, os.kill, [os.getpid(), signal.SIGTERM]).start()
         else:
             hook(lost)

@@ -86,4 +86,8 @@ app.add_typer(mailing.schedule, name="schedule")
 
 def main() -> None:
     runtime.enter()
-    app(prog_name="reporter")
+    try:
+        with runtime.termination_raised():  # so that half-written files are removed
+            app(prog_name="reporter")
+    except runtime.Terminated as stop:
+        raise SystemExit(f"Error: Stopped by {stop} before it finished.") from None

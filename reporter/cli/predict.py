@@ -38,6 +38,7 @@ def predict(
     else:
         sys.stdout.flush()
         write_csv(listed.table, sys.stdout.buffer)
+        sys.stdout.flush()
 
     scoring, report = listed.scoring.with_payoff(listed.payoff), settings.report
     words = [f"Scored {nouns(scoring.rows, report.noun)}{f' into {output}' if output else ''}."]

@@ -1,12 +1,15 @@
 """Tables for people and programs: CSV, and the list as a workbook."""
 
+import csv
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
@@ -22,6 +25,7 @@ from reporter.evaluation.predictions import Predictions
 from reporter.files import replacing
 from reporter.history.store import is_in_a_run
 from reporter.records import Drift, Finding, Payoff, Scoring, StatusReason
+from reporter.wording import quote_all
 
 MOST_SHEET_ROWS = 100_000  # or all that are to be acted on
 CELLS_PER_CHUNK = 1_000_000
@@ -66,15 +70,13 @@ def check_destination(path: Path) -> None:
     """A list replaces nothing but a list that nobody has worked in."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"The list cannot be written as {path}. Name a .csv or .xlsx file.")
-    if not path.exists() or not path.stat().st_size:
-        return
     if is_in_a_run(path):
-        raise InputError(f"{path} belongs to a run, whose files never change. Name a new file.")
+        raise InputError(f"{path} is in the folder of a run, which never changes. Name another.")
+    if not path.is_file() or not path.stat().st_size:
+        return
     with suppress(OSError, KeyError, BadZipFile):
-        if path.suffix.lower() == ".csv":
-            with path.open("rb") as file:
-                if re.match(rb"row,.*prediction,.*unusual$", file.readline(2**16)):
-                    return
+        if path.suffix.lower() == ".csv" and {"row", "prediction", "unusual"} <= set(_header(path)):
+            return
         with ZipFile(path) as book:
             times = _TIMES.findall(book.read("docProps/core.xml"))
             if _MARK.encode() in book.read("docProps/custom.xml") and len(set(times)) == 1:
@@ -85,11 +87,30 @@ def check_destination(path: Path) -> None:
     )
 
 
+def _header(path: Path) -> list[str]:
+    with (
+        suppress(OSError, csv.Error),
+        path.open(encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        return next(csv.reader(file), [])
+    return []
+
+
+def _refuse_to_lose_columns(path: Path, table: pd.DataFrame) -> None:
+    if lost := Counter(_header(path)) - Counter(_inert(str(name)) for name in table.columns):
+        raise InputError(
+            f"{path} has columns that the new list lacks, so it is left alone. Name another file, "
+            "or move that one away.",
+            f"It would lose {quote_all(list(lost))}.",
+        )
+
+
 def write_list(listed: ScoredList, path: Path) -> None:
     """As CSV or a workbook, by its ending."""
     with replacing(path) as unfinished:
         if path.suffix.lower() == ".csv":
             write_csv(listed.table, unfinished)
+            _refuse_to_lose_columns(path, listed.table)
         elif len(listed.marks.order) > EXCEL_ROWS:
             raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows. Name a .csv file for more.")
         else:
@@ -149,8 +170,11 @@ def write_workbook(listed: ScoredList, rows: int, path: Path, *, in_doubt: bool)
 
     table = listed.table.take(listed.marks.order[: min(rows, EXCEL_ROWS)])
     try:
-        with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+        # XlsxWriter keeps the rows in temporary files, and removes them only if all goes well.
+        with TemporaryDirectory() as scratch:
+            book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch})
             _fill(book, table, listed, in_doubt)
+            book.close()
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None  # the OSError
 

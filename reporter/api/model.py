@@ -1,5 +1,6 @@
 """A kept model as Python users see it."""
 
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self
@@ -51,7 +52,12 @@ class Model(BaseEstimator):  # type: ignore[misc]
         return float(metric(y, self.predict(X), sample_weight=sample_weight))
 
     def save(self, path: str | PathLike[str]) -> Path:
-        save_model(self.kept, Path(path))
+        """Classes that are objects, such as the intervals of `pd.qcut`, are kept as their text."""
+        labels: list[object] = [
+            label if isinstance(label, str | int | float | np.number | np.bool_) else text
+            for text, label in zip(self.kept.classes, self.kept.labels, strict=True)
+        ]
+        save_model(replace(self.kept, labels=labels), Path(path))
         return Path(path)
 
     def fit(self, *_: Any, **__: Any) -> Self:

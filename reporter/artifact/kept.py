@@ -102,7 +102,7 @@ class KeptModel:
         """New rows, read as the first table was."""
         value = find_columns([settings.decision.column or ""], list(self.schema.columns))
         used = [*self.features, *value, *filter(None, [self.time, self.weight])]
-        table = read_table(payload, settings.data, self.schema.using(used))
+        table = read_table(payload, settings.data, self.schema.using(used), to_score=True)
         require_columns(table, self.features)
         return table
 

@@ -19,7 +19,7 @@ _RENAMED_IN_2 = {
 }
 _TOKEN_OF_1 = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[^\w\s]"
 _ADDED_IN_2: dict[str, Contents] = {
-    "conventions": {"missing": {"set": []}, "vouched": False},
+    "conventions": {"missing": {"set": []}, "vouched": False, "year_first": False},
     "explainer": {
         "most": 3,
         "negligible": 0.05,

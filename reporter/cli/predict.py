@@ -31,7 +31,8 @@ def predict(
     if output:
         check_destination(output)
     kept, payload = load_model(model), fetch(settings.data)
-    listed = make_list(kept, kept.read(payload, settings), settings)
+    table = kept.read(payload, settings)
+    listed = make_list(kept, table, settings)
     payload.confirm()
     if output:
         write_list(listed, output)
@@ -53,6 +54,6 @@ def predict(
             words.append(f"About {number(scoring.cases.value, 0)} of them should be cases.")
         if scoring.net and scoring.net.value:
             words.append(f"The net gain should be about {money(scoring.net.value, report.unit)}.")
-    say(" ".join(words))
+    say(" ".join(words + table.source.notes))
     for finding in listed.findings:
         say(f"- {finding.title} {finding.text} [{finding.code}]")

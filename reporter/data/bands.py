@@ -77,7 +77,7 @@ def bands(values: pd.Series, privacy: Privacy, most: int) -> Parts:
     numbers, shares = values.to_numpy(), np.arange(1, most) / most
     known = numbers[~np.isnan(numbers)]
     lowest = known.min()
-    if np.mean(known == lowest) > 1 / most:  # a heap, as of zeros, is a band of its own
+    if 1 > np.mean(known == lowest) > 1 / most:  # a heap, as of zeros, is a band of its own
         rest = np.quantile(
             known[known > lowest], np.arange(1, most - 1) / (most - 1), method="lower"
         )

@@ -115,6 +115,8 @@ class Grid:
     column_notes: dict[int, list[Note]] = field(default_factory=dict)  # by position
     typed: bool = False  # a program's records, rather than a page that people may have added to
     cut_short: bool = False  # the text stops in the middle of its last row
+    # Of rows that are to be scored: by position, the labels that the first table had.
+    known: dict[int, frozenset[str]] | None = None
     places: Ints | None = None  # of its rows among the file's, once some have been skipped
     locate: Callable[[int], str] = _row_number  # where the user finds a row: "line 12"
     # What the text showed in the columns that were parsed straight to numbers.

@@ -1,6 +1,7 @@
 """Columns that name a row rather than describe it."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,8 +10,13 @@ import pandas as pd
 from reporter.data import names
 from reporter.records import ColumnKind
 
-# Chinese and Japanese have no spaces, so each of their characters counts as a word.
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+# Accents, and the vowels of Indian scripts, are part of a word, though `\w` leaves them out.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so a character counts as a word.
+UNSPACED = r"\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3\u3040-\u30ff\u3400-\u9fff"
+_SPACED = rf"[^\W_{UNSPACED}]"
+WORD = re.compile(rf"[{UNSPACED}][{_MARKS}]*|{_SPACED}+(?:[{_MARKS}\u200c\u200d]+{_SPACED}*)*")
+_UNMARKED = dict.fromkeys(map(ord, f"{_MARKS}\u200c\u200d"))
 _STREET = re.compile(
     r"(?i)^(?=.*\d).*(?:\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|court|ct|place|blvd"
     r"|boulevard|suite|apt|box|rue|via|calle)\b|stra(?:ß|ss)e\b|\b[A-Z]{2},? \d{5}\b)"
@@ -65,11 +71,16 @@ def are_long_codes(name: str, values: "pd.Series[float]") -> bool:
     return width >= FEWEST_DIGITS and widths[width] >= (ONE_PADDED_WIDTH if padded else ONE_WIDTH)
 
 
+def is_word(text: str) -> bool:
+    """Letters alone, with their marks."""
+    return text.isalpha() or text.translate(_UNMARKED).isalpha()
+
+
 def holds_words(name: str, texts: Sequence[str]) -> bool:
     """Sentences and phrases, as opposed to names, addresses and codes."""
     sample = [text[:500] for text in texts[:: 1 + len(texts) // 200]]
     words = [WORD.findall(text) for text in sample]
-    plain = [word for each in words for word in each if word.isalpha()]
+    plain = [word for each in words for word in each if is_word(word)]
     length = len(plain) / max(len(sample), 1)
     if names.like_name(name) or length < 2.5 or len(plain) < 0.6 * sum(map(len, words)):
         return False

@@ -50,6 +50,10 @@ _DURATION = re.compile(
 )
 _OF_FOLLOW_UP = re.compile("up|fu|to|in|of|last|obs|observed|overall|free|os|[dpr]fs|len|length|")
 _AFTERWARDS = {"date", "time", "timestamp", "at", "on", "reason", "cause", "code", "type", "flag"}
+_DATE = re.compile(
+    r"(.* )?(?<!to )(date|datetime|timestamp|dt|dob|fecha)|\w*datum|(date|fecha) .*|.*ed (at|on)"
+    r"|day|week( \w+ing)?|month|period"
+)
 _CALENDAR = re.compile(r"(?<![a-z])(?<!per.)(?<!last.)(year|yr|quarter|month|week|date|timestamp)$")
 
 
@@ -125,6 +129,11 @@ def plainly_follow_up(name: str) -> bool:
 
 def like_birth(name: str) -> bool:
     return bool(re.search("birth|born|dob", name.casefold()))
+
+
+def like_date(name: str) -> bool:
+    """ "Order Date" and "created_at", but not "paid_to_date" or "steps_per_day"."""
+    return bool(_DATE.fullmatch(" ".join(words_of(name))))
 
 
 def like_calendar(name: str) -> bool:

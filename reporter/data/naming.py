@@ -10,6 +10,7 @@ from reporter.data.cells import Cells, Grid, Texts, empty_cells, trim
 from reporter.data.schema import Schema
 from reporter.data.table import name_key
 from reporter.data.tidying import as_numbers
+from reporter.data.values.labels import label_key
 from reporter.wording import quote_all
 
 _PANDAS_BLANK_NAME = re.compile(r"Unnamed: \d+")
@@ -35,6 +36,16 @@ def tidy_columns(grid: Grid, schema: Schema | None) -> tuple[Grid, list[str]]:
     column_notes = {new: grid.column_notes.get(old, []) for new, old in enumerate(kept)}
     grid = replace(grid, columns=columns, notes=notes, column_notes=column_notes)
     return grid, _as_named_in(schema, names)
+
+
+def known_labels(grid: Grid, schema: Schema) -> dict[int, frozenset[str]]:
+    """By position, the keys of the labels that each column had in the first table."""
+    names = _as_named_in(schema, list(map(_clean, grid.names or schema.kinds)))
+    return {
+        position: frozenset(map(label_key, schema.columns[name].levels))
+        for position, name in enumerate(names)
+        if name in schema.columns
+    }
 
 
 def _clean(name: str) -> str:

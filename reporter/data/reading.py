@@ -16,7 +16,7 @@ from reporter.data.formats.json_lines import is_json, read_json
 from reporter.data.formats.parquet import is_parquet, read_parquet
 from reporter.data.formats.unpacking import refuse_other_files, unpack
 from reporter.data.limits import check_shape
-from reporter.data.naming import tidy_columns
+from reporter.data.naming import known_labels, tidy_columns
 from reporter.data.schema import Schema
 from reporter.data.table import Payload, Table
 from reporter.data.tidying import tidy_rows
@@ -29,10 +29,15 @@ from reporter.wording import printable
 _FEW_COLUMNS = 50
 
 
-def read_table(payload: Payload, options: DataSettings, schema: Schema | None = None) -> Table:
-    """With `schema`, columns of the same name get its kinds and conventions."""
+def read_table(
+    payload: Payload, options: DataSettings, schema: Schema | None = None, *, to_score: bool = False
+) -> Table:
+    """With `schema`, columns of the same name get its kinds and conventions.
+
+    Of rows `to_score`, any that could be data is kept, and so is every row of a DataFrame.
+    """
     try:
-        return _read(payload, options, schema)
+        return _read(payload, options, schema, to_score)
     except InputError as error:
         raise InputError(f"Cannot read {payload.name}: {error.message}", error.detail) from None
     except MemoryError:
@@ -41,7 +46,7 @@ def read_table(payload: Payload, options: DataSettings, schema: Schema | None = 
         ) from None
 
 
-def _read(payload: Payload, options: DataSettings, schema: Schema | None) -> Table:
+def _read(payload: Payload, options: DataSettings, schema: Schema | None, to_score: bool) -> Table:
     if isinstance(payload.content, pd.DataFrame):
         grid = read_frame(payload.content)
         sha256 = content_hash(grid)
@@ -52,7 +57,10 @@ def _read(payload: Payload, options: DataSettings, schema: Schema | None) -> Tab
             grid = _read_file(content, options, schema)
         grid, sha256 = replace(grid, notes=notes + grid.notes), digest.result().hexdigest()
     # Results are joined back to a DataFrame by position, so its rows keep their places.
-    grid = tidy_rows(grid, keep_empty=isinstance(payload.content, pd.DataFrame))
+    is_frame = isinstance(payload.content, pd.DataFrame)
+    if not (is_frame and to_score and grid.columns and len(grid.columns[0])):
+        known = known_labels(grid, schema) if schema and to_score else None
+        grid = tidy_rows(replace(grid, known=known), keep_empty=is_frame)
     grid, names = tidy_columns(grid, schema)
     check_shape(len(grid.columns[0]), len(names))
     columns = read_columns(grid, names, options, schema)

@@ -21,6 +21,7 @@ class Conventions:
     as_typed: bool = False  # labels that look alike are not merged
     missing: frozenset[str] = frozenset()  # given to --missing
     vouched: bool = False  # by --keep
+    year_first: bool = False  # in dates such as 25-01-31
 
 
 @dataclass(frozen=True)

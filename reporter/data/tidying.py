@@ -1,16 +1,21 @@
 """Takes out what is not data (empty rows, comments, totals and footnotes)."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reporter.data.arrays import Floats, Mask
-from reporter.data.cells import Cells, Grid, Texts, empty_cells, text_at, trim
+from reporter.data.cells import Cells, Grid, Texts, empty_cells, number_text, text_at, trim
 from reporter.data.formats.layout import is_comment, is_value
+from reporter.data.stacked import refuse_second_table
+from reporter.data.values.blanks import FEW_VALUES
+from reporter.data.values.dates import looks_like_date
+from reporter.data.values.labels import label_key
 from reporter.data.values.numbers import is_number, parse_numbers, shown_mark
 from reporter.errors import InputError
 from reporter.wording import count, quote
@@ -29,12 +34,16 @@ _SUMMARIES = {
     re.compile(rf"(?:grand |overall )?(?:{words}):?(?P<more>[ (,-].{{0,30}})?", re.I): statistic
     for words, statistic in _STATISTICS.items()
 }
-_SUBTOTAL = re.compile(r"(?<!grand) total$|^sub-?total|^zwischensumme| ergebnis$", re.IGNORECASE)
+_SUBTOTAL = re.compile(r"(?i)(?<!grand) total$|^sub-?total|^zwischensumme| ergebnis$")
+# One such row alone is the table's own total.
+_TOTAL_OF = re.compile(r"(?i)(?:totals?|totale|totaal|summe|gesamt)\b:?(?: for| -)? ?")
+_RULES = frozenset(mark * length for mark in "-–—=_" for length in range(1, 200))
 _CUT = re.compile(
     r"(?i)\btruncated\b|\btimed out\b|^\W*(fatal )?error\b|^<(!doctype|html)|\bexceed\w* the "
     r"(allowed|max|row|limit)|\b(row )?limit (reached|exceeded)|\b(showing|only) (the )?first \d"
 )
 _LONGEST_FOOTER = 20
+_MOST_SEARCHED = 2000  # labels of a column in which most differ
 
 
 def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
@@ -44,6 +53,7 @@ def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
     notes = list(grid.notes)
     for find, noun, detail in (
         (_comments, "comment", ""),
+        (_rules, "row", " of dashes"),
         (_repeated_headers, "row", " repeating the header"),
         (_subtotals, "row", " of subtotals"),
         (_footer, "line", " of totals or notes below the table"),
@@ -55,6 +65,7 @@ def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
             notes.append(f"Skipped {count(len(rows), noun)}{detail}.")
     if not keep.any():
         raise InputError("it has no rows of data. Check that the export finished.")
+    refuse_second_table(grid, keep)
     if grid.cut_short and keep[-1]:
         raise InputError(
             f"it stops in the middle of {grid.locate(len(keep) - 1)}, so it seems cut short. "
@@ -96,13 +107,29 @@ def _comments(grid: Grid, keep: Mask) -> list[int]:
         return []
     if not (lone := keep & _all_empty(others[-1:])).any():
         return []
-    marked = np.array([is_comment([text]) for text in first.trimmed])[first.codes]
+    comments = [is_comment([text]) and not _is_known(grid, 0, text) for text in first.trimmed]
+    marked = np.array(comments)[first.codes]
     rows = np.flatnonzero(marked).tolist()
     # Where full rows, rows with values or most rows start with #, it belongs to the data.
     if (marked & ~lone).any() or len(rows) * 2 > keep.sum():
         return []
     with_values = sum(any(is_value(text_at(c, row)) for c in others) for row in rows[:100])
     return [] if with_values * 2 > len(rows[:100]) else rows
+
+
+def _rules(grid: Grid, keep: Mask) -> list[int]:
+    """Rows of nothing but dashes. In a table of a few labels alone, a short one may be a sign."""
+    signs = all(isinstance(c, Texts) and len(c.spellings) <= FEW_VALUES for c in grid.columns)
+    marks = {rule for rule in _RULES if len(rule) > 2 or not signs} | {""}
+    ruled = keep & (not grid.typed)
+    for cells in sorted(
+        grid.columns, key=lambda c: len(c.spellings) if isinstance(c, Texts) else 0
+    ):
+        if ruled.any():
+            ruled &= (
+                cells.among(marks)[cells.codes] if isinstance(cells, Texts) else np.isnan(cells)
+            )
+    return np.flatnonzero(ruled).tolist()
 
 
 def _repeated_headers(grid: Grid, keep: Mask) -> list[int]:
@@ -117,18 +144,44 @@ def _repeated_headers(grid: Grid, keep: Mask) -> list[int]:
     return np.flatnonzero(same).tolist()
 
 
-def _subtotals(grid: Grid, keep: Mask) -> Iterator[int]:
-    """Rows such as "North Total" whose figures add up the rows since the last of them."""
-    marked = np.zeros(len(keep), bool)
-    for cells in grid.columns:
-        if isinstance(cells, Texts) and len(cells.spellings) * 2 <= len(cells):
-            named = [text for text in cells.trimmed if _SUBTOTAL.search(text)]
-            marked |= cells.among(named)[cells.codes] if named else False
-    rows = np.flatnonzero(marked & keep)
-    figures = [as_numbers(cells) for cells in grid.columns] if len(rows) else []
-    for start, row in zip([0, *(rows + 1)], rows, strict=False):
-        if any(v.dtype.kind == "f" and _gives(np.sum, v[start:row], v[row]) for v in figures):
-            yield int(row)
+def _subtotals(grid: Grid, keep: Mask) -> list[int]:
+    """Rows such as "North Total" that add up the rows since the last one, and their headings."""
+    labels: dict[int, str] = {}
+    for position, cells in enumerate(grid.columns):
+        if isinstance(cells, Texts) and len(cells.spellings) <= max(len(cells) / 2, _MOST_SEARCHED):
+            recurs = cells.counts[cells.among(filter(_TOTAL_OF.match, cells.trimmed))].sum() > 1
+            named = [
+                text
+                for text in cells.trimmed
+                if _SUBTOTAL.search(text) or (recurs and _TOTAL_OF.match(text))
+                if not _is_known(grid, position, text)
+            ]
+            if named:
+                marked = np.flatnonzero(cells.among(named)[cells.codes] & keep).tolist()
+                labels |= {row: text_at(cells, row) for row in marked}
+    rows = sorted(labels)
+    figures = [as_numbers(cells) for cells in grid.columns] if rows else []
+    sums = {
+        row
+        for before, row in pairwise([-1, *rows])
+        if any(v.dtype.kind == "f" and _gives(np.sum, v[before + 1 : row], v[row]) for v in figures)
+    }
+    if not sums:
+        return []
+    # The total of one row, or of several groups, is known by its shape.
+    shapes = {tuple(_gaps(grid, row)) for row in sums} - {()}
+    sums |= {row for row in rows if tuple(_gaps(grid, row)) in shapes}
+    if len(sums) * 2 < len(rows):  # a firm called Total, and chance
+        return []
+    groups = {_TOTAL_OF.sub("", _SUBTOTAL.sub("", labels[row])).strip() for row in sums} - {""}
+    headings = keep & (sum(~empty_cells(cells) for cells in grid.columns) == 1)
+    return sorted(
+        sums.union(
+            row
+            for row in np.flatnonzero(headings).tolist()
+            if _is_lone(grid, row) and any(text_at(cells, row) in groups for cells in grid.columns)
+        )
+    )
 
 
 def _footer(grid: Grid, keep: Mask) -> list[int]:
@@ -143,9 +196,12 @@ def _footer(grid: Grid, keep: Mask) -> list[int]:
         notes = [row for row in footer if _is_note(grid, row)]
         after_gap = footer[0] > data[-1] + 1 and len(data) * 2 > data[-1]
         plainly = after_gap or any(_is_sentence(grid, row) for row in footer[:1] if row in notes)
-        # Below a row of totals, others of its shape may have any label: "P95", "Target".
+        # Below a row of totals may come a time stamp, and others of its shape with any label.
         like_first = [
-            r for r in footer[1:] if _gaps(grid, r) and _gaps(grid, r) == _gaps(grid, footer[0])
+            r
+            for r in footer[1:]
+            if _is_lone(grid, r) or (_gaps(grid, r) and _gaps(grid, r) == _gaps(grid, footer[0]))
+            if not _is_known(grid, 0, text_at(grid.columns[0], r))
         ]
         summaries = [row for row in footer if row not in notes + like_first]
         if (plainly or footer[0] in summaries) and all(
@@ -169,7 +225,16 @@ def _own_words(grid: Grid, row: int, columns: int | None = None) -> dict[int, st
         for position, cells in enumerate(grid.columns[:columns])
         if isinstance(cells, Texts) and cells.counts[cells.codes[row]] == 1
         if (text := text_at(cells, row)) and not is_value(text)
+        if not _is_known(grid, position, text)
     }
+
+
+def _is_known(grid: Grid, position: int, text: str) -> bool:
+    return grid.known is not None and label_key(text) in grid.known.get(position, ())
+
+
+def _is_lone(grid: Grid, row: int) -> bool:
+    return not grid.typed and len(_gaps(grid, row)) == len(grid.columns) - 1 > 0
 
 
 def _gaps(grid: Grid, row: int) -> list[int]:
@@ -178,11 +243,14 @@ def _gaps(grid: Grid, row: int) -> list[int]:
 
 def _stands_out(grid: Grid, row: int) -> bool:
     labelled = not grid.typed and _own_words(grid, row, 1) and _gaps(grid, row)
-    return bool(labelled or _statistic(grid, row))
+    return bool(labelled or _statistic(grid, row) or _is_lone(grid, row))
 
 
 def _is_note(grid: Grid, row: int) -> bool:
-    """Words of its own in the first cell, and in a wide table perhaps a value for them."""
+    """A time stamp, or words of its own in the first cell, in a wide table perhaps with a value."""
+    first = grid.columns[0]
+    if looks_like_date(text_at(first, row)) and _is_lone(grid, row):
+        return not any(looks_like_date(text_at(first, above)) for above in range(row)[-200:])
     if grid.typed or len(grid.columns) < 2 or 0 not in _own_words(grid, row, 1):
         return False
     others = grid.columns[2 if len(grid.columns) > 4 and _is_label(grid, row) else 1 :]
@@ -221,9 +289,16 @@ def _is_summary(grid: Grid, row: int, others: NDArray[np.intp]) -> bool:
         position, word, statistic = named
         among_values = is_value(text_at(grid.columns[position], others[-1]))
         if statistic not in (np.sum, np.mean):
-            return among_values or (bool(numeric) and all(_gives(statistic, *f) for f in figures))
+            fits = bool(numeric) and all(_gives(statistic, *f) for f in figures)
+            return among_values or (fits and (grid.known is None or filled == len(numeric) + 1))
         bare = len(numeric) + 1 == filled < len(texts) and not word["more"] and not grid.typed
-        return among_values or bare or any(_gives(statistic, *f) for f in figures)
+        fitting = [_gives(statistic, *f) for f in figures]
+        # One figure may match by chance: an average often, and a sum among a few new rows.
+        chancy = statistic is np.mean or grid.known is not None
+        labelled = filled > len(numeric) + len(words)
+        needed = len(fitting) if labelled else len(fitting) / 2 if filled == len(texts) else 1
+        adds_up = sum(fitting) >= max(needed if chancy else 1, 1)
+        return among_values or adds_up or (bare and grid.known is None)
     enough = len(others) >= 10 and len(numeric) > (0 if filled < len(texts) else 1)
     return (
         enough and len(numeric) + len(words) == filled and all(_gives(np.sum, *f) for f in figures)
@@ -241,6 +316,7 @@ def _gives(statistic: Callable[[Floats], Any], values: Floats, figure: float) ->
     values = values[np.isfinite(values)]
     if np.count_nonzero(values) < 2 or not np.isfinite(figure):
         return False
-    rounding = 0.05 if statistic not in (np.sum, np.min, np.max) and figure % 1 else 0
+    places = len(number_text(figure).partition(".")[2])
+    rounding = 0.51 / 10**places if places and statistic not in (np.sum, np.min, np.max) else 0
     with np.errstate(all="ignore"):
         return bool(abs(statistic(values) - figure) <= max(0.002 * abs(figure), rounding))

@@ -49,7 +49,9 @@ def _reread(then: DataSummary, table: Table) -> frozenset[str]:
     """Across a change of rules, only columns that neither run had to interpret are compared."""
     if then.reading_rules == READING_RULES:
         return frozenset()
-    if (table.source.encoding, table.source.header) != (then.source.encoding, then.source.header):
+    # Each kind of skipped row has a note, so one more or fewer means that other rows are data.
+    before, now = ((s.encoding, s.header, len(s.notes)) for s in (then.source, table.source))
+    if before != now:
         return frozenset([*table.kinds, *(column.name for column in then.columns)])
     other = (c.name for c in then.columns if c.notes or table.kinds.get(c.name, c.kind) != c.kind)
     return frozenset([*other, *(name for name, notes in table.notes.items() if notes)])

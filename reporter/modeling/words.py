@@ -25,12 +25,15 @@ MOST_CLASSES = 20
 LONGEST_TEXT = 5000  # characters
 PENALTY = 1.0
 STEM = 4
+_PICTURE = r"[\u2190-\u2bff\U0001f000-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]*"
+# A flag is two letters. Other emoji may have a skin tone, or be joined from several.
+EMOJI = rf"[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*"
 _DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
 class Tokenizer:
-    token: str = rf"{WORD.pattern}|[^\w\s]"
+    token: str = rf"{WORD.pattern}|{EMOJI}|[^\w\s]"
     longest: int = LONGEST_TEXT
     stem: int = STEM
 

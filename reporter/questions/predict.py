@@ -154,19 +154,27 @@ def _require_usable(dataset: Dataset, checklist: Checklist, threshold: float | N
 
 
 def _read_like(
-    payload: Payload, table: Table, dataset: Dataset, settings: Settings, needed: list[str]
+    payload: Payload,
+    table: Table,
+    dataset: Dataset,
+    settings: Settings,
+    needed: list[str],
+    *,
+    to_score: bool = False,
 ) -> Table:
     # Options go by name, since a position may be another column's there.
     by_name = {"keep": tuple(dataset.kept), "id": dataset.ids, "category": (), "text": ()}
     options = settings.data.model_copy(update={"sheet": None, **by_name})
     used = [*dataset.features, *find_columns(needed, list(table.kinds))]
-    other = read_table(payload, options, dataset.schema.using(used))
+    other = read_table(payload, options, dataset.schema.using(used), to_score=to_score)
     require_columns(other, dataset.features)
     return other
 
 
 def _read_new_rows(payload: Payload, table: Table, dataset: Dataset, settings: Settings) -> Table:
-    new = _read_like(payload, table, dataset, settings, [settings.decision.column or ""])
+    new = _read_like(
+        payload, table, dataset, settings, [settings.decision.column or ""], to_score=True
+    )
     if absent := [name for name in dataset.ids if name not in new.kinds]:
         raise InputError(f"--predict: {payload.name} lacks the --id {quote_all(absent)}. Add it.")
     return new

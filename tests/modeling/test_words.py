@@ -77,3 +77,35 @@ def test_a_text_that_often_names_the_outcome_is_doubted():
     frame["note"] += np.where((frame["churn"] == "yes") & (frame.index % 2), " Churned.", "")
     result = reporter.run(frame, "churn", models="logistic")
     assert (result.verdict.status, result.findings[0].columns) == ("suspect", ["note"])
+
+
+@pytest.mark.parametrize(
+    ("plain", "good", "bad", "gap"),
+    [
+        (["आज", "घर", "दुकान", "सामान", "शहर"], "मिला", "मैला", " "),
+        (
+            ["包裹今天到了", "颜色是蓝色", "给家里人买的", "客服回复消息"],
+            "非常满意",
+            "质量很差",
+            "",
+        ),
+        (["ได้รับของ", "สั่งเมื่อวาน", "กล่องใหญ่"], "ชอบที่สุด", "เสียแล้ว", ""),
+        (PLAIN, "👍🏽", "😡", " "),
+    ],
+)
+def test_telling_words_are_whole_in_any_script(plain, good, bad, gap):
+    rng = np.random.default_rng(0)
+    left = rng.random(400) < 0.5
+    moods = np.where(left ^ (rng.random(400) < 0.1), bad, good)
+    texts = [gap.join(rng.permutation([*rng.choice(plain, 4), mood])) for mood in moods]
+    frame = pd.DataFrame({"remark": texts, "left": left})
+    [shown] = reporter.run(frame, models="logistic", text="remark").insides.words
+    assert {each.word for each in shown.words[:2]} == {good, bad}
+    assert len(shown.words) < 5
+
+
+def test_codes_that_share_no_word_still_give_a_report():
+    frame = tables.binary(200)
+    frame.insert(0, "sku", [f"{'AZ'[n % 2] * 3}{n * 7919 % 90000 + 10000}" for n in range(200)])
+    frame["outcome"] = np.where((frame.index % 2 == 0) ^ (frame.index % 11 == 0), "yes", "no")
+    assert reporter.run(frame, "outcome", models="logistic", text="sku").verdict.status == "signal"

@@ -22,7 +22,7 @@ _BY_NAME = {name: mark for mark, name in DELIMITERS.items()} | {
     "whitespace": SPACES,
 }
 # Each of these is preferred to Windows-1252 for a file whose only accent is the sign in °C.
-_OVEREAGER = ["big5", "cp874", "tis-620", "cp437", "cp1006"]
+_OVEREAGER = ["big5", "cp874", "tis-620"]
 _UNSPLIT = re.compile(r"[\t|;,]|\d +-?\d")
 _GAP = re.compile(r"[ \t]{2,}")
 _MARGIN = re.compile(r"^ +|(?<! ) ++$", re.MULTILINE)
@@ -35,7 +35,11 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 
     if not encoding:
         encoding = chardet.detect(
-            content, max_bytes=len(content) or 1, exclude_encodings=_OVEREAGER, compat_names=False
+            content,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=len(content) or 1,
+            exclude_encodings=_OVEREAGER,
+            compat_names=False,
         )["encoding"]
     if encoding is None:
         raise InputError("it is not text or a known kind of table. Save it as CSV.")

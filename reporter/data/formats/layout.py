@@ -20,6 +20,8 @@ from reporter.wording import count
 Row = Sequence[str]
 
 LEADING_ROWS = 200
+ONE_TABLE_EACH = "Put each table in a file or sheet of its own."
+_FEWEST_OF_A_TABLE = 10
 _EDGE_COLUMNS = 40
 _MOST_HEADER_ROWS = 4
 _BLANKS = ALWAYS_BLANK | BLANK_AMONG_NUMBERS
@@ -64,18 +66,24 @@ def find_layout(leading: Sequence[Row], header: bool | None, schema: Schema | No
             names = _likeliest_header(rows, body, top if expected else None)
     if names is None and not header:
         return Layout(None, top, _skipped(rows[:top]))
-    return _below_header(leading, rows, body, top if names is None else names)
+    return _below_header(leading, rows, body, top if names is None else names, schema)
 
 
 def _below_header(
-    leading: Sequence[Row], rows: Sequence[Row], body: "_Body", header: int
+    leading: Sequence[Row], rows: Sequence[Row], body: "_Body", header: int, schema: Schema | None
 ) -> Layout:
     """Names may take two rows. Below them may come units, or a survey's questions and codes."""
     names, first, start = list(leading[header]), header, header + 1
     if start < len(rows) and _RULE.fullmatch("".join(rows[start])):
         return Layout(names, start + 1, _skipped(rows[:header]))
+    known = (
+        {label for each in schema.columns.values() for label in each.levels} if schema else set()
+    )
     while start + 1 < len(rows) and start - header < _MOST_HEADER_ROWS:
         if not body.describes_columns(rows[start], rows[header]):
+            break
+        # In a few new rows, an ordinary label may be the only one of its kind.
+        if all(rows[header]) and known.intersection(rows[start]) - {*rows[header]}:
             break
         start += 1
     extra = start - header - 1
@@ -89,6 +97,11 @@ def _below_header(
         elif _filled(above) > 1 and not any(map(is_value, above)):
             joined = _joined(leading[header - 1], names)
             names, first = (joined, header - 1) if not _unnamed(joined) else (names, header)
+    # The details of an export start with a word. Many rows that start with a value are a table.
+    if sum(_filled(row) > 1 and is_value(row[0]) for row in rows[:first]) >= _FEWEST_OF_A_TABLE:
+        raise InputError(
+            f"a second table starts after the first {count(first, 'line')}. {ONE_TABLE_EACH}"
+        )
     notes = _skipped(rows[:first])
     if extra:
         notes.append(f"Skipped {count(extra, 'row')} of units or descriptions below the header.")

@@ -84,7 +84,8 @@ class Body:
                 raise InputError(
                     f"line {number} has {count(span(cells), 'cell')}, but the table has "
                     f"{count(self.width, 'column')}. Put quotes around a value that contains the "
-                    "delimiter, or name another with --delimiter."
+                    "delimiter, or name another with --delimiter. If a second table starts there, "
+                    "put it in a file of its own."
                 )
             if 1 < len(cells) < self.width and span(cells):
                 short.append(number)

@@ -1,9 +1,9 @@
 """What calamine does not tell of an .xlsx sheet: its spread, and formulas without a value."""
 
 import io
+import posixpath
 import re
 import zipfile
-from pathlib import PurePosixPath
 from xml.etree import ElementTree
 
 from reporter.errors import InputError
@@ -26,7 +26,7 @@ def sheet_xml(content: bytes, name: str) -> bytes:
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return b""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = {PurePosixPath(part).name: part for part in archive.namelist()}
+        parts = {posixpath.basename(part): part for part in archive.namelist()}
         if not {"workbook.xml", "workbook.xml.rels"} <= parts.keys():
             return b""
         book, links = (
@@ -35,8 +35,16 @@ def sheet_xml(content: bytes, name: str) -> bytes:
         )
         sheets = (sheet for sheet in book.findall(".//{*}sheet") if sheet.get("name") == name)
         ids = [value for sheet in sheets for key, value in sheet.items() if key.endswith("}id")]
-        targets = [PurePosixPath(link.get("Target", "")) for link in links if link.get("Id") in ids]
-        return b"".join(archive.read(parts[each.name]) for each in targets if each.name in parts)
+        # By the whole path, since worksheets and chart sheets each have a sheet1.xml.
+        folder = posixpath.dirname(f"/{parts['workbook.xml']}")
+        targets = {
+            posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).casefold()
+            for link in links
+            if link.get("Id") in ids
+        }
+        return b"".join(
+            archive.read(part) for part in archive.namelist() if f"/{part}".casefold() in targets
+        )
 
 
 def refuse_stray_cells(xml: bytes, name: str) -> None:

@@ -34,6 +34,13 @@ _NOT_TABLES = {
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a 7z, RAR or zstd archive",
     rb"(?s).{257}ustar[\x00 ]": "a tar archive",
     rb"(?i)(?:\s*+%.*+)*+\s*+@relation\s": "a Weka (ARFF) file",
+    rb"\$FL[23]@\(#\)": "an SPSS file (File > Save As offers CSV)",
+    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\x00": "a Stata file (see export delimited)",
+    rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB": "a SAS file (see PROC EXPORT)",
+    rb"(?:RD[XAB][23]\n)?X\n\x00{3}[\x02\x03]": "an R data file (see write.csv)",
+    rb"ARROW1\x00|FEA1\x00": "a Feather (Arrow) file",
+    rb"\x89HDF|MATLAB \d\.\d MAT-file|\x93NUMPY": "an HDF5, MATLAB or NumPy file",
+    rb"\x00\x01\x00\x00Standard (?:Jet|ACE)": "an Access database",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
 _DAMAGED = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)

@@ -12,7 +12,10 @@ _SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #NV #WERT!
 _SPELLINGS = r"? N/A n/a N/a n.a. N.A. NaN nan NAN -nan NaT NULL null (null) <NA> \N (blank)"
 ALWAYS_BLANK = frozenset(["", *_SPELLINGS.split(), *_SPREADSHEET_ERRORS.split()])
 # Among labels these may be a region or a sign, unless the file's numbers use them as well.
-BLANK_AMONG_NUMBERS = frozenset(["NA", "na", "-", "--", "---", "–", "—", ".", ".."])
+BLANK_AMONG_NUMBERS = frozenset(
+    ["NA", "na", "-", "--", "---", "–", "—", ".", "..", ":"]
+    + [f": {flag}" for flag in (*"bcdemnuz", "bc", "bu", "cd", "du", "@C", "@N")]  # Eurostat's
+)
 # These are real labels beside 1, 2 and 3, but not beside measurements.
 _BLANK_AMONG_MEASUREMENTS = frozenset(
     ["none", "null", "nil", "missing", "unknown", "undefined", "not available", "not applicable"]

@@ -6,12 +6,13 @@ from typing import TypeVar
 
 from reporter.config.settings import DataSettings
 from reporter.data.cells import Cells, Grid, Texts, as_texts, trim
+from reporter.data.names import like_date
 from reporter.data.schema import ColumnSchema, Conventions, Schema
 from reporter.data.table import find_columns
 from reporter.data.values.blanks import BLANK_AMONG_NUMBERS, stray_allowance, unexplained
 from reporter.data.values.context import Column, Context
 from reporter.data.values.date_columns import date_column
-from reporter.data.values.infer_kinds import Inferred, infer_as, infer_kind
+from reporter.data.values.infer_kinds import Inferred, as_day_numbers, infer_as, infer_kind
 from reporter.data.values.label_columns import is_spoiled, label_column
 from reporter.data.values.number_columns import number_column, without_sentinels
 from reporter.errors import InputError
@@ -34,12 +35,17 @@ def read_columns(
     labelled |= schema.unused if schema else frozenset()
     inferences = {}
     for name, cells in zip(names, grid.columns, strict=True):
+        year_first = _year_first(options, earlier.get(name))
         if name in labelled:
             inferences[name] = Inferred("label", cells)
         elif name in earlier:
-            inferences[name] = _infer_again(name, cells, missing[name], earlier[name], grid)
+            inferences[name] = _infer_again(
+                name, cells, missing[name], earlier[name], grid, year_first
+            )
         else:
-            inferred = infer_kind(cells, missing[name])
+            inferred = infer_kind(cells, missing[name], year_first)
+            if like_date(name) and name not in vouched:
+                inferred = as_day_numbers(inferred)
             inferences[name] = _overruled(inferred, name in vouched, options)
     context = Context(
         grid,
@@ -69,6 +75,12 @@ def _earlier_columns(schema: Schema) -> dict[str, ColumnSchema]:
     }
 
 
+def _year_first(options: DataSettings, earlier: ColumnSchema | None) -> bool | None:
+    before = earlier.conventions if earlier else Conventions()
+    unsettled = options.dayfirst is None and before.dayfirst is None
+    return before.year_first or (None if unsettled else False)
+
+
 def _overruled(inferred: Inferred, vouched: bool, options: DataSettings) -> Inferred:
     """The remedies that `label_column` offers for labels that look like numbers or dates."""
     overruled = options.decimal if inferred.coded_as else vouched and is_spoiled(inferred)
@@ -76,9 +88,14 @@ def _overruled(inferred: Inferred, vouched: bool, options: DataSettings) -> Infe
 
 
 def _infer_again(
-    name: str, cells: Cells, missing: frozenset[str], earlier: ColumnSchema, grid: Grid
+    name: str,
+    cells: Cells,
+    missing: frozenset[str],
+    earlier: ColumnSchema,
+    grid: Grid,
+    year_first: bool | None,
 ) -> Inferred:
-    inferred = infer_as(earlier, cells, missing | earlier.conventions.blanks)
+    inferred = infer_as(earlier, cells, missing | earlier.conventions.blanks, year_first)
     strays = unexplained(inferred.strays)
     if sum(strays.values()) > stray_allowance(len(cells)):
         texts = as_texts(cells)

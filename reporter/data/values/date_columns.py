@@ -38,6 +38,9 @@ def date_column(
         column = Column("date", distinct)
     moments = np.asarray(column.values)
     column = replace(column, values=moments[codes])
+    if inferred.day_numbers:
+        note = Note("The numbers were read as a spreadsheet's dates, so 45292 is 2024-01-01.")
+        column = replace(column, notes=[*column.notes, note.choice(len(codes), AS_WRITTEN)])
     if vouched:
         return column
     known = np.array(earlier.conventions.sentinels if earlier else (), dtype=np.int64)
@@ -57,9 +60,13 @@ def _by_spelling(
         ambiguous = dayfirst is None
         values = inferred.monthfirst_values if dayfirst is False else values
         notes.append(Note(_order_note(dayfirst, inferred.mixes_orders)))
+    if inferred.year_first:
+        notes.append(Note("Dates are read with the year first."))
     if ambiguous and earlier:
         raise InputError(f"column {quote(name)} could have the day or the month first. {_REMEDY}")
-    conventions = Conventions(dayfirst=dayfirst, blanks=frozenset(inferred.strays))
+    conventions = Conventions(
+        dayfirst=dayfirst, blanks=frozenset(inferred.strays), year_first=inferred.year_first
+    )
     return Column("date", values, notes, conventions, ambiguous)
 
 

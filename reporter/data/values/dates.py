@@ -71,6 +71,9 @@ _ENDS_IN_TWO_DIGITS = re.compile(r"(?:(\d\d)[-/.]\d\d[-/.]|[A-Za-z]{3}-)(\d\d)(?
 _SERIAL = re.compile(r"[1-7]\d{4}(?:\.\d+)?")
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 _LONGEST = 80
+_FEWEST_STEPS = 3
+_QUARTER = 92
+_LEEWAY = 0.1  # months and years differ a little in length
 _FIRST_YEAR_OF_LAST_CENTURY = 69  # as in POSIX strptime
 
 
@@ -111,18 +114,48 @@ def _iso(text: str, dayfirst: bool) -> str | None:
     return day and f"{day}T{hours:02}:{minute}{seconds[:10].replace(',', '.')}{offset}"
 
 
-def with_plain_years(texts: list[str]) -> list[str]:
-    """Where what looks like a two-digit year runs from 1 to 31, it is the day."""
-    ends = [_ENDS_IN_TWO_DIGITS.fullmatch(text) for text in texts[:2000]]
-    last = {int(end[2]) for end in ends if end}
-    if sum(map(bool, ends)) * 2 <= len(ends) or len(last) < 20 or not 28 <= max(last) <= 31:
-        return texts
-    first = {end[1] for end in ends if end}
+def with_plain_years(texts: list[str], year_first: bool | None) -> tuple[list[str], bool]:
+    """The dates with any leading year in full, and whether they have one.
+
+    Where what looks like a two-digit year runs from 1 to 31, it is the day. Unless `year_first`
+    is known, even steps show it too.
+    """
+    ends = [end for text in texts[:2000] if (end := _ENDS_IN_TWO_DIGITS.fullmatch(text))]
+    if len(ends) * 2 <= len(texts[:2000]):
+        return texts, False
+    first, last = {end[1] for end in ends}, {int(end[2]) for end in ends}
+    ends_in_days = len(last) >= 20 and 28 <= max(last) <= 31
     if None in first:  # Jan-31 has no year
-        return [""] * len(texts)
+        return [""] * len(texts) if ends_in_days else texts, False
     # Monthly figures are dated the 1st, the 15th or the month's end.
-    year_first = len(first) <= 10 and first - {"01", "15", "28", "29", "30", "31"}
-    return [f"20{text}" for text in texts] if year_first else texts
+    if ends_in_days and len(first) <= 10 and first - {"01", "15", "28", "29", "30", "31"}:
+        year_first = True
+    elif year_first is None:
+        year_first = _steps_evenly_by_year_first(list({end[0][:8] for end in ends}))
+    return list(map(_with_century, texts)) if year_first else texts, year_first
+
+
+def _with_century(text: str) -> str:
+    if not ((end := _ENDS_IN_TWO_DIGITS.fullmatch(text)) and end[1]):
+        return text
+    return f"{19 if int(end[1]) >= _FIRST_YEAR_OF_LAST_CENTURY else 20}{text}"
+
+
+def _steps_evenly_by_year_first(days: list[str]) -> bool:
+    def steps(texts: list[str], dayfirst: bool) -> Floats:
+        return np.diff(np.unique(parse_dates(texts, dayfirst))) / np.timedelta64(1, "D")
+
+    def unevenness(gaps: Floats) -> float:
+        return float(gaps.std() / gaps.mean()) if len(gaps) and gaps.sum() > 0 else np.inf
+
+    own = steps(list(map(_with_century, days)), dayfirst=True)
+    # Days taken for years would step evenly too, but a year at a time.
+    if len(own) < _FEWEST_STEPS or not np.median(own) <= _QUARTER:
+        return False
+    rival = min((steps(days, dayfirst) for dayfirst in (True, False)), key=unevenness)
+    # Working days are not very even, but read the wrong way they spread over decades.
+    clearly = 1 if rival.sum() > 10 * own.sum() else 2
+    return unevenness(own) < 1 and clearly * unevenness(own) + _LEEWAY < unevenness(rival)
 
 
 def is_serial(text: str) -> bool:
@@ -131,7 +164,17 @@ def is_serial(text: str) -> bool:
 
 
 def serial_dates(texts: Sequence[str]) -> Moments:
-    days = np.array([float(text) if is_serial(text) else np.nan for text in texts])
+    return from_day_numbers(np.array([float(t) if is_serial(t) else np.nan for t in texts]))
+
+
+def are_day_numbers(values: Floats) -> bool:
+    """Mostly from 1982 to 2050. SAS, Stata and R count from later days, so theirs are lower."""
+    known = values[~np.isnan(values)]
+    within = len(known) and known.min() >= 10_000 and known.max() < 80_000
+    return bool(within and 30_000 <= np.median(known) <= 55_000)
+
+
+def from_day_numbers(days: Floats) -> Moments:
     return np.asarray(_SERIAL_ZERO + np.rint(days * 86_400).astype("timedelta64[s]"))
 
 

@@ -38,12 +38,14 @@ class Inferred:
     dayfirst: bool | None = None
     monthfirst_values: NDArray[Any] | None = None  # set where the order makes a difference
     mixes_orders: bool = False
+    year_first: bool = False
+    day_numbers: bool = False
     # Of labels: the reading as numbers or dates that most cells fit, and what else they may be.
     runner_up: "Inferred | None" = None
     coded_as: str | None = None
 
 
-def infer_kind(cells: Cells, missing: frozenset[str]) -> Inferred:
+def infer_kind(cells: Cells, missing: frozenset[str], year_first: bool | None = None) -> Inferred:
     if not isinstance(cells, Texts):
         return _typed(cells)
     filled = _filled(cells, missing)
@@ -57,34 +59,51 @@ def infer_kind(cells: Cells, missing: frozenset[str]) -> Inferred:
         if what := coded_as(_rows_by_word(cells, filled)):
             return Inferred("label", cells, runner_up=inferred, coded_as=what)
         if any(map(dates.looks_like_date, inferred.strays)):
-            as_dates = _as_dates(cells, filled)
+            as_dates = _as_dates(cells, filled, year_first)
             if len(as_dates.strays) < len(inferred.strays):
                 return _dates_or_labels(cells, as_dates)
         return _numbers_or_labels(cells, filled, inferred)
     if _glance(cells, filled, lambda text: dates.looks_like_date(text) or dates.is_serial(text)):
-        return _dates_or_labels(cells, _as_dates(cells, filled))
+        return _dates_or_labels(cells, _as_dates(cells, filled, year_first))
     if _glance(cells, filled, lambda text: split_measure(text) is not None):
         return _numbers_or_labels(cells, filled, _as_numbers(cells, filled))
     return Inferred("label", cells)
 
 
-def infer_as(earlier: ColumnSchema, cells: Cells, missing: frozenset[str]) -> Inferred:
+def infer_as(
+    earlier: ColumnSchema, cells: Cells, missing: frozenset[str], year_first: bool | None
+) -> Inferred:
     """The column as it was read before, with whatever does not fit among the strays."""
     if earlier.kind in ("category", "text"):
         return Inferred("label", as_texts(cells))
     if earlier.kind == "number" and not isinstance(cells, Texts) and cells.dtype.kind == "f":
         return Inferred("number", cells)
-    if earlier.kind == "date" and (inferred := infer_kind(cells, missing)).kind == "date":
+    if (
+        earlier.kind == "date"
+        and (inferred := infer_kind(cells, missing, year_first)).kind == "date"
+    ):
         return inferred
     texts = as_texts(cells)
     filled = _filled(texts, missing)
     if earlier.kind == "date":
-        return _as_dates(texts, filled)
+        return _as_dates(texts, filled, year_first)
     if earlier.typical == 1 and are_answers(texts.pick(filled)):
         ones = [str(int(bool(answer(text)))) for text in texts.trimmed]
         texts = Texts(np.where(filled, ones, "").tolist(), texts.codes)
     inferred = _as_numbers(texts, filled)
     return _as_measures(texts, filled, earlier) if inferred.strays else inferred
+
+
+def as_day_numbers(inferred: Inferred) -> Inferred:
+    """Numbers as the dates that a spreadsheet counts by them, if all could be."""
+    cells = inferred.cells
+    values = inferred.values if isinstance(cells, Texts) else cells
+    if inferred.kind != "number" or inferred.measures or not dates.are_day_numbers(values):
+        return inferred
+    moments = dates.from_day_numbers(values)
+    if isinstance(cells, Texts):
+        return Inferred("date", cells, moments, inferred.strays, day_numbers=True)
+    return Inferred("date", moments, day_numbers=True)
 
 
 def _typed(cells: NDArray[Any]) -> Inferred:
@@ -171,8 +190,8 @@ def _dates_or_labels(texts: Texts, inferred: Inferred) -> Inferred:
     return Inferred("label", texts, runner_up=inferred)
 
 
-def _as_dates(texts: Texts, filled: Mask) -> Inferred:
-    written = dates.with_plain_years(texts.pick(filled))
+def _as_dates(texts: Texts, filled: Mask, year_first: bool | None) -> Inferred:
+    written, year_first = dates.with_plain_years(texts.pick(filled), year_first)
     by_day = np.full(len(filled), np.datetime64("NaT", "us"))
     by_day[filled] = dates.parse_dates(written, dayfirst=True)
     by_month = by_day.copy()
@@ -183,7 +202,7 @@ def _as_dates(texts: Texts, filled: Mask) -> Inferred:
     not_by_day, not_by_month = np.isnat(by_day), np.isnat(by_month)
     strays = _rows_by_word(texts, filled & not_by_day & not_by_month)
     if np.array_equal(by_day, by_month, equal_nan=True):
-        return Inferred("date", texts, by_day, strays)
+        return Inferred("date", texts, by_day, strays, year_first=year_first)
     only_by_day = bool((not_by_month > not_by_day).any())
     only_by_month = bool((not_by_day > not_by_month).any())
     return Inferred(

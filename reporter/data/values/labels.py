@@ -16,6 +16,7 @@ from reporter.data.values.context import AS_LABELS
 from reporter.wording import count, quote_all
 
 _PLAIN_NUMBER = re.compile(r"0*(-?[0-9]+)(\.[0-9]*)?")
+_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1 ?)+")
 _FEW_LABELS = 20
 _FEW_ROWS = 10
 
@@ -73,7 +74,10 @@ def merge_labels(
 
 
 def _told_apart_by_case(spellings: list[str], rows: list[int]) -> frozenset[str]:
-    """Codes such as "hid" and "hId". Nobody types the second for the first, and not by turns."""
+    """Codes such as "hid" and "hId". Nobody types the second for the first, and not by turns.
+
+    In genotypes, such as AA, Aa and aa, case is all that there is.
+    """
     variants: dict[str, Counter[str]] = {}
     for text, times in zip(spellings, rows, strict=True):
         variants.setdefault(label_key(text), Counter())[text] += times
@@ -85,7 +89,12 @@ def _told_apart_by_case(spellings: list[str], rows: list[int]) -> frozenset[str]
         and min(pair.values()) >= max(_FEW_ROWS, max(pair.values()) / 3)
         for pair in twins
     )
-    return frozenset(text for pair in twins for text in pair if deliberate)
+    return frozenset(text for pair in twins if deliberate or _are_genotypes(pair) for text in pair)
+
+
+def _are_genotypes(spellings: Counter[str]) -> bool:
+    mixed = any(not (text.isupper() or text.islower()) for text in spellings)
+    return mixed and all(_GENOTYPE.fullmatch(text.lower()) for text in spellings)
 
 
 def _filled(texts: Texts, blank: Mask) -> list[str]:

@@ -28,6 +28,8 @@ _WITH_UNIT = re.compile(r"(.*?\d) ?((?:°|[^\W\d])[^\d\s]{0,11}[23]?)")
 _CLOCK = re.compile(r"(?:(\d+)(?: days?,? |\.))?(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _TIME_PART = re.compile(r"(\d+(?:\.\d+)?) ?([a-z]+),? ?")
 _ISO_DURATION = re.compile(r"^p(?:t|(?=\d+d))|(?<=d)t(?=\d)")
+# Eurostat's marks on a figure: "e" for estimated, "bp" for a break and provisional.
+_FLAGGED = re.compile(r".*\d (?=[a-z])b?c?d?e?f?i?n?p?r?s?u?z?")
 _LONGEST = 40
 
 
@@ -72,6 +74,7 @@ def _minutes(text: str, short_clock_has_hours: bool) -> float | None:
 class Measures:
     each: list[Measure | None]  # with the factor that brings it to `unit`; None where none does
     unit: str
+    flagged: int = 0  # rows whose figure has a flag after it
 
 
 def read_measures(
@@ -87,6 +90,8 @@ def read_measures(
     for measure, times in zip(found, rows, strict=True):
         if measure:
             units[measure.unit] += times
+    if flagged := _flagged_rows(texts, found, units, unit, typical):
+        return Measures([m and m._replace(unit=unit or "") for m in found], unit or "", flagged)
     unit = _commonest(units) if unit is None else unit
     families = [family for family in _FAMILIES if unit in family]
     family = max(families, key=lambda family: sum(units[u] for u in family), default={unit: 1})
@@ -99,6 +104,29 @@ def read_measures(
         ],
         unit,
     )
+
+
+def _flagged_rows(
+    texts: Sequence[str],
+    found: list[Measure | None],
+    units: Counter[str],
+    unit: str | None,
+    typical: float,
+) -> int:
+    """Zero where the letters are units. "d" and "s" are flags only among bare numbers."""
+    lettered = (
+        text for text, measure in zip(texts, found, strict=True) if measure and measure.unit
+    )
+    if not all(map(_FLAGGED.fullmatch, lettered)):
+        return 0
+    letters, rows = units.keys() - {""}, units.total() - units[""]
+    if unit is None:
+        are_flags = rows <= units[""] or (len(letters) > 1 and not letters <= _MINUTES.keys())
+    elif unit:
+        are_flags = letters != {unit} and not any(unit in family for family in _FAMILIES)
+    else:
+        are_flags = not letters <= _MULTIPLES.keys() or typical < _MULTIPLES["million"]
+    return rows if are_flags else 0
 
 
 def _commonest(units: Counter[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from reporter.data.values.context import (
 from reporter.data.values.infer_kinds import Inferred
 from reporter.data.values.measures import Measures
 from reporter.data.values.numbers import (
+    OTHER_MARK,
     currency,
     named_mark,
     parse_number,
@@ -31,13 +33,15 @@ from reporter.data.values.numbers import (
 from reporter.errors import InputError
 from reporter.wording import count, quote, quote_all
 
+_JUDGED = 200
+
 
 def number_column(
     name: str, inferred: Inferred, context: Context, earlier: ColumnSchema | None
 ) -> Column:
     usual = earlier.conventions if earlier else Conventions()
-    mark = inferred.decimal or named_mark(context.options.decimal) or context.decimal
-    mark, notes, measures = mark or usual.decimal, stray_note(inferred), inferred.measures
+    shown = inferred.decimal or named_mark(context.options.decimal) or context.decimal
+    mark, notes, measures = shown or usual.decimal, stray_note(inferred), inferred.measures
     if isinstance(texts := inferred.cells, Texts):
         values, read = inferred.values.copy(), ~np.isnan(inferred.values)
         figures = texts.pick(read)
@@ -45,7 +49,8 @@ def number_column(
         if measures:
             figures = [measure.figure for measure in measures.each if measure]
             notes += _measure_notes(texts, measures)
-        if mark is None and (mark := _customary_mark(name, texts, figures, context.grid)) == ",":
+        mark = shown or _presumed_mark(name, texts, figures, context.grid, earlier)
+        if mark == "," and not (shown or usual.decimal):
             note = Note("Numbers such as 1,234 were read with a decimal comma.")
             notes.append(note.choice(len(texts), "If it marks thousands, add --decimal point."))
         if mark == "," and inferred.decimal is None:
@@ -95,6 +100,9 @@ def _measure_notes(texts: Texts, measures: Measures) -> list[Note]:
             f"Cells in another unit, or none, were read in {unit} ({count(others, 'row')})."
         )
         notes.append(note.choice(others, AS_LABELS))
+    elif measures.flagged:
+        flagged = count(measures.flagged, "row")
+        notes.append(Note(f"Flags after the numbers, as in 12.3 e, were left off ({flagged})."))
     elif measures.unit:
         notes.append(Note(f"The values were read in {quote(measures.unit)}."))
 
@@ -171,20 +179,35 @@ def _known_sentinels(values: Floats, earlier: ColumnSchema) -> tuple[float, ...]
     return tuple(sorted({*earlier.conventions.sentinels, *filter(is_run_of_nines, below.tolist())}))
 
 
-def _customary_mark(name: str, texts: Texts, written: list[str], grid: Grid) -> str | None:
-    """The decimal mark that goes with the delimiter, for values like 1.234 and nothing else."""
-    example = next(filter(reads_either_way, written), None)
-    if example is None:
-        return None
-    beside_hundreds = any(len(text) == 3 and text.isdecimal() for text in written)
-    if grid.delimiter == ",":
+def _customary_mark(example: str, beside_hundreds: bool, delimiter: str | None) -> str | None:
+    """The decimal mark that goes with the delimiter."""
+    if delimiter == ",":
         return "."
-    if "," in example and grid.delimiter == ";":
+    if "," in example and delimiter == ";":
         return ","
-    if "," in example and (beside_hundreds or grid.delimiter is None):
-        return "."
-    if "." in example and grid.delimiter != ";" and not beside_hundreds:
-        return "."
+    if "," in example:
+        return "." if beside_hundreds or delimiter is None else None
+    return "." if delimiter != ";" and not beside_hundreds else None
+
+
+def _presumed_mark(
+    name: str, texts: Texts, written: list[str], grid: Grid, earlier: ColumnSchema | None
+) -> str | None:
+    """For values like 1.234 and nothing else: the first table's mark, or else the customary one."""
+    before = earlier.conventions.decimal if earlier else None
+    if not (doubtful := list(islice(filter(reads_either_way, written), _JUDGED))):
+        return before
+    example = doubtful[0]
+    beside_hundreds = any(len(text) == 3 and text.isdecimal() for text in written)
+    customary = _customary_mark(example, beside_hundreds, grid.delimiter)
+    mark = before or customary
+    # Another program may have written this table. Then the numbers must be of the usual size.
+    unchanged = before == customary and not (beside_hundreds and mark == ",")
+    if mark and earlier and earlier.typical and not unchanged:
+        size, other = (typical_size(parse_numbers(doubtful, m)) for m in (mark, OTHER_MARK[mark]))
+        mark = mark if _gap(size, earlier.typical) <= _gap(other, earlier.typical) else None
+    if mark:
+        return mark
     row = int(np.argmax(texts.codes == [example in text for text in texts.trimmed].index(True)))
     readings = " or ".join(
         f"--decimal {word} to read it as {number_text(parse_number(example, mark))}"

@@ -25,6 +25,8 @@ _DRESSED = re.compile(
 )
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
+# What €, £ and ¥ become when a file's code page is mistaken for another.
+_MISREAD_SIGNS = str.maketrans(dict.fromkeys("\x80ЂˆÛŰЫΫ─ŁЈё｣œśњĄҐ╔･", "¤"))
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*")
 _ANY_CURRENCY = re.compile(_CURRENCY)
@@ -61,7 +63,7 @@ def parse_number(text: str, mark: str) -> float:
     if len(text) > _LONGEST:
         return math.nan
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+        text = unicodedata.normalize("NFKC", text.translate(_MISREAD_SIGNS)).translate(_TYPOGRAPHY)
     if not (parts := _DRESSED.fullmatch(text)):
         if _ACCOUNTING_ZERO.fullmatch(text):
             return 0.0

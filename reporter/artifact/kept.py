@@ -105,12 +105,9 @@ class KeptModel:
     def read(self, payload: Payload, settings: Settings) -> Table:
         """New rows, read as the first table was."""
         value = find_columns([settings.decision.column or ""], list(self.schema.columns))
-        used = [
-            *self.features,
-            *value,
-            *filter(None, [self.time, self.weight, self.early.clock if self.early else None]),
-        ]
-        table = read_table(payload, settings.data, self.schema.using(used))
+        clock = self.early.clock if self.early else None
+        used = [*self.features, *value, *filter(None, [self.time, self.weight, clock])]
+        table = read_table(payload, settings.data, self.schema.using(used), to_score=True)
         require_columns(table, self.features)
         return table
 

@@ -58,6 +58,6 @@ def predict(
             words.append(f"About {number(scoring.cases.value, 0)} of them should be cases.")
         if scoring.net and scoring.net.value:
             words.append(f"The net gain should be about {money(scoring.net.value, report.unit)}.")
-    say(" ".join(words))
+    say(" ".join(words + table.source.notes))
     for finding in listed.findings:
         say(f"- {finding.title} {finding.text}{unnamed(finding)} [{finding.code}]")

@@ -59,3 +59,14 @@ def test_mammographys_common_pattern_does_not_unbalance_the_folds(run):
 
 def test_penguins_are_easy_and_not_suspect(run):
     assert run("penguins.csv", "species").verdict.status == "signal"
+
+
+@pytest.mark.parametrize(
+    "name", ["machine_failure", "grinnell", "birth_weight", "pc_prices", "resume", "claim_fraud"]
+)
+def test_the_trap_is_doubted_and_an_ordinary_table_is_not(shared, name):
+    listed = pd.read_csv(shared / "faults/traps.tsv", sep="\t", index_col="file").fillna("")
+    target, traps = listed.loc[f"{name}.csv", ["target", "trap"]]
+    result = reporter.run(shared / f"faults/{name}.csv", target, models="linear,boosting")
+    doubted = {c for found in result.findings if found.severity != "info" for c in found.columns}
+    assert set(traps.split(",")) <= doubted if traps else not doubted

@@ -1,4 +1,4 @@
-"""Searches for exact arithmetic on a few columns that gives a numeric target."""
+"""Searches for arithmetic on a few columns that gives a numeric target."""
 
 from dataclasses import dataclass
 
@@ -13,18 +13,52 @@ MOST_STEPS = 25
 SEARCH_ROWS = 3000
 SPARE_ROWS = 8  # rows beyond the number of terms, without which any numbers fit
 UNEXPLAINED = 1e-4  # the most variance that rounding may leave
+CLOSE, PAIR_GAINS, PAIR_ROWS = 0.01, 3, 50  # what a pair leaves; how many times less than one does
 
 
 @dataclass(frozen=True)
 class Formula:
     columns: list[str]
     text: str
+    gap: float  # the most by which a row misses it, as it is written
+    derived: str | None = None  # the term that was worked out from the target, if one was
 
 
 def find_formula(numbers: pd.DataFrame, target: Floats) -> Formula | None:
     """A weighted sum, or a product of powers, which holds on every row up to rounding."""
     with np.errstate(all="ignore"):  # a candidate that overflows simply does not hold
         return _sum(numbers, target) or _product(numbers, target)
+
+
+def close_pair(numbers: pd.DataFrame, target: Floats) -> list[str]:
+    """Two columns that leave 1% of the target's variance, plainly or in logarithms."""
+    rows = np.arange(0, len(target), 1 + len(target) // SEARCH_ROWS)
+    plain = pd.DataFrame(np.column_stack([numbers.to_numpy(dtype=float)[rows], target[rows]]))
+    if numbers.shape[1] < 2:
+        return []
+    for values in (plain, pd.DataFrame(np.log(plain.where(plain > 0)))):
+        fewest = max(PAIR_ROWS, len(rows) // 2)
+        matrix = values.corr(min_periods=fewest).to_numpy()
+        alone, between = matrix[-1, :-1], matrix[:-1, :-1]
+        with np.errstate(all="ignore"):
+            added = (alone[:, None] - between * alone) ** 2 / (1 - between**2)
+        together = np.where(np.abs(between) < 1 - 1e-9, alone**2 + added, np.nan)
+        # Blanks make those figures rough, so the best few are fitted on their own rows.
+        for place in np.argsort(-np.triu(np.nan_to_num(together), 1), axis=None)[:MOST_TERMS]:
+            pair = list(divmod(int(place), len(alone)))
+            known = values[[*pair, len(alone)]].dropna().to_numpy()
+            if pair[0] < pair[1] and len(known) >= fewest and _leaves_little(known):
+                return [str(numbers.columns[column]) for column in pair]
+    return []
+
+
+def _leaves_little(values: Floats) -> bool:
+    """Of the last column, which neither of the two before it does alone."""
+    values = _unit(values - values.mean(axis=0))
+    terms, wanted = values[:, :2], values[:, 2]
+    left = float(np.sum((wanted - terms @ np.linalg.lstsq(terms, wanted)[0]) ** 2))
+    alone = float(1 - np.max((wanted @ terms) ** 2))
+    return bool(wanted.any() and left <= CLOSE and alone >= max(PAIR_GAINS * left, CLOSE))
 
 
 def _sum(numbers: pd.DataFrame, target: Floats) -> Formula | None:
@@ -37,10 +71,11 @@ def _sum(numbers: pd.DataFrame, target: Floats) -> Formula | None:
         weights = _solve(design[known], target[known])
         rounding = np.abs(weights[:-1]) @ [_last_digit(column) for column in design.T[:-1]]
         if _holds(design @ weights, target, rounding):
-            terms = [(weight, quote(name)) for weight, name in zip(weights, columns, strict=False)]
-            if abs(weights[-1]) > 1e-3 * target.std():
-                terms.append((weights[-1], ""))
-            return Formula(columns, _written(terms))
+            weights[-1] *= abs(weights[-1]) > 1e-3 * target.std()
+            weights = np.array([float(f"{weight:.4g}") for weight in weights])
+            terms = zip(weights, [*map(quote, columns), ""], strict=True)
+            text = _written([term for term in terms if term[0]])
+            return Formula(columns, text, _widest_gap(design @ weights, target))
     return None
 
 
@@ -64,7 +99,29 @@ def _product(numbers: pd.DataFrame, target: Floats) -> Formula | None:
     for power, name in sorted(zip(powers, columns, strict=True), key=lambda term: term[0] < 0):
         exponent = "" if abs(power) == 1 else f"^{abs(power):g}"
         text += f" {'×' if power > 0 else '÷'} {quote(name)}{exponent}"
-    return Formula(columns, text.removeprefix("1 × "))
+    gap = _widest_gap(float(f"{factor:.4g}") * product, target)
+    steps = np.column_stack([_last_digit(target) / np.abs(target), steps])
+    derived = [None, *columns][_rounded_last(np.abs(factor * product / target - 1), steps)]
+    return Formula(columns, text.removeprefix("1 × "), gap, derived)
+
+
+def _rounded_last(gaps: Floats, steps: Floats) -> int:
+    """Which column was worked out: the most finely written whose rounding explains the gaps.
+
+    Gaps and last digits are shares of their values. The first column wins if none does better.
+    """
+    known = np.isfinite(gaps) & np.isfinite(steps).all(axis=1)
+    explains = np.mean(gaps[known, None] <= steps[known] + 1e-6, axis=0) >= 0.95
+    return int(np.where(explains, np.median(steps[known], axis=0), np.inf).argmin())
+
+
+def _widest_gap(computed: Floats, target: Floats) -> float:
+    """Rounded up to one digit."""
+    gap = np.abs(computed - target)[np.isfinite(computed)].max()
+    if gap <= 1e-9 * np.abs(target).max():
+        return 0
+    digit = 10 ** np.floor(np.log10(gap))
+    return float(np.ceil(gap / digit - 1e-6) * digit)
 
 
 def _explaining(numbers: pd.DataFrame, target: Floats) -> list[str]:

@@ -1,14 +1,20 @@
 """One column that carries much of the score, and so had better be known in advance."""
 
+from functools import partial
+
+import pandas as pd
+
 from reporter.checks.check import Answer
-from reporter.checks.refitter import Refitter, Retest, alternative
+from reporter.checks.refitter import LEADING_COLUMNS, Refitter, Retest, alternative
+from reporter.checks.target_bound import measures_alike
 from reporter.checks.traps import Nomination, trap
 from reporter.records import Finding
-from reporter.wording import capitalised, option, quote
+from reporter.wording import capitalised, options, quote, quote_all
 
 SHARE_LOST = 0.3
 # A refit without a column loses no more than shuffling it does, give or take noise.
 WORTH_TRYING = 0.2
+R2_ALONE = 0.8
 
 
 @trap("dominant_column", "Does one column carry much of the score?")
@@ -17,27 +23,53 @@ def check(refitter: Refitter) -> list[Nomination] | Answer:
     if len(refitter.dataset.features) < 2:
         return Answer(not_applicable="There is only one column to predict from.")
     name = refitter.importance.columns[0].column
-    column = quote(name)
     if name in {*refitter.settled(), refitter.dataset.time, *refitter.dataset.series}:
-        return Answer(not_applicable=f"{column} leads, and another finding or an option covers it.")
-    columns = [name] if refitter.importance.skill_lost >= WORTH_TRYING else []
-    return [Nomination(columns, confirmed=_carries_much, word=_finding)]
+        return Answer(
+            not_applicable=f"{quote(name)} leads, and another finding or an option covers it."
+        )
+    best = _best_alone(refitter)
+    # The target's own quantity, taken at another moment, is likelier to come too late.
+    alike = bool(best) and measures_alike(refitter.sample, best[0])
+    leading = [name] if refitter.importance.skill_lost >= WORTH_TRYING else []
+    # Other columns can stand in for the best one, so they go with it.
+    together = list(dict.fromkeys(best + refitter.open_columns()))[:LEADING_COLUMNS] if best else []
+    together = together[: len(refitter.dataset.features) - 1]
+    return [
+        Nomination(
+            columns, confirmed=_carries_much, word=partial(_finding, alike and columns[:1] == best)
+        )
+        for columns in (best or leading, together, leading)
+    ]
+
+
+def _best_alone(refitter: Refitter) -> list[str]:
+    """The number that is nearest to a straight line with a numeric target, if it is near."""
+    sample = refitter.sample
+    if sample.target.classes or refitter.evaluation.selection.skill_value < R2_ALONE - 0.1:
+        return []
+    target = pd.Series(sample.target.values, sample.frame.index)
+    numbers = sample.frame[refitter.open_numbers()]
+    r2 = numbers.loc[:, numbers.std() > 0].corrwith(target) ** 2 * numbers.notna().mean()
+    return [str(r2.idxmax())] if r2.max() >= R2_ALONE else []
 
 
 def _carries_much(retest: Retest) -> bool:
-    return retest.share_lost > SHARE_LOST and retest.clearly_lower
+    return retest.share_lost > SHARE_LOST and retest.clearly_lower and retest.lower
 
 
-def _finding(refitter: Refitter, nomination: Nomination, retest: Retest) -> Finding:
-    (name,) = nomination.columns
-    column = quote(name)
+def _finding(alike: bool, refitter: Refitter, nomination: Nomination, retest: Retest) -> Finding:
+    columns = nomination.columns
+    names = quote_all(columns)
+    it, is_it = ("them", "Are they") if columns[1:] else ("it", "Is it")
+    seen = f"{quote(columns[0])} is much like the target itself. " * alike
     return Finding(
         code="dominant_column",
-        severity="info",
-        columns=[name],
-        title=f"Much rests on {column}.",
-        text=f"{capitalised(refitter.both_scores(retest, 'with it', 'without'))}. "
-        f"Is it known when the prediction is needed?",
-        remedy=f"If not, add {option('--ignore', name)}.",
-        alternative=alternative(f"Without {column}", retest),
+        severity="warning" if alike else "info",
+        columns=columns,
+        title=f"Much rests on {names}.",
+        text=f"{seen}{capitalised(refitter.both_scores(retest, f'with {it}', 'without'))}. "
+        f"{is_it} known when the prediction is needed?",
+        remedy=f"If not, add {options('--ignore', columns)}."
+        + f" If so, add {options('--keep', columns)}." * alike,
+        alternative=alternative(f"Without {names}", retest),
     )

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from reporter.checks.check import PASSED, Answer, Reply, declare
-from reporter.checks.refitter import LEADING_COLUMNS, Refitter, Retest, alternative
+from reporter.checks.refitter import LEADING_COLUMNS, Refitter, Retest, alternative, silenced
 from reporter.data import names
 from reporter.data.arrays import Floats, Ints
-from reporter.data.clocks import find_clocks
 from reporter.data.dataset import Dataset, group_numbers
 from reporter.data.identifiers import MANY_VALUES, whole_numbers
 from reporter.records import Doubt, Finding, Severity
@@ -17,6 +16,7 @@ SHARE_LOST = 1 / 3
 FEWEST_VALUES = 8  # of a column that is plainly one of subjects
 FEWEST_ROWS_PER_VALUE = 1.5
 LARGEST_SHARE = 0.2  # a number that more rows have is an amount's zero or ceiling
+MOST_KINDS = 100  # more labels than this name things, whatever the order of the rows
 MOST_TRIED = 3
 # Where the column explains less than this of what the winner does, no retest is needed.
 WORTH_TRYING = 0.15
@@ -40,7 +40,7 @@ def check(refitter: Refitter) -> Reply:
         return Answer(not_applicable=f"Whole groups of {quote(dataset.group)} were held out.")
     if dataset.time:
         return Answer(not_applicable="The score is for later rows, of old and new cases alike.")
-    entities = _entities(dataset)
+    entities = _entities(dataset, refitter.clocks)
     if (test := refitter.test) is not None:  # which may hold new ones already
         known = {
             n: test.frame[n].isin(dataset.frame[n]).mean() for n in entities if n in test.frame
@@ -59,6 +59,8 @@ def check(refitter: Refitter) -> Reply:
     for name in sorted(worth_trying, key=lambda n: (n not in plain, -explained[n]))[:MOST_TRIED]:
         changed = refitter.sample_of(dataset.grouped(entities[name]))
         usual = dataset.take(dataset.frame.index.get_indexer(changed.frame.index))
+        if dataset.kinds[name] == "number" and names.plainly_subject(name):
+            changed = silenced(changed, name)  # as under --group: near numbers give each other away
         if retest := refitter.retest(usual, changed):
             # New houses stand in the old neighbourhoods, unless the table is a panel of places.
             recurs = names.like_place(name) and np.ptp(np.bincount(entities[name])) > 0
@@ -74,6 +76,8 @@ def check(refitter: Refitter) -> Reply:
 
 
 def _severity(retest: Retest, explained: float, *, recurs: bool) -> Severity:
+    if not retest.lower:
+        return "info"
     if retest.share_lost >= SHARE_LOST and (retest.clearly_lower or explained >= ENTITY_DECIDES):
         return "critical"
     if retest.clearly_lower and retest.errors_multiply and not recurs:
@@ -108,9 +112,9 @@ def _finding(refitter: Refitter, name: str, retest: Retest, severity: Severity) 
     )
 
 
-def _entities(dataset: Dataset) -> dict[str, Ints]:
+def _entities(dataset: Dataset, clocks: list[str]) -> dict[str, Ints]:
     """Ignored columns count too: other columns can still give an entity away."""
-    candidates, clocks = {}, find_clocks(dataset)
+    candidates = {}
     for name, kind in dataset.kinds.items():
         values = dataset.frame[name]
         if name in (dataset.target.name, *clocks) or kind == "date":
@@ -135,7 +139,9 @@ def _entities(dataset: Dataset) -> dict[str, Ints]:
         name: groups
         for name, groups in candidates.items()
         if not any(_constant_within(kept, groups) for kept in vouched)
-        and (dataset.kinds[name] != "number" or _numbers_entities(name, groups, dataset))
+        and (_numbers_entities if dataset.kinds[name] == "number" else _labels_entities)(
+            name, groups, dataset
+        )
     }
 
 
@@ -150,10 +156,30 @@ def _in_runs(groups: Ints) -> bool:
     return bool(runs < min(2 * fewest, (fewest + len(groups)) / 2))
 
 
+def _labels_entities(name: str, groups: Ints, dataset: Dataset) -> bool:
+    """A hobby repeats too. An entity is named so, is one of many, or has rows that go together."""
+    if names.like_entity(name) or groups.max() >= MOST_KINDS:
+        return True
+    if _in_runs(groups) or np.ptp(np.bincount(groups)) == 0:
+        return True
+    sample, groups = (
+        dataset.frame.iloc[:5000, :200].drop(columns=name, errors="ignore"),
+        groups[:5000],
+    )
+    traits = (pd.factorize(values, use_na_sentinel=False)[0] for _, values in sample.items())
+    return any(
+        _constant_within(groups, codes)
+        and len(np.unique(groups[codes != np.bincount(codes).argmax()])) > 1
+        for codes in traits
+    )
+
+
 def _numbers_entities(name: str, groups: Ints, dataset: Dataset) -> bool:
     """An age repeats too. An entity's number is named so, or its rows belong together."""
     if names.like_id(name) or names.like_subject(name):
         return True
+    if names.like_amount(name):
+        return False
     if _in_runs(groups):
         # A table that is merely sorted by an amount has it in runs too, but in short, uneven ones.
         return bool(np.median(np.bincount(groups)) > 1)

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from reporter.data.arrays import Ints
+from reporter.data.clocks import find_clocks
 from reporter.data.dataset import Dataset
-from reporter.data.splits import SplitPlan, sample_rows
+from reporter.data.splits import Split, SplitPlan, sample_rows
 from reporter.evaluation.design import design_of
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.intervals import Intervals
@@ -23,6 +24,7 @@ NOTABLE_LOSS = 0.1  # as a share of the skill
 # A near-perfect score loses little of its skill even when its errors multiply.
 SMALLEST_LOSS, SHORTFALL_GROWS, SHORTFALL_SOARS = 0.05, 1.5, 3
 LEADING_COLUMNS = 3
+SAME = 0.01  # two scores within this share of each other
 CANNOT_RETEST = "The winner could not be scored that way."
 
 
@@ -32,6 +34,7 @@ class Retest:
     skill: float
     usual_skill: float  # on the same rows, tested the usual way
     clearly_lower: bool  # the loss is beyond noise
+    lower: bool  # than the usual score that it is shown beside; else there is nothing to doubt
     stand_in: str | None  # its phrase
     usual_score: Estimate  # of the stand-in, or else the headline
 
@@ -75,6 +78,11 @@ class Refitter(FittedModels):
         """The rows that retests use: all of them, or whole groups from a large table."""
         return self.sample_of(self.dataset)
 
+    @cached_property
+    def splits(self) -> list[Split]:
+        """Of the sample."""
+        return design_of(self.sample).splits(self.plan)
+
     def sample_of(self, dataset: Dataset) -> Dataset:
         return dataset.take(sample_rows(dataset, MOST_ROWS, self.plan.seed))
 
@@ -83,17 +91,24 @@ class Refitter(FittedModels):
         ranked = self.importance.columns if self.importance else []
         return [entry.column for entry in ranked if entry.column not in self.settled()]
 
+    def open_numbers(self) -> list[str]:
+        """Less those that tell the time or the series, which are known beforehand."""
+        known = {self.dataset.time, *self.dataset.series, *self.clocks}
+        return [
+            n for n in self.open_columns() if self.dataset.kinds[n] == "number" and n not in known
+        ]
+
+    @cached_property
+    def clocks(self) -> list[str]:
+        return find_clocks(self.dataset)
+
     def settled(self) -> frozenset[str]:
         doubted = (f.columns for f in self.findings if f.alternative and f.severity != "info")
         return self.dataset.kept.union(*doubted)
 
     def without(self, *columns: str) -> Retest | None:
-        """The columns are made constant, since the user's pipeline may ask for them by name."""
         if columns not in self._without:
-            frame = self.sample.frame.copy(deep=False)
-            for name in columns:
-                frame[name] = frame[name].dropna().array.take([0]).repeat(len(frame))
-            self._without[columns] = self.retest(self.sample, replace(self.sample, frame=frame))
+            self._without[columns] = self.retest(self.sample, silenced(self.sample, *columns))
         return self._without[columns]
 
     def retest(self, usual: Dataset, changed: Dataset) -> Retest | None:
@@ -145,15 +160,18 @@ class Refitter(FittedModels):
         if np.isnan(list(skills.values())).any():
             return None
         where = " in cross-validation" if self.test else ""
+        second = own.estimate("changed", selection.metric)
+        first = self.evaluation.score(self.stand_in.name) if self.stand_in else selection.headline
         return Retest(
-            score=own.estimate("changed", selection.metric),
+            score=second,
+            lower=first.value is None
+            or second.value is None
+            or (first.value - second.value) * selection.metric.direction > SAME * abs(first.value),
             skill=skills["changed"],
             usual_skill=skills["usual"],
             clearly_lower=paired.lead("usual", "changed", selection.skill.metric)[0] > 0,
             stand_in=f"{self.stand_in.phrase}{where}" if self.stand_in else None,
-            usual_score=self.evaluation.score(self.stand_in.name)
-            if self.stand_in
-            else selection.headline,
+            usual_score=first,
         )
 
     def _held_out(self, dataset: Dataset, models: list[Model]) -> tuple[Ints, Predictions] | None:
@@ -179,6 +197,14 @@ class Refitter(FittedModels):
         label = self.evaluation.selection.metric.label
         label = f"for {retest.stand_in}, {label}" if retest.stand_in else label
         return f"{label} is {before} {usual} and {after} {changed}"
+
+
+def silenced(dataset: Dataset, *columns: str) -> Dataset:
+    """The columns are made constant, since the user's pipeline may ask for them by name."""
+    frame = dataset.frame.copy(deep=False)
+    for name in columns:
+        frame[name] = frame[name].dropna().array.take([0]).repeat(len(frame))
+    return replace(dataset, frame=frame)
 
 
 def alternative(label: str, retest: Retest) -> Alternative:

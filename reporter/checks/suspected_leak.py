@@ -11,10 +11,7 @@ from reporter.checks.refitter import LEADING_COLUMNS, Refitter
 from reporter.checks.text_leak import often_restates
 from reporter.checks.traps import Nomination, trap
 from reporter.data.arrays import Numbers
-from reporter.data.clocks import find_clocks
 from reporter.data.identifiers import MANY_VALUES
-from reporter.data.splits import Split
-from reporter.evaluation.design import design_of
 from reporter.evaluation.predictions import Predictions
 from reporter.modeling.predictor import TrainedEstimator
 from reporter.modeling.words import learn_words
@@ -48,21 +45,20 @@ def _telling_texts(refitter: Refitter) -> Nomination:
 def _strong_alone(refitter: Refitter) -> Nomination | None:
     if refitter.evaluation.selection.skill_value < SKILL_ALONE - 0.1:
         return None
-    splits = design_of(refitter.sample).splits(refitter.plan)
     # Series and years are known beforehand, and a date that gives an amount away is a trend.
     dataset = refitter.dataset
     dates_count = bool(dataset.target.classes)
-    clocks = [n for n in find_clocks(dataset) if not (dates_count and dataset.kinds[n] == "date")]
+    clocks = [n for n in refitter.clocks if not (dates_count and dataset.kinds[n] == "date")]
     known = {dataset.time, *dataset.series, *clocks}
     columns = [name for name in refitter.open_columns() if name not in known]
-    leading = {name: _skill_alone(refitter, splits, name) for name in columns[:LEADING_COLUMNS]}
+    leading = {name: skill_alone(refitter, name) for name in columns[:LEADING_COLUMNS]}
     if not (strong := [name for name, skill in leading.items() if skill >= SKILL_ALONE]):
         return None
     doubted = [max(strong, key=leading.__getitem__)]
     near_copy = leading[doubted[0]] >= SKILL_OF_A_NEAR_COPY
     if leading[doubted[0]] >= SKILL_OF_A_TWIN:
         others = (name for name in columns if name not in doubted)
-        twins = [name for name in others if _skill_alone(refitter, splits, name) >= SKILL_OF_A_TWIN]
+        twins = [name for name in others if skill_alone(refitter, name) >= SKILL_OF_A_TWIN]
         # Where most columns are that good, the task is simply easy.
         doubted += twins if len(twins) + 1 < len(columns) / 2 else []
     smallest = SMALLEST_LOSS_OF_A_NEAR_COPY if near_copy else SMALLEST_LOSS
@@ -90,9 +86,9 @@ def _one_sided(refitter: Refitter) -> Nomination:
     return Nomination(columns, seen, lambda retest: retest.errors_multiply)
 
 
-def _skill_alone(refitter: Refitter, splits: list[Split], name: str) -> float:
+def skill_alone(refitter: Refitter, name: str) -> float:
     """The held-out skill of a small tree on this column, blanks included."""
-    dataset = refitter.sample
+    dataset, splits = refitter.sample, refitter.splits
     truth, classes = dataset.target.values, len(dataset.target.classes)
     inputs: Numbers = pd.factorize(dataset.frame[name], sort=True)[0][:, None]
     if dataset.kinds[name] == "text":

@@ -11,7 +11,7 @@ from reporter.data.arrays import Ints, Numbers
 from reporter.data.dataset import LEAK, Dataset
 from reporter.data.identifiers import MANY_VALUES
 from reporter.records import Finding
-from reporter.wording import quote, quote_all
+from reporter.wording import number, quote, quote_all
 
 # A match must be this unlikely by chance, after allowing for the number of columns.
 CHANCE = 1e-3
@@ -31,10 +31,13 @@ def check(dataset: Dataset) -> Reply:
     findings = []
     while not target.classes and (formula := find_formula(numbers, target.values)):
         # Vouching for one term leaves the others giving the answer away.
-        if doubted := [column for column in formula.columns if column in columns]:
-            findings.append(
-                _finding(doubted, f"{name} = {formula.text} in every row that has them.")
-            )
+        doubted = [column for column in formula.columns if column in columns]
+        if formula.derived in doubted:  # a price per square foot goes, and the area stays
+            doubted = [formula.derived]
+        if doubted:
+            within = f", to within {number(formula.gap)}" if formula.gap else ""
+            text = f"{name} = {formula.text} in every row that has them{within}."
+            findings.append(_finding(doubted, text))
         numbers = numbers.drop(columns=doubted or formula.columns)
     known = {column for finding in findings for column in finding.columns}
     copies = [

@@ -4,16 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from reporter.checks.check import Answer, Reply, declare
+from reporter.checks.check import PASSED, Answer, Reply, declare
+from reporter.checks.leak_sibling import named_after
 from reporter.checks.refitter import (
     CANNOT_RETEST,
     NOTABLE_LOSS,
+    SAME,
     SHORTFALL_GROWS,
     Refitter,
     Retest,
     alternative,
 )
-from reporter.data.clocks import dated_rows, find_clocks
+from reporter.checks.suspected_leak import SKILL_ALONE, skill_alone
+from reporter.data import names
+from reporter.data.clocks import dated_rows, find_counters
 from reporter.data.dataset import Dataset
 from reporter.records import Doubt, Finding, Severity
 from reporter.wording import option, quote
@@ -23,7 +27,7 @@ SHARE_LOST = 1 / 3
 GROWS, DOUBLES = 1.25, 2
 MOST_TRIED = 3
 RANDOM_ORDERS, FEW_ROWS = 3, 2000  # on more rows, one order is as good as another
-ALIKE, SAME = 0.1, 0.01  # two errors, or else two scores, within this share of each other
+ALIKE = 0.1  # two errors within this share of each other
 
 
 @declare("time_order", "Could the models learn from the future?", needs_signal=True)
@@ -31,7 +35,9 @@ def check(refitter: Refitter) -> Reply:
     dataset = refitter.dataset
     if dataset.time:
         return Answer(not_applicable="Models were tested only on later rows.")
-    if not (columns := [name for name in find_clocks(dataset) if name not in refitter.settled()]):
+    clocks = refitter.clocks or find_counters(dataset)
+    columns = [n for n in clocks if n not in refitter.settled() and not _ignored_leak(refitter, n)]
+    if not columns:
         return Answer(not_applicable="No column of dates or years is in doubt.")
     if (test := refitter.test) is not None and any(_is_later(test, dataset, n) for n in columns):
         return Answer(not_applicable="The test file's rows are later ones.")
@@ -44,6 +50,8 @@ def check(refitter: Refitter) -> Reply:
     name = max(retests, key=lambda name: retests[name].share_lost)
     retest, column = retests[name], quote(name)
     severity = _severity(refitter, dated[name], retest)
+    if severity == "info" and not refitter.clocks:  # the counter may not be time at all
+        return PASSED
     scores = refitter.both_scores(retest, "with rows shuffled", "when trained on the past only")
     text = f"Going by {column}, {scores}."
     title = f"It does {'much ' * (severity == 'critical')}worse on later rows."
@@ -69,6 +77,22 @@ def check(refitter: Refitter) -> Reply:
     return Answer([finding], harmless=severity == "info")
 
 
+def _ignored_leak(refitter: Refitter, name: str) -> bool:
+    """The checks for leaks never saw an ignored column, so it is put to their tests here."""
+    dataset = refitter.dataset
+    ignored = [column for column, why in dataset.excluded.items() if why == "ignored"]
+    if name not in ignored:
+        return False
+    # An ignored "order" does not make a leak of "order_date", unless it gives the answer away.
+    leaks = [n for n in ignored if names.extends(name, n) and _tells_class(refitter, n)]
+    related = named_after(name, [*dataset.leaks, *leaks], dataset.target.name)
+    return bool(related) or _tells_class(refitter, name)
+
+
+def _tells_class(refitter: Refitter, name: str) -> bool:
+    return bool(refitter.dataset.target.classes) and skill_alone(refitter, name) >= SKILL_ALONE
+
+
 def _is_later(test: Dataset, training: Dataset, name: str) -> bool:
     if test.kinds.get(name) != training.kinds[name]:
         return False
@@ -77,7 +101,7 @@ def _is_later(test: Dataset, training: Dataset, name: str) -> bool:
 
 def _severity(refitter: Refitter, dated: Dataset, retest: Retest) -> Severity:
     """Early splits train on few rows, which costs skill in any order, as random orders show."""
-    if not (retest.notable and retest.clearly_lower):
+    if not (retest.lower and retest.notable and retest.clearly_lower):
         return "info"
     assert dated.periods is not None
     rng = np.random.default_rng(refitter.plan.seed)

@@ -22,8 +22,8 @@ def as_leak(refitter: Refitter, nomination: "Nomination", retest: Retest) -> Rep
         condition=f"Ask whether {names} can be known before the outcome. If not,",
         options=ignore,
     )
-    serious = nomination.serious(retest)
-    finding = Finding(
+    serious = retest.lower and nomination.serious(retest)
+    return Finding(
         code="suspected_leak",
         severity="critical" if serious else "info",
         columns=columns,
@@ -35,7 +35,6 @@ def as_leak(refitter: Refitter, nomination: "Nomination", retest: Retest) -> Rep
         doubt=doubt if serious else None,
         priority=1,
     )
-    return Answer([finding], harmless=not serious)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from reporter.data import names
 from reporter.data.dataset import LEAK, Dataset, period_numbers
 from reporter.data.identifiers import whole_numbers
 
-FEWEST_PERIODS = 3
+FEWEST_PERIODS, FEWEST_COUNTED = 3, 8
 IN_STEP = 0.85  # of the rows: a year that orders the table, and is not a car's model year
 YEARS = (1700, 2100)
 
@@ -31,6 +31,23 @@ def find_clocks(dataset: Dataset) -> list[str]:
         if clocks := [name for name in candidates if _orders_rows(dataset, name)]:
             return clocks
     return []
+
+
+def find_counters(dataset: Dataset) -> list[str]:
+    """Repeating whole numbers that only ever step up by one, as periods do under any name."""
+
+    def counts(name: str) -> bool:
+        steps = np.diff(dataset.frame[name].to_numpy())
+        periods = steps.sum() + 1
+        return bool(FEWEST_COUNTED <= periods <= len(steps) / 2 and np.isin(steps, (0, 1)).all())
+
+    return [
+        name
+        for name, kind in dataset.kinds.items()
+        if kind == "number" and name not in (dataset.target.name, dataset.group, *dataset.leaks)
+        if not names.like_entity(name) and (names.like_period(name) or not names.like_kind(name))
+        if counts(name)
+    ]
 
 
 def _orders_rows(dataset: Dataset, name: str) -> bool:

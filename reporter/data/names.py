@@ -35,6 +35,12 @@ _KIND = re.compile("type|category|kind|class|grade|level|age|hour|week|month|day
 _PLACE = re.compile(
     "neighbou?rhood|district|borough|suburb|city|town|county|region|zip(code)?|postcode"
 )
+_HOLDER = re.compile(
+    "(seller|vendor|supplier|merchant|store|shop|branch|school|teacher|hospital|clinic|doctor|driver"
+    "|agent|author|artist|team|family|site|station|plot|farm|herd|country|state|device|machine"
+    "|sensor|batch|lot|session|name)s?"
+)
+_EARLIER = re.compile("last|prev(ious)?|prior|past|pre|lag(ged)?|before|ago|yesterday|base(line)?")
 _AMOUNT = re.compile(
     "(revenue|sale|amount|amt|price|cost|income|profit|turnover|balance|budget|value|total|asset"
     "|debt|spend|salary|gross|cap|gdp|pop|population|volume|count|size|byte|view|usd|eur|time"
@@ -88,9 +94,16 @@ def like_contact(name: str) -> bool:
 
 
 def like_subject(name: str) -> bool:
-    """ "Patient" and "patient_id", but not "patient_age" or "product_code"."""
+    """ "Patient" and "patient_id", but not "patient_age" or "months_as_customer"."""
+    if re.search(r" (per|as) ", " ".join(words_of(name))):
+        return False
     words = [word for word in words_of(name) if word not in _ID_WORDS | _ID_ENDINGS]
     return not words or bool(_SUBJECT.fullmatch(words[-1].removesuffix("id")))
+
+
+def plainly_subject(name: str) -> bool:
+    """ "advert_id", but not "visit_number", whose size may mean something."""
+    return like_subject(name) or (like_id(name) and words_of(name)[-1] not in _ID_ENDINGS)
 
 
 def like_kind(name: str) -> bool:
@@ -98,8 +111,21 @@ def like_kind(name: str) -> bool:
     return bool(_KIND.fullmatch(words_of(name)[-1]))
 
 
+def like_period(name: str) -> bool:
+    return words_of(name)[-1] in ("hour", "day", "week", "month", "year")
+
+
 def like_place(name: str) -> bool:
     return _has(name, _PLACE)
+
+
+def like_entity(name: str) -> bool:
+    """Of anything that rows belong to: a person, a place, a shop or a batch."""
+    return like_id(name) or like_subject(name) or like_place(name) or _has(name, _HOLDER)
+
+
+def like_earlier(name: str) -> bool:
+    return _has(name, _EARLIER)
 
 
 def like_amount(name: str) -> bool:

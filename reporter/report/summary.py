@@ -127,8 +127,9 @@ def question(result: RunResult) -> Question | None:
         if found.code == "dominant_column" and (other := found.alternative):
             whose = f"the {label} of {other.stand_in}" if other.usual else label
             change = f"{whose} goes from {wording.score(other.usual or result.verdict.estimate)} to"
-            column = wording.quote(wording.told_apart([*found.columns, *leading], 48)[0])
-            text += f" Without {column}, {change} {wording.score(other.score)}."
+            apart = wording.told_apart(list(dict.fromkeys([*found.columns, *leading])), 48)
+            columns = wording.quote_all(apart[: len(found.columns)])
+            text += f" Without {columns}, {change} {wording.score(other.score)}."
     return Question(f"{verb} {names} known before the outcome?", text)
 
 

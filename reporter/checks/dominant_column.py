@@ -27,18 +27,21 @@ def check(refitter: Refitter) -> list[Nomination] | Answer:
         return Answer(
             not_applicable=f"{quote(name)} leads, and another finding or an option covers it."
         )
-    best = _best_alone(refitter)
-    # The target's own quantity, taken at another moment, is likelier to come too late.
-    alike = bool(best) and measures_alike(refitter.sample, best[0])
     leading = [name] if refitter.importance.skill_lost >= WORTH_TRYING else []
+    nominations = [Nomination(leading, confirmed=_carries_much, word=partial(_finding, False))]
+    if not (best := _best_alone(refitter)):
+        return nominations
     # Other columns can stand in for the best one, so they go with it.
-    together = list(dict.fromkeys(best + refitter.open_columns()))[:LEADING_COLUMNS] if best else []
-    together = together[: len(refitter.dataset.features) - 1]
+    most = min(LEADING_COLUMNS, len(refitter.dataset.features) - 1)
+    together = list(dict.fromkeys(best + refitter.open_columns()))[:most]
+    # The target's own quantity, taken at another moment, is likelier to come too late.
+    alike = measures_alike(refitter.sample, best[0])
+    word = partial(_finding, alike)
     return [
-        Nomination(
-            columns, confirmed=_carries_much, word=partial(_finding, alike and columns[:1] == best)
-        )
-        for columns in (best or leading, together, leading)
+        Nomination(best, confirmed=_matters if alike else _carries_much, word=word),
+        Nomination(together, confirmed=_carries_much, word=word),
+        Nomination(together, confirmed=lambda retest: retest.lower, word=partial(_finding, False)),
+        *nominations,
     ]
 
 
@@ -54,7 +57,11 @@ def _best_alone(refitter: Refitter) -> list[str]:
 
 
 def _carries_much(retest: Retest) -> bool:
-    return retest.share_lost > SHARE_LOST and retest.clearly_lower and retest.lower
+    return retest.share_lost > SHARE_LOST and _matters(retest)
+
+
+def _matters(retest: Retest) -> bool:
+    return retest.notable and retest.clearly_lower and retest.lower
 
 
 def _finding(alike: bool, refitter: Refitter, nomination: Nomination, retest: Retest) -> Finding:

@@ -12,11 +12,12 @@ from reporter.data.identifiers import MANY_VALUES, whole_numbers
 from reporter.records import Doubt, Finding, Severity
 from reporter.wording import option, quote
 
-SHARE_LOST = 1 / 3
+SHARE_LOST, SHORTFALL_DOUBLES = 1 / 3, 2
 FEWEST_VALUES = 8  # of a column that is plainly one of subjects
 FEWEST_ROWS_PER_VALUE = 1.5
 LARGEST_SHARE = 0.2  # a number that more rows have is an amount's zero or ceiling
 MOST_KINDS = 100  # more labels than this name things, whatever the order of the rows
+TRAIT_ROWS, TRAIT_COLUMNS = 5000, 200
 MOST_TRIED = 3
 # Where the column explains less than this of what the winner does, no retest is needed.
 WORTH_TRYING = 0.15
@@ -82,7 +83,8 @@ def _severity(retest: Retest, explained: float, *, recurs: bool) -> Severity:
         return "critical"
     if retest.clearly_lower and retest.errors_multiply and not recurs:
         return "critical"
-    return "warning" if retest.clearly_lower and retest.notable else "info"
+    notable = retest.notable or retest.shortfall_growth >= SHORTFALL_DOUBLES
+    return "warning" if retest.clearly_lower and notable else "info"
 
 
 def _finding(refitter: Refitter, name: str, retest: Retest, severity: Severity) -> Finding:
@@ -135,12 +137,16 @@ def _entities(dataset: Dataset, clocks: list[str]) -> dict[str, Ints]:
         if distinct >= MANY_VALUES or _plainly_subjects(name, groups):
             candidates[name] = groups
     vouched = [groups for name, groups in candidates.items() if name in dataset.kept]
+    sample = dataset.frame.iloc[:TRAIT_ROWS, : TRAIT_COLUMNS if candidates else 0]
+    traits = {str(name): pd.factorize(values, sort=True)[0] for name, values in sample.items()}
     return {
         name: groups
         for name, groups in candidates.items()
         if not any(_constant_within(kept, groups) for kept in vouched)
-        and (_numbers_entities if dataset.kinds[name] == "number" else _labels_entities)(
-            name, groups, dataset
+        and (
+            _numbers_entities(name, groups, dataset, traits)
+            if dataset.kinds[name] == "number"
+            else _labels_entities(name, groups, traits)
         )
     }
 
@@ -156,25 +162,22 @@ def _in_runs(groups: Ints) -> bool:
     return bool(runs < min(2 * fewest, (fewest + len(groups)) / 2))
 
 
-def _labels_entities(name: str, groups: Ints, dataset: Dataset) -> bool:
+def _labels_entities(name: str, groups: Ints, traits: dict[str, Ints]) -> bool:
     """A hobby repeats too. An entity is named so, is one of many, or has rows that go together."""
     if names.like_entity(name) or groups.max() >= MOST_KINDS:
         return True
     if _in_runs(groups) or np.ptp(np.bincount(groups)) == 0:
         return True
-    sample, groups = (
-        dataset.frame.iloc[:5000, :200].drop(columns=name, errors="ignore"),
-        groups[:5000],
-    )
-    traits = (pd.factorize(values, use_na_sentinel=False)[0] for _, values in sample.items())
+    groups = groups[:TRAIT_ROWS]
     return any(
-        _constant_within(groups, codes)
-        and len(np.unique(groups[codes != np.bincount(codes).argmax()])) > 1
-        for codes in traits
+        # A trait that only one of them has may be a matter of chance.
+        len(np.unique(groups[codes != np.bincount(codes + 1).argmax() - 1])) > 1
+        for other, codes in traits.items()
+        if other != name and _constant_within(groups, codes)
     )
 
 
-def _numbers_entities(name: str, groups: Ints, dataset: Dataset) -> bool:
+def _numbers_entities(name: str, groups: Ints, dataset: Dataset, traits: dict[str, Ints]) -> bool:
     """An age repeats too. An entity's number is named so, or its rows belong together."""
     if names.like_id(name) or names.like_subject(name):
         return True
@@ -186,12 +189,12 @@ def _numbers_entities(name: str, groups: Ints, dataset: Dataset) -> bool:
     if np.ptp(np.bincount(groups)) == 0 and not dataset.frame[name].diff().eq(1).mean() > 0.5:
         return True
     # Or it has a trait of its own, which unlike its square or logarithm is in no order.
-    sample = dataset.frame.iloc[:5000]
-    in_order = np.argsort(sample[name].to_numpy())
+    in_order = np.argsort(dataset.frame[name].to_numpy()[:TRAIT_ROWS])
     return any(
-        _constant_within(groups[:5000], codes) and np.ptp(np.sign(np.diff(codes[in_order]))) == 2
-        for other in dataset.features[:200]
-        if other != name and (codes := pd.factorize(sample[other], sort=True)[0]).max() >= 10
+        _constant_within(groups[:TRAIT_ROWS], codes)
+        and np.ptp(np.sign(np.diff(codes[in_order]))) == 2
+        for other, codes in traits.items()
+        if other != name and other in dataset.features and codes.max() >= 10
     )
 
 

@@ -14,7 +14,7 @@ FEWEST_ROWS = 300  # in a small table, feathers mark the birds just as well
 
 @trap("outcome_flags", "Do some flags spell out the outcome?")
 def check(refitter: Refitter) -> list[Nomination] | Answer:
-    dataset = refitter.dataset
+    dataset = refitter.sample
     if not dataset.target.classes or len(dataset) < FEWEST_ROWS:
         return Answer(not_applicable="The target is a number, or there are too few rows to tell.")
     truth = dataset.target.values.astype(int)

@@ -37,8 +37,8 @@ _PLACE = re.compile(
 )
 _HOLDER = re.compile(
     "(seller|vendor|supplier|merchant|store|shop|branch|school|teacher|hospital|clinic|doctor|driver"
-    "|agent|author|artist|team|family|site|station|plot|farm|herd|country|state|device|machine"
-    "|sensor|batch|lot|session|name)s?"
+    "|agent|artist|team|family|site|station|plot|farm|herd|country|state|device|machine"
+    "|sensor|batch|lot|session)s?"
 )
 _EARLIER = re.compile("last|prev(ious)?|prior|past|pre|lag(ged)?|before|ago|yesterday|base(line)?")
 _AMOUNT = re.compile(
@@ -121,7 +121,8 @@ def like_place(name: str) -> bool:
 
 def like_entity(name: str) -> bool:
     """Of anything that rows belong to: a person, a place, a shop or a batch."""
-    return like_id(name) or like_subject(name) or like_place(name) or _has(name, _HOLDER)
+    holders = (_PERSONAL, _PERSON, _PLACE, _HOLDER)
+    return like_id(name) or like_subject(name) or any(_has(name, word) for word in holders)
 
 
 def like_earlier(name: str) -> bool:

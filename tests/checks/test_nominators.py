@@ -154,3 +154,18 @@ def test_a_check_with_a_finding_is_not_listed_as_passed(tmp_path):
     assert finding(result, "identifier")
     assert "identifier" not in passed
     assert "constant column" in passed
+
+
+def test_a_doubled_shortfall_for_new_subjects_is_a_warning_however_high_the_score():
+    frame, rng = measured()
+    pig = np.arange(600) // 10
+    frame["pig"] = [f"P{n}" for n in pig]
+    frame["outcome"] = 12 * frame["a"] + 1.9 * rng.normal(size=60)[pig] + rng.normal(size=600)
+    assert finding(run(frame, "outcome"), "grouped_rows").severity == "warning"
+
+
+def test_a_column_much_like_the_target_is_a_warning_though_the_rest_do_fairly_well():
+    frame, rng = measured()
+    frame["outcome"] = 50 + 9 * frame["a"] + 5 * rng.normal(size=600)
+    frame["reading"] = frame["outcome"] + 3 * rng.normal(size=600)
+    assert doubted(run(frame, "outcome")) == {"reading"}

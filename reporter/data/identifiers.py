@@ -15,7 +15,7 @@ _MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.catego
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so a character counts as a word.
 UNSPACED = r"\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3\u3040-\u30ff\u3400-\u9fff"
 _SPACED = rf"[^\W_{UNSPACED}]"
-WORD = re.compile(rf"[{UNSPACED}][{_MARKS}]*|{_SPACED}+(?:[{_MARKS}\u200c\u200d]+{_SPACED}*)*")
+WORD = re.compile(rf"{_SPACED}++(?:[{_MARKS}\u200c\u200d]+{_SPACED}*)*+|[{UNSPACED}][{_MARKS}]*")
 _UNMARKED = dict.fromkeys(map(ord, f"{_MARKS}\u200c\u200d"))
 _STREET = re.compile(
     r"(?i)^(?=.*\d).*(?:\b(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|court|ct|place|blvd"

@@ -52,7 +52,7 @@ _OF_FOLLOW_UP = re.compile("up|fu|to|in|of|last|obs|observed|overall|free|os|[dp
 _AFTERWARDS = {"date", "time", "timestamp", "at", "on", "reason", "cause", "code", "type", "flag"}
 _DATE = re.compile(
     r"(.* )?(?<!to )(date|datetime|timestamp|dt|dob|fecha)|\w*datum|(date|fecha) .*|.*ed (at|on)"
-    r"|day|week( \w+ing)?|month|period"
+    r"|day|week( \w+ing)?|month|period|joined|created|updated|modified|hired|born|deadline"
 )
 _CALENDAR = re.compile(r"(?<![a-z])(?<!per.)(?<!last.)(year|yr|quarter|month|week|date|timestamp)$")
 

@@ -1,6 +1,7 @@
 """Exports that are easily read as something else."""
 
 import io
+import json
 import re
 import zipfile
 
@@ -10,6 +11,7 @@ import pytest
 import xlsxwriter
 
 from reporter.errors import InputError
+from tests import tables
 from tests.data.reading_support import column_file, read, read_column, values
 
 AMOUNTS = np.random.default_rng(0).uniform(1, 99, 40).round(2).tolist()
@@ -180,7 +182,7 @@ def test_scattered_dates_keep_their_year_last():
         assert {day.year for day in read_column(days.strftime("%d/%m/%y"))[1]} <= {2023, 2024}
 
 
-@pytest.mark.parametrize("name", ["Order Date", "created_at", "Lieferdatum", "day"])
+@pytest.mark.parametrize("name", ["Order Date", "created_at", "Lieferdatum", "day", "joined"])
 def test_day_numbers_are_dates_in_a_column_named_like_one(name):
     content = f"{name},paid_to_date,salary\n45292,45292,45292\n45295.5,45295,45295\n"
     table = read(content)
@@ -209,3 +211,20 @@ def test_a_chart_sheet_does_not_hide_a_worksheet():
     assert "xl/chartsheets/sheet1.xml" in zipfile.ZipFile(buffer).namelist()
     with pytest.raises(InputError, match="reaches to ALL9000"):
         read(buffer.getvalue())
+
+
+@pytest.mark.parametrize(("rules", "drifted"), [(2, 0), (None, 1)])
+def test_a_column_that_an_older_release_read_otherwise_has_not_drifted(
+    cli, tmp_path, rules, drifted
+):
+    command = ("run", "t.csv", "--target", "outcome", "--models", "logistic", "--no-pdf", "--json")
+    table = tables.binary(300)
+    # These spellings are merged, as genotypes once were.
+    table.assign(gene=["AA", "AA", "aa"] * 100).to_csv("t.csv", index=False)
+    cli(*command)
+    [path] = tmp_path.glob("output/t/2*/result.json")
+    stored = json.loads(path.read_text())
+    stored["data"]["reading_rules"] = rules or stored["data"]["reading_rules"]
+    path.write_text(json.dumps(stored))
+    table.assign(gene=["AA", "Aa", "aa"] * 100).to_csv("t.csv", index=False)
+    assert len(json.loads(cli(*command).stdout)["change"]["drifted"]) == drifted

@@ -202,8 +202,8 @@ def _presumed_mark(
     customary = _customary_mark(example, beside_hundreds, grid.delimiter)
     mark = before or customary
     # Another program may have written this table. Then the numbers must be of the usual size.
-    unchanged = before == customary and not (beside_hundreds and mark == ",")
-    if mark and earlier and earlier.typical and not unchanged:
+    unchanged = mark == customary and (mark == "." or (before and not beside_hundreds))
+    if mark and earlier and earlier.typical and not (unchanged or earlier.conventions.unit):
         size, other = (typical_size(parse_numbers(doubtful, m)) for m in (mark, OTHER_MARK[mark]))
         mark = mark if _gap(size, earlier.typical) <= _gap(other, earlier.typical) else None
     if mark:

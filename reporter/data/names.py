@@ -62,7 +62,7 @@ _CODED = re.compile(
 _AFTERWARDS = {"date", "time", "timestamp", "at", "on", "reason", "cause", "code", "type", "flag"}
 _DATE = re.compile(
     r"(.* )?(?<!to )(date|datetime|timestamp|dt|dob|fecha)|\w*datum|(date|fecha) .*|.*ed (at|on)"
-    r"|day|week( \w+ing)?|month|period"
+    r"|day|week( \w+ing)?|month|period|joined|created|updated|modified|hired|born|deadline"
 )
 _CALENDAR = re.compile(r"(?<![a-z])(?<!per.)(?<!last.)(year|yr|quarter|month|week|date|timestamp)$")
 

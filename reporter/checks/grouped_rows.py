@@ -138,7 +138,7 @@ def _entities(dataset: Dataset, clocks: list[str]) -> dict[str, Ints]:
             candidates[name] = groups
     vouched = [groups for name, groups in candidates.items() if name in dataset.kept]
     sample = dataset.frame.iloc[:TRAIT_ROWS, : TRAIT_COLUMNS if candidates else 0]
-    traits = {str(name): pd.factorize(values, sort=True)[0] for name, values in sample.items()}
+    traits: dict[str, Ints] = {n: pd.factorize(sample[n], sort=True)[0] for n in sample.columns}
     return {
         name: groups
         for name, groups in candidates.items()

@@ -3,6 +3,8 @@
 from functools import partial
 from itertools import chain, combinations
 
+import numpy as np
+
 from reporter.checks.arithmetic import close_pair
 from reporter.checks.check import Answer
 from reporter.checks.refitter import LEADING_COLUMNS, SHORTFALL_GROWS, Refitter, Retest, alternative
@@ -76,10 +78,11 @@ def _warning(
 def _total(dataset: Dataset, columns: list[str]) -> list[str]:
     """The column that is all but the sum of the target and some others, if one is."""
     values, target = dataset.frame[columns], dataset.target.values
+    nearly = NEARLY * np.minimum(target, np.quantile(target, 0.99)).std()  # outliers aside
     for total in columns:
         others = [name for name in columns if name != total]
         for parts in chain.from_iterable(combinations(others, n + 1) for n in range(len(others))):
             rest = values[total] - values[list(parts)].sum(axis=1) - target
-            if target.min() >= 0 and (rest.abs() <= NEARLY * target.std()).mean() >= MOST_ROWS:
+            if target.min() >= 0 and (rest.abs() <= nearly).mean() >= MOST_ROWS:
                 return [total]
     return []

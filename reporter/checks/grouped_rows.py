@@ -9,6 +9,7 @@ from reporter.data import names
 from reporter.data.arrays import Floats, Ints
 from reporter.data.dataset import Dataset, group_numbers
 from reporter.data.identifiers import MANY_VALUES, whole_numbers
+from reporter.data.subjects import names_or_codes
 from reporter.records import Doubt, Finding, Severity
 from reporter.wording import option, quote
 
@@ -146,7 +147,7 @@ def _entities(dataset: Dataset, clocks: list[str]) -> dict[str, Ints]:
         and (
             _numbers_entities(name, groups, dataset, traits)
             if dataset.kinds[name] == "number"
-            else _labels_entities(name, groups, traits)
+            else names_or_codes(dataset.frame[name]) or _labels_entities(name, groups, traits)
         )
     }
 

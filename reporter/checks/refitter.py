@@ -13,6 +13,7 @@ from reporter.evaluation.design import design_of
 from reporter.evaluation.evaluation import Evaluation
 from reporter.evaluation.intervals import Intervals
 from reporter.evaluation.predictions import Predictions
+from reporter.evaluation.skill import RANK_SKILL
 from reporter.modeling.final import FittedModels
 from reporter.modeling.model import Model
 from reporter.modeling.stacking import calibrated
@@ -169,7 +170,8 @@ class Refitter(FittedModels):
         first = self.evaluation.score(self.stand_in.name) if self.stand_in else selection.headline
         return Retest(
             score=second,
-            lower=first.value is None
+            lower=selection.skill is RANK_SKILL  # a few rows then rule the metric
+            or first.value is None
             or second.value is None
             or (first.value - second.value) * selection.metric.direction > SAME * abs(first.value),
             skill=skills["changed"],

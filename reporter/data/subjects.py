@@ -11,7 +11,8 @@ from reporter.data.identifiers import whole_numbers
 
 FEWEST_PEOPLE, FEWEST_NAMES = 8, 3  # with fewer values, a "member" or a "patient" is a kind of one
 _SAMPLE = 200
-_FULL_NAME = re.compile(r"[^\W\d_][\w'’.-]*,?( [^\W\d_][\w'’.-]*){1,3}")
+_CODE = re.compile(r"[A-Za-z]{1,8}[-_ #]?\d+")
+_FULL_NAME = re.compile(r"(?![a-z])[^\W\d_][\w'’.-]*,?( [^\W\d_][\w'’.-]*){1,3}")
 
 
 def people_in(dataset: Dataset) -> list[str]:
@@ -33,9 +34,14 @@ def _holds_people(name: str, values: pd.Series, dataset: Dataset) -> bool:
         return False
     if values.dtype != "category":
         return named and whole_numbers(values) and values.nunique() >= FEWEST_PEOPLE
+    return _spelt_as(_FULL_NAME, values) or (named and values.nunique() >= FEWEST_PEOPLE)
+
+
+def names_or_codes(values: pd.Series) -> bool:
+    """Labels such as "Ann Lee" or "P017", as against words such as "chess"."""
+    return values.dtype == "category" and any(_spelt_as(p, values) for p in (_FULL_NAME, _CODE))
+
+
+def _spelt_as(pattern: re.Pattern[str], values: pd.Series) -> bool:
     labels = values.cat.categories[:_SAMPLE]
-    are_names = (
-        np.mean([bool(_FULL_NAME.fullmatch(label)) and not label.islower() for label in labels])
-        > 0.8
-    )
-    return bool(are_names or (named and len(labels) >= FEWEST_PEOPLE))
+    return bool(np.mean([bool(pattern.fullmatch(label)) for label in labels]) > 0.8)

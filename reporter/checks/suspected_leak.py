@@ -70,13 +70,13 @@ def _strong_alone(refitter: Refitter) -> Nomination | None:
 
 
 def _one_sided(refitter: Refitter) -> Nomination:
-    """Amounts that only one class ever has, such as what was recovered after a default."""
+    """Values that only one class ever has, such as a sum recovered or a survey of leavers."""
     dataset, truth = refitter.dataset, refitter.dataset.target.values
 
     def is_one_sided(values: "pd.Series[float]") -> bool:
-        if values.dtype != float or values.nunique() < MANY_VALUES:
+        is_amount = values.dtype == float and values.nunique() >= MANY_VALUES
+        if len(classes := truth[values.fillna(0) != 0 if is_amount else values.notna()]) < 10:
             return False
-        classes = truth[values.fillna(0) != 0]
         share = len(classes) / np.count_nonzero(truth == classes[0])
         return bool(np.ptp(classes) == 0 and share >= ONE_SIDED)
 

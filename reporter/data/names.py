@@ -27,6 +27,11 @@ _SUBJECT = re.compile(
     f"{_PEOPLE}|child|player|worker|rater|athlete|household|firm|company|animal|rat|mouse|dog|cow"
 )
 _PERSON = re.compile(f"{_PEOPLE}|contact|passenger|owner|author|company")
+_STAFF = re.compile(
+    "by|to|manager|rep|representative|agent|advis[eo]r|owner|author|contact|doctor|physician|surgeon"
+    "|nurse|teacher|tutor|driver|operator|technician|supervisor|assignee|officer|salesperson|seller"
+    "|cashier|clerk|reviewer|inspector|recruiter|interviewer|handler|broker|underwriter|coach|staff"
+)
 _ADDRESS = re.compile("addr(ess)?[0-9]?|street|url|link|path")
 _REMARK = re.compile(
     "(text|comment|note|remark|description|review|message|feedback|summary|reason|title|subject)s?"
@@ -109,6 +114,10 @@ def like_subject(name: str) -> bool:
     return not words or bool(_SUBJECT.fullmatch(words[-1].removesuffix("id")))
 
 
+def like_staff(name: str) -> bool:
+    return bool(_STAFF.fullmatch(words_of(name.removesuffix("name").removesuffix("Name"))[-1]))
+
+
 def plainly_subject(name: str) -> bool:
     """ "advert_id", but not "visit_number", whose size may mean something."""
     return like_subject(name) or (like_id(name) and words_of(name)[-1] not in _ID_ENDINGS)
@@ -187,7 +196,7 @@ _NATIONAL = re.compile(
 )
 _THING = re.compile(
     "store|shop|branch|site|outlet|product|item|sku|brand|model|country|state|team|role|title|job"
-    "|department|channel|route|station|segment|market|plan"
+    "|department|channel|route|station|segment|market|plan|occupation|industry|method"
 )
 
 

@@ -1,13 +1,14 @@
 """Columns that say whose a row is, found without fitting anything."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
-import numpy as np
 import pandas as pd
 
 from reporter.data import names
 from reporter.data.dataset import Dataset
-from reporter.data.identifiers import whole_numbers
+from reporter.data.identifiers import MANY_VALUES, whole_numbers
 
 FEWEST_PEOPLE, FEWEST_NAMES = 8, 3  # with fewer values, a "member" or a "patient" is a kind of one
 _SAMPLE = 200
@@ -30,18 +31,32 @@ def _holds_people(name: str, values: pd.Series, dataset: Dataset) -> bool:
     stands_out = name in (*dataset.series, *dataset.kept, dataset.group) and not names.like_thing(
         name
     )
-    if not (named or stands_out) or not FEWEST_NAMES <= values.nunique() <= values.count() / 1.5:
+    if (
+        not (named or stands_out or names.like_staff(name))
+        or not FEWEST_NAMES <= values.nunique() <= values.count() / 1.5
+    ):
         return False
     if values.dtype != "category":
         return named and whole_numbers(values) and values.nunique() >= FEWEST_PEOPLE
-    return _spelt_as(_FULL_NAME, values) or (named and values.nunique() >= FEWEST_PEOPLE)
+    labels = values.cat.categories
+    return _spelt_as(_FULL_NAME, labels) or (named and len(labels) >= FEWEST_PEOPLE)
+
+
+def are_people(name: str, labels: Sequence[str]) -> bool:
+    """By what a kept model knows of a column."""
+    if names.like_subject(name) or names.like_name(name):
+        return len(labels) >= FEWEST_PEOPLE or _spelt_as(_FULL_NAME, labels)
+    many = len(labels) >= MANY_VALUES and not names.like_thing(name)
+    return (many or names.like_staff(name)) and _spelt_as(_FULL_NAME, labels)
 
 
 def names_or_codes(values: pd.Series) -> bool:
     """Labels such as "Ann Lee" or "P017", as against words such as "chess"."""
-    return values.dtype == "category" and any(_spelt_as(p, values) for p in (_FULL_NAME, _CODE))
+    return values.dtype == "category" and any(
+        _spelt_as(pattern, values.cat.categories) for pattern in (_FULL_NAME, _CODE)
+    )
 
 
-def _spelt_as(pattern: re.Pattern[str], values: pd.Series) -> bool:
-    labels = values.cat.categories[:_SAMPLE]
-    return bool(np.mean([bool(pattern.fullmatch(label)) for label in labels]) > 0.8)
+def _spelt_as(pattern: re.Pattern[str], labels: Iterable[str]) -> bool:
+    matches = [bool(pattern.fullmatch(label)) for label in islice(labels, _SAMPLE)]
+    return sum(matches) > 0.8 * len(matches)

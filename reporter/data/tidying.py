@@ -56,6 +56,7 @@ def tidy_rows(grid: Grid, *, keep_empty: bool = False) -> Grid:
         (_rules, "row", " of dashes"),
         (_repeated_headers, "row", " repeating the header"),
         (_subtotals, "row", " of subtotals"),
+        (_unlabelled_subtotals, "row", " of subtotals"),
         (_footer, "line", " of totals or notes below the table"),
         (_leading_totals, "row", " of totals below the header"),
     ):
@@ -182,6 +183,21 @@ def _subtotals(grid: Grid, keep: Mask) -> list[int]:
             if _is_lone(grid, row) and any(text_at(cells, row) in groups for cells in grid.columns)
         )
     )
+
+
+def _unlabelled_subtotals(grid: Grid, keep: Mask) -> list[int]:
+    """The rows that lack a first label, if one column adds up the rows above in every one."""
+    if not isinstance(first := grid.columns[0], Texts):
+        return []
+    rows = np.flatnonzero(empty_cells(first) & keep).tolist()
+    spans = list(pairwise([-1, *rows]))
+    if len(rows) < 2 or any(row - before <= 3 for before, row in spans):
+        return []
+    figures = (v for v in map(as_numbers, grid.columns[1:]) if v.dtype.kind == "f")
+    adds_up = any(
+        all(_gives(np.sum, v[before + 1 : row], v[row]) for before, row in spans) for v in figures
+    )
+    return rows if adds_up else []
 
 
 def _footer(grid: Grid, keep: Mask) -> list[int]:

@@ -28,6 +28,7 @@ def migrated(run: Run) -> Run:
     update: dict[str, Any] = {
         "revision": REVISION,
         "job": next((word for word in words[2:3] if word.casefold().endswith(".toml")), ""),
+        "job_as_typed": True,
         "data": run.data.model_copy(update={"stated": stated}),
         "verdict": run.verdict.model_copy(
             update={"remedy": remedy_in(run.verdict.text), "doubts": _doubts(run)}

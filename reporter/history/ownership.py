@@ -1,6 +1,7 @@
 """Which runs in a folder are a job's own. Other jobs, and single commands, may share its name."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from reporter.config.settings import Settings
@@ -31,7 +32,17 @@ def is_own(run: RunSummary, settings: Settings | None) -> bool:
     )
 
 
+def own_runs(runs: Sequence[RunSummary], settings: Settings | None) -> list[bool]:
+    """Of runs in order. Once a job has a run of its own, later ones cannot be its past."""
+    job = job_of(settings) if settings else None
+    first = next((place for place, run in enumerate(runs) if job and run.job == job), len(runs))
+    return [
+        is_own(run, settings) if place < first else run.job == job for place, run in enumerate(runs)
+    ]
+
+
 def may_send(run: RunSummary, settings: Settings) -> bool:
     """Readers get only what this very job file is known to have made."""
-    named = settings.job_file and Path(run.job or "").name == settings.job_file.name
-    return bool(named and is_own(run, settings))
+    if not (run.job_as_typed and settings.job_file):
+        return run.job == job_of(settings)
+    return Path(run.job or "").name == settings.job_file.name and is_own(run, settings)

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from secrets import token_hex
 from typing import TypeVar
@@ -19,7 +20,7 @@ from pydantic import BaseModel, ValidationError
 from reporter.config.settings import Settings
 from reporter.errors import InputError, ReporterError
 from reporter.history.migrations import migrated
-from reporter.history.ownership import is_own, may_send
+from reporter.history.ownership import may_send, own_runs
 from reporter.history.row_index import RowIndex
 from reporter.progress import Progress
 from reporter.records import FORMAT, RunResult, RunSummary
@@ -160,7 +161,7 @@ def past_runs(job_folder: Path, progress: Progress, job: Settings | None = None)
             runs.append(PastRun(folder, _load(folder, RunSummary)))
         except InputError as error:
             progress.say(f"Warning: skipped an earlier run. {error}")
-    return [run for run in runs if is_own(run.result, job)]
+    return list(compress(runs, own_runs([run.result for run in runs], job)))
 
 
 def load_history(job_folder: Path, progress: Progress, job: Settings | None = None) -> History:

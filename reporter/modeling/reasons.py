@@ -13,8 +13,9 @@ import pandas as pd
 from scipy import special
 
 from reporter.data.arrays import Floats, Ints, typical_rows
-from reporter.data.contacts import is_contact
+from reporter.data.contacts import is_contact, is_long_number
 from reporter.data.schema import Schema
+from reporter.data.subjects import are_people
 from reporter.data.table import Table
 from reporter.modeling.final import FittedModels, portable
 from reporter.modeling.model import MOST_TRAINING_ROWS
@@ -113,10 +114,7 @@ class Explainer:
         for place, usual in enumerate(self.backgrounds):
             found, ranks = np.nonzero(order == place)
             cells: Any = table.as_typed(usual.column)[rows[found]] if len(found) else []
-            if table.kinds[usual.column] == "category":
-                cells = [
-                    "a private value" if isinstance(c, str) and is_contact(c) else c for c in cells
-                ]
+            cells = _discreet(usual.column, cells, self.fits[0].schema)
             texts[rows[found], ranks] = [_sentence(usual.column, cell) for cell in cells]
         return [pd.Categorical(column) for column in texts.T]
 
@@ -130,6 +128,19 @@ class Explainer:
         return [every] * (len(self.backgrounds) - len(others)) + [
             every[look > self.least] for look in looks
         ]
+
+
+def _discreet(name: str, cells: Iterable[Any], schema: Schema) -> list[Any]:
+    """The list gets mailed, so a reason names no person and no means of reaching one."""
+    column = schema.columns[name]
+    people = column.kind == "category" and are_people(name, column.levels)
+
+    def is_private(text: str) -> bool:
+        if column.kind == "category":
+            return people or is_contact(text)
+        return column.kind == "number" and is_long_number(name, text)
+
+    return ["a private value" if isinstance(c, str) and c and is_private(c) else c for c in cells]
 
 
 def leading_columns(fitted: FittedModels) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from reporter.records.base import FORMAT, Record, Task
 from reporter.records.change import AddedRows, Change, ChangeOutline, FollowUp, OtherTable, Period
@@ -38,6 +38,7 @@ class RunSummary(Record):
     revision: int = 0
     name: str
     job: str | None = None  # its file, from the folder of its runs; "" where a release did not say
+    job_as_typed: bool = Field(default=False, exclude=True)  # all that earlier releases tell
     title: str | None = None  # the job's, kept so that `render` alone gives the same report
     created: datetime  # local time, with its offset
     task: Task

@@ -97,7 +97,7 @@ def test_a_counter_of_periods_is_time(name, is_time):
 def test_scattered_labels_are_subjects_only_with_a_trait(trait, status):
     frame, rng = measured()
     label = rng.integers(25, size=600)
-    frame["pastime"] = [f"P{n}" for n in label]
+    frame["pastime"] = ["pastime" + chr(97 + n) for n in label]
     frame["outcome"] += 12 * rng.normal(size=25)[label]
     frame["size"] = (label if trait else rng.permutation(label)) % 4
     assert run(frame, "outcome").verdict.status == status
@@ -169,3 +169,11 @@ def test_a_column_much_like_the_target_is_a_warning_though_the_rest_do_fairly_we
     frame["outcome"] = 50 + 9 * frame["a"] + 5 * rng.normal(size=600)
     frame["reading"] = frame["outcome"] + 3 * rng.normal(size=600)
     assert doubted(run(frame, "outcome")) == {"reading"}
+
+
+def test_a_survey_that_only_leavers_answer():
+    frame, rng = measured()
+    frame["outcome"] = np.where(frame["outcome"] > 55, "yes", "no")
+    answered = frame["outcome"].eq("yes") & (rng.random(600) < 0.8)
+    frame["survey"] = pd.Series(rng.choice(["price", "moved", "service"], 600)).where(answered)
+    assert doubted(run(frame, "outcome")) == {"survey"}

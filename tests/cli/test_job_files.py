@@ -103,7 +103,8 @@ def test_history_lists_runs_and_warns_of_damage_on_standard_error(cli):
     Path("churn.toml").write_text('[data]\nsource = "gone.csv"')
     assert json.loads(cli("history", "churn.toml", "--json").stdout) == []
     assert "no run" in cli("history", "churn.toml").stderr
-    runs = [save_run(Path("output/churn"), result(0.8 + n / 20, week=n), id) for n in range(3)]
+    results = [result(0.8 + n / 20, week=n, job="../../churn.toml") for n in range(3)]
+    runs = [save_run(Path("output/churn"), each, id) for each in results]
     (runs[1].folder / "result.json").write_text("{")
     done = cli("history", "churn.toml", "--json")
     assert [run["verdict"]["value"] for run in json.loads(done.stdout)] == [0.8, 0.9]

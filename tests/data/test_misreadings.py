@@ -77,6 +77,15 @@ def test_a_total_above_a_time_stamp(stamp):
     assert len(read(f"day,type,x\n{rows}2024-04-01,,\n").frame) == 41
 
 
+@pytest.mark.parametrize("are_sums", [True, False])
+def test_rows_without_a_label_go_only_if_each_is_a_sum(are_sums):
+    lines = ["region,x"]
+    for name, amounts in (("North", AMOUNTS[:20]), ("South", AMOUNTS[20:])):
+        lines += [f"{name},{amount}" for amount in amounts]
+        lines += [f",{sum(amounts) if are_sums or name == 'North' else 5:.2f}"]
+    assert len(read("\n".join([*lines, "West,7", ""])).frame) == (41 if are_sums else 43)
+
+
 def test_a_firm_called_total_stays_where_its_figure_adds_up_by_chance():
     rows = ["Shell,1", "BP,2", "Total Energies,3", *["Shell,4", "BP,2", "Total Energies,5"] * 5]
     assert len(read("\n".join(["firm,n", *rows])).frame) == 18

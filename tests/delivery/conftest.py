@@ -8,6 +8,7 @@ import trustme
 from reporter import pipeline
 from reporter.config.options import settings_from_options
 from reporter.delivery import smtp
+from reporter.history.ownership import job_of
 from reporter.history.store import job_folder, save_run
 from reporter.progress import Progress
 from reporter.records import Change
@@ -91,6 +92,7 @@ class Runs:
 
     def produce(self, settings, progress):
         usual = {"name": settings.name, "created": datetime.now().astimezone()}
+        usual["job"] = job_of(settings)
         names = ["predictions.csv", "scored.csv", *["report.pdf"] * settings.report.pdf]
 
         def files(folder):

@@ -52,3 +52,17 @@ def test_a_run_of_an_earlier_release_is_still_its_jobs(cli, server, job):
     stored = json.loads(path.read_text())
     path.write_text(json.dumps({k: v for k, v in stored.items() if k not in ("job", "revision")}))
     assert (cli("send", job).exit_code, len(server.inbox), runs_of(cli, job)) == (0, 1, 1)
+
+
+def test_the_runs_of_a_job_that_is_gone_do_not_pass_to_another(cli, server, job):
+    Path("sales").mkdir()
+    tables.binary(seed=5).to_csv("sales/churn.csv", index=False)
+    other = Path("sales") / job.name
+    other.write_text('output = "../output"\n' + job.read_text())
+    assert cli("run", other, "--no-pdf", "--no-email").exit_code == 0
+    other.unlink()
+    assert runs_of(cli, job) == 1
+    cli("send", job)
+    theirs = Path("output/churn/latest").resolve()
+    assert len(server.inbox) == 1
+    assert reporter.load(theirs).verdict.text not in " ".join(server.inbox[0].body().split())

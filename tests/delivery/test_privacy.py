@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -258,3 +259,26 @@ def test_addresses_stay_hidden_however_many_rows_share_them(form, shown):
     assert (
         form.format(1) in reporter.run(frame, "outcome", models="linear").model_dump_json()
     ) == shown
+
+
+@pytest.mark.parametrize(
+    ("column", "label"),
+    [
+        ("account_manager", "Ines {}ova"),
+        ("patient", "Ines {}ova"),
+        ("phone", "4477009000{:02}"),
+        ("source", "AB1234{:02}C"),
+    ],
+)
+def test_a_reason_names_nobody(cli, column, label):
+    frame = tables.binary(600)
+    who = np.random.default_rng(0).integers(12, size=600)
+    frame[column] = [label.format(chr(65 + n) if "Ines" in label else n) for n in who]
+    frame.loc[who >= 9, "outcome"] = "yes"
+    frame.loc[::5, "outcome"] = None
+    frame.to_csv("t.csv", index=False)
+    cli("run", "t.csv", "--target", "outcome", "--models", "logistic", "--no-pdf")
+    listed = Path("output/t/latest/scored.csv").read_text()
+    assert f"{column} is a private value" in listed
+    written = listed + Path("output/t/latest/result.json").read_text() * (column != "phone")
+    assert not [value for value in set(frame[column]) if value in written]

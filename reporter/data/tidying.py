@@ -142,7 +142,9 @@ def _repeated_headers(grid: Grid, keep: Mask) -> list[int]:
             return []
         if isinstance(cells, Texts):
             same &= cells.among([trim(name)])[cells.codes]
-    return np.flatnonzero(same).tolist()
+    rows = np.flatnonzero(same).tolist()
+    above = [row - 1 for row in rows if row and keep[row - 1] and len(grid.columns) > 2]
+    return sorted([*rows, *(row for row in above if _is_lone(grid, row))])  # with its title
 
 
 def _subtotals(grid: Grid, keep: Mask) -> list[int]:

@@ -86,6 +86,11 @@ def test_rows_without_a_label_go_only_if_each_is_a_sum(are_sums):
     assert len(read("\n".join([*lines, "West,7", ""])).frame) == (41 if are_sums else 43)
 
 
+def test_a_title_goes_with_the_copy_of_the_header_below_it():
+    part = "region,x,y\n" + "".join(f"North,{amount},1\n" for amount in AMOUNTS)
+    assert values(read(f"2024\n{part}\n2025\n{part}"), "x") == AMOUNTS * 2
+
+
 def test_a_firm_called_total_stays_where_its_figure_adds_up_by_chance():
     rows = ["Shell,1", "BP,2", "Total Energies,3", *["Shell,4", "BP,2", "Total Energies,5"] * 5]
     assert len(read("\n".join(["firm,n", *rows])).frame) == 18
